@@ -1,0 +1,73 @@
+"""What the harness must know of an agent, and where its program is kept."""
+
+import os
+import subprocess
+import sys
+from dataclasses import dataclass, field
+from pathlib import Path
+
+CACHE = Path(
+    os.environ.get("CLAUDE_STATUS_AGENTS")
+    or Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "claude-status/agents"
+).resolve()
+
+# Pressed in turn. A profile names only the ones that differ.
+KEYS = {
+    "approve": ["Enter"],
+    "deny": ["Escape"],
+    "answer": ["Enter"],
+    "accept_plan": ["Enter"],
+    "interrupt": ["Escape"],
+}
+
+
+@dataclass
+class Gap:
+    """The agent gives no signal here, so the badge says `shown` where the screen says `truth`."""
+
+    scenario: str
+    truth: str
+    shown: str
+    reason: str
+
+
+@dataclass
+class Profile:
+    name: str  # on the command line, and the folder in the cache
+    agent: str  # the program, and its name for `claude-status setup`
+    wire: object  # a module of live.wire
+    seed: object  # seed(session) writes the configuration and extends session.env
+    screens: dict  # situation -> the pattern that shows it
+    tools: dict  # script word -> the replies that come before the closing text
+    npm: tuple = ()
+    pypi: str = ""
+    args: tuple = ()
+    keys: dict = field(default_factory=dict)
+    plan_args: tuple = ()  # start in plan mode with these arguments...
+    plan_command: str = ""  # ...or enter it with this command
+    compact_command: str = "/compact"
+    exit_command: str = "/exit"
+    summary_prompt: str = "(?i)summar|handoff"  # how it asks the model to compact
+    denial_ends_turn: bool = True
+    gaps: tuple = ()
+    on_start: object = None  # on_start(session) answers start-up dialogs
+    stop_daemons: object = None
+
+    @property
+    def bin(self):
+        return CACHE / self.name / ("bin" if self.pypi else "node_modules/.bin")
+
+    def installed(self):
+        return (self.bin / self.agent).exists()
+
+    def install(self):
+        folder = CACHE / self.name
+        if self.pypi:
+            commands = [
+                ["uv", "venv", "--quiet", "--allow-existing", "--python", ">=3.12", folder],
+                ["uv", "pip", "install", "--quiet", "--python", folder, self.pypi],
+            ]
+        else:
+            commands = [["npm", "install", "--save-exact", "--prefix", folder, *self.npm]]
+        for command in commands:
+            subprocess.run(command, check=True, stdout=sys.stderr)

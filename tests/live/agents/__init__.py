@@ -1,0 +1,1 @@
+"""One profile module per agent. Each lists its versions in PROFILES."""

@@ -1,0 +1,1 @@
+"""Scenarios for our other commands. Register them with `live.scenario`; every module is found."""

@@ -1,0 +1,153 @@
+"""A scripted model API on loopback.
+
+The newest `do:TAG` in a user message picks a script (the tag `shell-2` picks `shell`), and the
+number of model turns since then picks the reply. Nothing is timed: the closing text streams
+`tick TAG` until the scenario releases the tag, then ends with `Finished TAG`.
+"""
+
+import contextlib
+import itertools
+import json
+import random
+import re
+import string
+import threading
+from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+TAG = re.compile(r"\bdo:([a-z_]+(?:-\d+)?)")
+# Varied, because an agent may take a repeating answer for a model stuck in a loop.
+FILLER = " ".join("".join(random.Random(n).sample(string.ascii_lowercase, 6)) for n in range(800))
+
+
+@dataclass
+class Reply:
+    text: str = ""
+    calls: tuple = ()  # (tool, arguments) pairs; arguments may be a function of the request
+    held: bool = False  # until its tag is released
+    tokens: int = 100  # the context size to report
+    status: int = 200  # an HTTP error; when held, only until the release
+
+
+def call(tool, arguments, **options):
+    return Reply(calls=((tool, arguments),), **options)
+
+
+CLOSING = Reply("Finished {tag}.", held=True)
+SUMMARY = Reply("<summary><state_snapshot>Mock summary.</state_snapshot></summary>", held=True)
+TITLE = Reply('{"title": "Mock title"}')
+AFTERWORD = Reply("Nothing more to add.")
+SCRIPT = {
+    "plain": [CLOSING],
+    "child": [CLOSING],
+    "big": [Reply(FILLER + "\n\nFinished {tag}.", held=True, tokens=3000)],
+    "fatal": [Reply(status=400)],
+    "flaky": [Reply("Finished {tag}.", held=True, status=500)],
+}
+
+
+class Mock(ThreadingHTTPServer):
+    daemon_threads = True
+
+    def __init__(self, profile):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.profile = profile
+        self.script = {**SCRIPT, **{word: [*r, CLOSING] for word, r in profile.tools.items()}}
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.requests = []  # (tag, body), oldest first
+        self.ids = itertools.count(1)
+        self._gates = {}
+        threading.Thread(target=self.serve_forever, daemon=True).start()
+
+    def gate(self, tag):
+        return self._gates.setdefault(tag, threading.Event())
+
+    def asked(self, tag):
+        return sum(seen == tag for seen, _ in self.requests)
+
+    def close(self):
+        for gate in list(self._gates.values()):
+            gate.set()
+        self.shutdown()
+        self.server_close()
+
+    def choose(self, request):
+        """Return the tag and the reply."""
+        turns = self.profile.wire.turns(request)
+        prompts = [text for role, text in turns if role == "user"]
+        if prompts and re.search(self.profile.summary_prompt, prompts[-1]):
+            return "summary", SUMMARY
+        if self.profile.wire.is_aside(request):
+            return "title", TITLE
+        step = 0
+        for role, text in reversed(turns):
+            step += role == "model"
+            if role == "user" and (tags := TAG.findall(text)):
+                replies = self.script[tags[-1].split("-")[0]]
+                if step < len(replies):
+                    return tags[-1], replies[step]
+                break
+        return "afterword", AFTERWORD
+
+
+class Handler(BaseHTTPRequestHandler):
+    def log_message(self, *args):
+        pass
+
+    def do_GET(self):
+        if self.path.endswith("/models"):
+            self.send_json({"object": "list", "data": [{"id": "mock", "object": "model"}]})
+        else:
+            self.send_json({}, 404)
+
+    def do_POST(self):
+        self.body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        with contextlib.suppress(ConnectionError):  # an interrupted agent hangs up
+            self.answer(self.server.profile.wire)
+
+    def answer(self, wire):
+        if re.search("count_?tokens", self.path, re.IGNORECASE):
+            return self.send_json({"input_tokens": 100, "totalTokens": 100})
+        if not re.search(wire.PATH, self.path):
+            return self.send_json({}, 404)
+        tag, reply = self.server.choose(self.body)
+        gate = self.server.gate(tag)
+        self.server.requests.append((tag, self.body))
+        if reply.status != 200 and not (reply.held and gate.is_set()):
+            error = {"code": reply.status, "message": f"mock failure {reply.status}"}
+            error["type"] = "invalid_request_error" if reply.status == 400 else "api_error"
+            return self.send_json({"type": "error", "error": error}, reply.status)
+
+        def pieces():
+            count = itertools.count()
+            while reply.held and not gate.is_set():
+                yield f"tick {tag} {next(count)}\n\n"
+                gate.wait(0.5)
+            if reply.text:
+                yield reply.text.replace("{tag}", tag)
+
+        calls = [
+            (self.new_id("call"), tool, given(self.body) if callable(given) else given)
+            for tool, given in reply.calls
+        ]
+        return wire.answer(self, pieces(), calls, reply.tokens)
+
+    def new_id(self, kind):
+        return f"{kind}_{next(self.server.ids):04}"
+
+    def send_json(self, value, status=200):
+        data = json.dumps(value).encode()
+        self.send_response(status)
+        self.send_header("Content-Type", "application/json")
+        self.send_header("Content-Length", str(len(data)))
+        self.end_headers()
+        self.wfile.write(data)
+
+    def start_stream(self):
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream")
+        self.end_headers()
+
+    def send_event(self, data, name=""):
+        text = data if isinstance(data, str) else json.dumps(data)
+        self.wfile.write(((f"event: {name}\n" if name else "") + f"data: {text}\n\n").encode())

@@ -1,0 +1,165 @@
+"""Scenarios whose steps are the same in every agent that has the feature."""
+
+from live import scenario
+from live.driver import SHELL_PROMPT
+
+
+def ask_permission(s, word="shell"):
+    s.send(word)
+    s.expect("question", "permission")
+
+
+def approve_job(s, state="running"):
+    """No hook fires at an approval, and the command lasts: the badge must still move on."""
+    s.press("approve")
+    s.wait_job()
+    s.expect(state)
+
+
+def interrupt(s, state="idle"):
+    s.press("interrupt")
+    s.expect(state, "interrupted")
+
+
+@scenario(ci=True)
+def plain(s):
+    s.start()
+    s.turn()
+    s.turn()
+
+
+@scenario(ci=True)
+def permission_approved(s):
+    s.start()
+    ask_permission(s)
+    approve_job(s)
+    s.end_job()
+    s.finish()
+
+
+@scenario(ci=True)
+def permission_denied(s):
+    s.start()
+    ask_permission(s)
+    s.press("deny")
+    s.see_gone("permission")
+    if s.profile.denial_ends_turn:
+        s.expect("idle")
+    else:
+        s.finish()
+
+
+@scenario()
+def quiet_tool(s):
+    """A command that prints nothing for longer than it takes a still screen to count as idle."""
+    s.start()
+    ask_permission(s)
+    approve_job(s)
+    s.expect("running", hold=12)
+    s.end_job()
+    s.finish()
+
+
+@scenario(needs="question", ci=True)
+def question(s):
+    s.start()
+    s.send("question")
+    s.expect("question", "question")
+    s.press("answer")
+    s.finish()
+
+
+@scenario(needs="plan")
+def plan(s):
+    s.start(*s.profile.plan_args)
+    if s.profile.plan_command:
+        s.prompt(s.profile.plan_command)
+    s.send("plan")
+    s.expect("plan", "plan")
+    s.press("accept_plan")
+    s.finish()
+
+
+@scenario()
+def interrupted(s):
+    s.start()
+    s.send("plain")
+    s.streaming()
+    interrupt(s)
+    s.turn()
+
+
+@scenario()
+def fatal_error(s):
+    s.start()
+    s.send("fatal")
+    s.expect("error", "mock failure", hold=3)
+    s.turn()
+
+
+@scenario(needs="retrying")
+def retry(s):
+    s.start()
+    s.send("flaky")
+    s.expect("error", "retrying")
+    s.release()
+    s.expect("done", f"Finished {s.tag}")
+
+
+@scenario(needs="compacting")
+def compaction(s):
+    s.start()
+    s.turn("big")
+    s.turn("big")
+    s.prompt(s.profile.compact_command)
+    s.wait(lambda: s.mock.asked("summary"), "request for a summary")
+    s.expect("compacting", "compacting")
+    s.release("summary")
+    s.expect("done", "compacted")
+
+
+@scenario(needs="subagent")
+def subagent(s):
+    """The parent waits for its child, whose permission dialog and end are not the turn's."""
+    s.start()
+    ask_permission(s, "subagent")
+    approve_job(s)
+    s.release("shell")
+    s.end_job()
+    s.finish()
+
+
+@scenario(needs="background_agent")
+def background_agent(s):
+    s.start()
+    s.turn("background_agent", "shells")
+    s.release("child")
+    s.expect("done", "Nothing more to add")
+
+
+@scenario(needs="background")
+def background_shell(s):
+    s.start()
+    ask_permission(s, "background")
+    s.press("approve")
+    s.wait_job()
+    s.finish("shells")
+    s.end_job()
+    s.expect("done", "background_ended")
+
+
+@scenario()
+def exited(s):
+    s.start()
+    s.turn()
+    s.prompt(s.profile.exit_command)
+    s.expect("idle", SHELL_PROMPT)
+
+
+@scenario(ci=True)
+def killed(s):
+    s.start()
+    s.send("plain")
+    s.streaming()
+    s.kill_agent()
+    s.expect("idle")
