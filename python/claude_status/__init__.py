@@ -1,0 +1,1 @@
+"""Show which coding agent waits for you. These modules are not a public API."""

@@ -1,0 +1,1 @@
+"""States, events and the rules between them. Nothing here touches a clock, file or process."""

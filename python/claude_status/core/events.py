@@ -1,0 +1,149 @@
+"""What adapters tell the state machine, in words that belong to no one agent."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from claude_status.core.states import State
+
+MAIN = ""  # the owner of a dialog that no subagent opened
+
+
+class Event:
+    """The base of every event."""
+
+
+@dataclass(frozen=True)
+class TurnStarted(Event):
+    """A prompt was submitted, so none of the main agent's dialogs can be open."""
+
+
+@dataclass(frozen=True)
+class Working(Event):
+    """The main agent is in a turn. This closes no dialog and ends no retry."""
+
+
+@dataclass(frozen=True)
+class TurnEnded(Event):
+    message: str = ""
+
+
+@dataclass(frozen=True)
+class TurnFailed(Event):
+    detail: str = ""
+    reason: str = "failed"
+
+
+@dataclass(frozen=True)
+class Interrupted(Event):
+    """The user stopped the turn, or refused a dialog in a way that ends it."""
+
+
+@dataclass(frozen=True)
+class Retrying(Event):
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Recovered(Event):
+    """A retry succeeded."""
+
+
+@dataclass(frozen=True)
+class DialogOpened(Event):
+    """The reason is `permission`, `question`, `plan` or `dialog`. A repeated key replaces."""
+
+    key: str
+    reason: str = "permission"
+    detail: str = ""
+    owner: str = MAIN
+
+
+@dataclass(frozen=True)
+class DialogClosed(Event):
+    """Closes the dialogs that match; a field left as None matches any."""
+
+    key: str | None = None
+    owner: str | None = None
+
+
+@dataclass(frozen=True)
+class CompactionStarted(Event):
+    pass
+
+
+@dataclass(frozen=True)
+class CompactionEnded(Event):
+    """Outside a turn this leaves `done`: the user asked for it and can now go on."""
+
+
+@dataclass(frozen=True)
+class Background(Event):
+    """The complete list of background work, by id."""
+
+    tasks: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class TaskStarted(Event):
+    task: str
+
+
+@dataclass(frozen=True)
+class TaskEnded(Event):
+    task: str
+
+
+@dataclass(frozen=True)
+class Scheduled(Event):
+    """Whether the agent will wake itself."""
+
+    pending: bool
+
+
+@dataclass(frozen=True)
+class Reset(Event):
+    """Another conversation begins in the same process. Background work survives it."""
+
+
+@dataclass(frozen=True)
+class Exited(Event):
+    """The agent said goodbye. `by_user` is None when it does not say why."""
+
+    by_user: bool | None = None
+
+
+@dataclass(frozen=True)
+class Stalled(Event):
+    """Whether the screen has stood still, for an agent that never reports an interrupt."""
+
+    stalled: bool
+
+
+@dataclass(frozen=True)
+class Suspended(Event):
+    """Whether the process is stopped, as by Ctrl-Z."""
+
+    suspended: bool
+
+
+@dataclass(frozen=True)
+class Seen(Event):
+    pass
+
+
+@dataclass(frozen=True)
+class Unread(Event):
+    """Puts `done` back, or `error` for a turn that was cut off."""
+
+    reason: str = "unread"
+    detail: str = ""
+    failed: bool = False
+
+
+@dataclass(frozen=True)
+class Pinned(Event):
+    """A script chose the state."""
+
+    state: State
+    detail: str = ""
