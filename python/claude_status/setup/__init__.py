@@ -1,0 +1,10 @@
+"""Carries out the edits that adapters describe, and takes them back.
+
+The editors (own_file, json_members, toml_list, text_block) are pure. Each has `install`, `remove`
+and `snippet`, from text to text. `remove` also gets the text from before our first edit, or None
+if that is unknown. Libraries are imported where they are used, so `doctor` can do without them.
+"""
+
+
+class Refusal(Exception):
+    """Why a file has to stay as it is. The message follows the file's name."""
