@@ -50,7 +50,8 @@ def cut(text: str, start: int, end: int) -> str:
     """The inverse of `insert`."""
     if text[start:end].endswith("\n"):
         return text[:start] + text[end:]
-    return text[:start].removesuffix("\n").removesuffix("\r")
+    newline = line_end(text[start - 2 : end])
+    return text[:start].removesuffix(newline if text.endswith(newline, 0, start) else "\n")
 
 
 def _without(text: str, blocks: list[tuple[int, int]]) -> str:

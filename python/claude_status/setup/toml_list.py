@@ -9,6 +9,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import Any
 
 from claude_status.adapters.base import dig
@@ -19,6 +20,7 @@ _BEGIN = "# >>> tmux-claude-status: one setting >>>"
 _END = "# <<< tmux-claude-status: one setting <<<"
 
 
+@lru_cache(maxsize=4)  # tomlkit is slow, and each text is looked at several times
 def parse(text: str) -> dict[str, Any]:
     import tomlkit
 
