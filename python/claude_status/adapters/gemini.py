@@ -127,7 +127,7 @@ class Gemini(Titled):
         elif payload.get("notification_type") == "ToolPermission":
             reason = _DIALOGS.get(text(payload, "details", "type"), "permission")
             about = (text(payload, "details", key) for key in ("command", "filePath", "title"))
-            detail = (reason == "question" and self.question) or next(filter(None, about), "")
+            detail = self.question if reason == "question" else next(filter(None, about), "")
             yield from self.open(ev.DialogOpened("tool", reason, detail))
 
     def ending(self) -> Events:

@@ -32,6 +32,7 @@ HOOKS = {
     "PreToolUse": "",  # a permission's notice does not say what it is for
     "PostToolUse": "|".join(_DIALOG_TOOLS),
 }
+BLINK = 0.9  # without the focus, "Action Required" comes and goes every half second
 _ACTIVITY = re.compile(f"(⚠ Action Required - )?(?:{SPINNER} - (.*?) - )?")
 
 
@@ -143,11 +144,19 @@ class Grok(Titled):
         return "plan" if doing.startswith("Plan: Exit") else "permission", doing
 
     def on_title(self, title: str) -> Events:
+        if self.look == ASKS and self.read_title(title) == BUSY:
+            if "blink" not in self.timers:
+                self.after(BLINK, "blink")
+            return
+        self.cancel("blink")
         yield from super().on_title(title)
         if re.search(r"Retrying \(\d+", self.activity) and self.facts.working:
             yield ev.Retrying(self.activity)
         elif self.activity:
             yield ev.Recovered()
+
+    def on_timer(self, name: str) -> Events:
+        return self.change_look(BUSY) if name == "blink" else super().on_timer(name)
 
 
 ADAPTER = Grok

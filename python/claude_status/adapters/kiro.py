@@ -9,7 +9,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import ClassVar
 
-from claude_status.adapters.base import Adapter, Events, Json, text
+from claude_status.adapters.base import Adapter, Events, Json, Resume, text
 from claude_status.adapters.common import FILE_NAME, json_text
 from claude_status.adapters.integration import Integration, OwnFile, Site
 from claude_status.core import events as ev
@@ -24,6 +24,7 @@ class Kiro(Adapter):
     label: ClassVar[str] = "Kiro CLI"
     programs: ClassVar[tuple[str, ...]] = ("kiro-cli", "kiro-cli-chat")
     config_variables: ClassVar[tuple[str, ...]] = ("KIRO_HOME",)
+    resume: ClassVar[Resume | None] = Resume(("kiro-cli", "chat", "--resume-id"))
 
     @classmethod
     def integration(cls, site: Site) -> Integration:

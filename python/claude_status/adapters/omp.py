@@ -37,6 +37,7 @@ class OhMyPi(Pi, Titled):
 
     wanted: str = ""  # by the last tool call
     continues: bool = False  # the run has ended, but a background job will start another
+    ended_at: float = 0.0
 
     @classmethod
     def role(cls, env: Environment, argv: Sequence[str]) -> Role:
@@ -64,6 +65,7 @@ class OhMyPi(Pi, Titled):
         if event == "agent_start":
             yield from self.begin(ev.TaskEnded(_JOB))
         elif event == "agent_end":
+            self.ended_at = self.now
             self.continues = payload.get("willContinue") is True
             if not self.continues:
                 yield from self.settle()
@@ -78,6 +80,15 @@ class OhMyPi(Pi, Titled):
             yield ev.DialogOpened(call, "permission", self.wanted or tool)
         elif event in ("tool_approval_resolved", "tool_execution_end"):
             yield ev.DialogClosed(call or None)
+
+    def compaction(self, event: str, payload: Json) -> Events:
+        # `session.compacting` also fires for a summary made in the background of a turn.
+        manual = not self.facts.working and self.now > self.ended_at + 1
+        if event == "auto_compaction_start" or (event == "session.compacting" and manual):
+            event = "session_before_compact"
+        elif event == "auto_compaction_end":
+            event = "session_compact"
+        return super().compaction(event, payload)
 
     def settle(self) -> Events:
         if self.continues and self.stop_reason == "error":

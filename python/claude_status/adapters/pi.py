@@ -58,6 +58,8 @@ class Pi(Adapter):
         if event in ("before_agent_start", "agent_start"):
             self.stop_reason = ""
             yield ev.Recovered() if event == "before_agent_start" else ev.Working()
+            if event == "agent_start":
+                yield ev.CompactionEnded()
         elif event == "after_provider_response" and payload.get("status") == 200:
             yield ev.Recovered()
         elif event == "agent_end":
@@ -70,7 +72,7 @@ class Pi(Adapter):
         elif event in ("ui_prompt_start", "ui_prompt_end"):
             yield from self._prompt(event, payload)
         else:
-            yield from self._compaction(event, payload)
+            yield from self.compaction(event, payload)
 
     def _run_ended(self, payload: Json) -> Events:
         self.stop_reason = text(payload, "stopReason") or "stop"
@@ -97,10 +99,10 @@ class Pi(Adapter):
             detail = f"{text(payload, 'title')} {text(payload, 'message')}"
             yield ev.DialogOpened("ui", reason, detail, owner="extension")
 
-    def _compaction(self, event: str, payload: Json) -> Events:
+    def compaction(self, event: str, payload: Json) -> Events:
         if event == "session_before_compact":
             self.cancel("settle")
-            self.after(600, "compacted")  # before 0.84.3 nothing tells of one that failed
+            self.after(300, "compacted")  # not every version tells of one that failed
             yield ev.Recovered()
             yield ev.CompactionStarted()
         elif event in ("session_compact", "session_compact_failed") and self.facts.compacting:
@@ -116,7 +118,7 @@ class Pi(Adapter):
         if name == "settle":
             yield from self.settle()
         elif name == "compacted":
-            yield from self._compaction("session_compact_failed", {"aborted": True})
+            yield from self.compaction("session_compact_failed", {"aborted": True})
 
 
 ADAPTER = Pi

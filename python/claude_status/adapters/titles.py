@@ -60,7 +60,10 @@ class Titled(Adapter):
         yield dialog
 
     def on_title(self, title: str) -> Events:
-        look, before = self.read_title(title), self.look
+        return self.change_look(self.read_title(title))
+
+    def change_look(self, look: str) -> Events:
+        before = self.look
         if look == before:
             return
         self.look, self.look_at = look, self.now

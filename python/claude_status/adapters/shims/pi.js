@@ -12,13 +12,13 @@ const SHARED = {
     const text = Array.isArray(content) ? content.map((part) => part.text ?? "").join("") : "";
     return { stopReason, willContinue, errorMessage, text };
   },
-  session_before_compact: nothing,
   session_compact: nothing,
   session_shutdown: ({ reason }) => ({ reason }),
 };
 const FIELDS = {
   pi: {
     ...SHARED,
+    session_before_compact: nothing,
     agent_settled: ({ aborted }) => ({ aborted }),
     session_compact_failed: ({ aborted, errorMessage }) => ({ aborted, errorMessage }),
     ui_prompt_start: ({ kind, title }) => ({ kind, title }),
@@ -26,6 +26,10 @@ const FIELDS = {
   },
   omp: {
     ...SHARED,
+    // Not session_before_compact: a handler for it turns background compaction off.
+    "session.compacting": nothing,
+    auto_compaction_start: nothing,
+    auto_compaction_end: nothing,
     session_switch: nothing,
     session_branch: nothing,
     auto_retry_start: ({ errorMessage }) => ({ errorMessage }),
