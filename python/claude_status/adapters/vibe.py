@@ -28,7 +28,7 @@ _SCHEMA = {"type": "object", "properties": {"hooks": {"type": "array", "items": 
 class Vibe(Titled):
     name: ClassVar[str] = "vibe"
     label: ClassVar[str] = "Mistral Vibe"
-    programs: ClassVar[tuple[str, ...]] = ("vibe", "vibe-rs")
+    programs: ClassVar[tuple[str, ...]] = ("vibe", "vibe-rs", "vibe-app-server")
     config_variables: ClassVar[tuple[str, ...]] = ("VIBE_HOME",)
     resume: ClassVar[Resume | None] = Resume(
         ("vibe", "--resume"),
@@ -63,8 +63,8 @@ class Vibe(Titled):
     def needs_title(self) -> bool:
         return True  # no hook tells of a prompt
 
-    def needs_screen(self) -> bool:
-        return "unread" in self.timers
+    def hears_interrupts(self) -> bool:
+        return self.lively and "unread" not in self.timers  # so the screen is read, seen or not
 
     def on_hook(self, event: str, payload: Json) -> Events:
         self.session_id = self.session_of(payload) or self.session_id
@@ -105,7 +105,7 @@ class Vibe(Titled):
 
     def ending(self) -> Events:
         if "unread" not in self.timers:
-            self.after(1.0, "unread")
+            self.after(1.6, "unread")
         return ()
 
     def on_screen(self, screen: str) -> Events:
