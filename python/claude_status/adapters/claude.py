@@ -32,7 +32,7 @@ from claude_status.adapters.base import (
 from claude_status.adapters.integration import GROUPED_HOOKS, Integration, JsonMembers, Site
 from claude_status.core import events as ev
 
-# Claude does not wait for these, so they can arrive late and must never start or end a turn blindly.
+# Claude does not wait for these, so they can arrive late.
 ASYNC_HOOKS = ("PreToolUse", "PostToolBatch")
 HOOKS = (
     *("SessionStart", "SessionEnd", "UserPromptSubmit", "Stop", "StopFailure", "Notification"),
@@ -199,7 +199,10 @@ class Claude(Adapter):
             self.hook_at = self.now
             self.summarised = False
             yield ev.CompactionStarted()
-        elif event == "PostCompact" or (event, payload.get("source")) == ("SessionStart", "compact"):
+        elif event == "PostCompact" or (event, payload.get("source")) == (
+            "SessionStart",
+            "compact",
+        ):
             self.hook_at = self.now
             if payload.get("trigger") == "manual" and self.facts.working:
                 yield from self._end(ev.TurnEnded())
@@ -209,7 +212,9 @@ class Claude(Adapter):
         elif event in ("SessionStart", "SessionEnd"):
             yield from self._end(ev.Reset())
         elif payload.get("notification_type") == "idle_prompt" and self.facts.working:
-            yield from self._end(ev.TurnEnded(self.last_words) if self.stop_at else ev.Interrupted())
+            yield from self._end(
+                ev.TurnEnded(self.last_words) if self.stop_at else ev.Interrupted()
+            )
 
     def _stop(self, payload: Json) -> Events:
         self.last_words = _ends(text(payload, "last_assistant_message"))

@@ -1,0 +1,134 @@
+"""The one way to run a tmux command: with the server's own binary, and with a deadline."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+from collections.abc import Iterable, Mapping, Sequence
+
+from claude_status.errors import UserError
+
+Command = Sequence[str]
+
+DEADLINE = 5.0
+MAX_CALL_BYTES = 12_000  # tmux refuses a call of about 16 KiB
+# Printable, because tmux 3.4 escapes control characters; random, so that no title can hold it.
+FIELD = f"<{os.urandom(4).hex()}>"
+RECORD = f"<{os.urandom(4).hex()}>"
+
+
+class Tmux:
+    def __init__(self, socket: str, pid: int = 0, search_path: str = "") -> None:
+        self.socket, self.pid = socket, pid
+        self.binary = _binary_of(pid) or _on_path(search_path)
+
+    @classmethod
+    def from_variable(cls, value: str, search_path: str = "") -> Tmux | None:
+        """From the value of TMUX: socket, server pid and session."""
+        address = parse_variable(value)
+        return cls(*address, search_path) if address else None
+
+    @classmethod
+    def here(cls, env: Mapping[str, str] = os.environ) -> Tmux:
+        """The server that a bare `tmux` would talk to."""
+        found = cls.from_variable(env.get("TMUX", ""))
+        if found is None:
+            answer = cls("").run(["display-message", "-p", "#{socket_path},#{pid},0"])
+            found = cls.from_variable(answer.strip())
+        if found is None:
+            raise UserError("no tmux server is running")
+        return found
+
+    @property
+    def variable(self) -> str:
+        return f"{self.socket},{self.pid},0"
+
+    def argv(self, commands: Iterable[Command]) -> list[str]:
+        argv = [self.binary, "-u", *(["-S", self.socket] if self.socket else [])]
+        for command in commands:
+            # A final semicolon would end the command.
+            argv += [word[:-1] + "\\;" if word.endswith(";") else word for word in command]
+            argv.append(";")
+        return argv[:-1]
+
+    def run(self, *commands: Command, check: bool = True) -> str:
+        """Blocks, so the tracker uses `Server.send` instead."""
+        output = ""
+        for batch in batches(commands):
+            try:
+                result = subprocess.run(
+                    self.argv(batch),
+                    stdin=subprocess.DEVNULL,
+                    capture_output=True,
+                    timeout=DEADLINE,
+                    encoding="utf-8",
+                    errors="surrogateescape",
+                )
+            except subprocess.TimeoutExpired:
+                raise UserError(f"tmux did not answer in {DEADLINE:.0f} s") from None
+            except OSError as error:
+                raise UserError(f"cannot run tmux: {error.strerror}") from None
+            if result.returncode and check:
+                raise UserError("tmux: " + result.stderr.strip().partition("\n")[0])
+            output += result.stdout
+        return output
+
+
+def parse_variable(value: str) -> tuple[str, int] | None:
+    socket, _, pid = value.rpartition(",")[0].rpartition(",")
+    if not socket.startswith("/"):
+        return None
+    return socket, int(pid) if pid.isdecimal() and len(pid) < 10 else 0
+
+
+def batches(commands: Iterable[Command]) -> list[list[Command]]:
+    calls: list[list[Command]] = []
+    size = MAX_CALL_BYTES
+    for command in commands:
+        length = sum(len(os.fsencode(word)) + 2 for word in command) + 2
+        if size + length > MAX_CALL_BYTES:
+            calls.append([])
+            size = 0
+        calls[-1].append(command)
+        size += length
+    return calls
+
+
+def record_format(tag: str, formats: Iterable[str]) -> str:
+    return FIELD.join([RECORD + tag, *formats, ""])
+
+
+def records(output: str, tag: str) -> list[list[str]]:
+    """The fields of each record with this tag. Values may hold any character."""
+    found = (record.split(FIELD) for record in output.split(RECORD)[1:])
+    return [fields[1:-1] for fields in found if fields[0] == tag]
+
+
+def script(*commands: Command) -> str:
+    """Commands as one argument of a hook, a binding or if-shell."""
+    return " ; ".join(" ".join(map(_quote, command)) for command in commands)
+
+
+def literal(text: str) -> str:
+    """Text that stays text in display-message, which expands both formats and times."""
+    return text.replace("#", "##").replace("%", "%%").replace("#[", "# [")
+
+
+def _quote(word: str) -> str:
+    plain = word.isascii() and word.replace("-", "").replace("_", "").replace("@", "").isalnum()
+    return word if plain else "'" + word.replace("'", "'\\''") + "'"
+
+
+def _binary_of(pid: int) -> str:
+    """A 3.3a client hangs against a 3.1 server. Linux can still run a binary that was replaced."""
+    link = f"/proc/{pid}/exe"
+    try:
+        return link if "tmux" in os.path.basename(os.readlink(link)) else ""
+    except OSError:
+        return ""
+
+
+def _on_path(search_path: str) -> str:
+    folders = [*search_path.split(":"), *os.get_exec_path(), "/opt/homebrew/bin", "/usr/local/bin"]
+    candidates = (os.path.join(folder, "tmux") for folder in folders if folder.startswith("/"))
+    return next((path for path in candidates if os.access(path, os.X_OK)), "tmux")

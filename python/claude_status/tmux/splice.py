@@ -1,0 +1,105 @@
+"""Puts our fragments into a theme's window format, and takes them out again.
+
+The badge goes straight after the window's name. The colour wraps the stretch around the name in
+which the theme changes no style, so separators and caps keep their shape.
+"""
+
+from __future__ import annotations
+
+from claude_status.tmux.formats import BADGE
+
+TINT, UNTINT = "#{E:@_claude_tint}", "#{E:@_claude_untint}"
+_OUR_BADGE = BADGE + "#{@_claude_added}"  # never set: it tells our badge from one the user placed
+# What a theme may show as the name, best first.
+_NAMES = (("#W", "window_name"), ("#T", "pane_title", "pane_current_", "_text"))
+
+
+def unsplice(theme: str) -> str:
+    return theme.replace(_OUR_BADGE, "").replace(TINT, "").replace(UNTINT, "")
+
+
+def splice(theme: str) -> str:
+    theme = unsplice(theme)
+    return _insert(theme, "" if "@claude_badge_fmt" in theme else _OUR_BADGE)
+
+
+def _insert(theme: str, badge: str) -> str:
+    parts = _tokens(theme)
+    at = _name_index(parts)
+    if at is None:
+        return theme + TINT + badge + UNTINT
+    branches = _branches(parts[at])
+    if len(branches) == 3 and "#[" in parts[at] and all(map(_names_window, branches[1:])):
+        shown = (_insert(branch, badge) for branch in branches[1:])
+        parts[at] = "#{" + ",".join([branches[0], *shown]) + "}"
+        return "".join(parts)
+    if "#[" in parts[at]:  # a colour that ends after it would undo the style that it sets
+        return "".join([*parts[: at + 1], TINT, badge, UNTINT, *parts[at + 1 :]])
+    start, end = at, at + 1
+    while start > 0 and _keeps_style(parts[start - 1]):
+        start -= 1
+    while end < len(parts) and _keeps_style(parts[end]):
+        end += 1
+    tab = [*parts[start : at + 1], badge, *parts[at + 1 : end]]
+    return "".join([*parts[:start], TINT, *tab, UNTINT, *parts[end:]])
+
+
+def _name_index(parts: list[str]) -> int | None:
+    shown = [index for index, part in enumerate(parts) if part.strip() and part[:2] != "#["]
+    for names in _NAMES:
+        for index in reversed(shown):
+            if any(name in parts[index] for name in names):
+                return index
+    variables = [index for index in shown if parts[index].startswith("#")]
+    return (variables or shown)[-1] if shown else None
+
+
+def _names_window(text: str) -> bool:
+    return any(name in text for names in _NAMES for name in names)
+
+
+def _keeps_style(token: str) -> bool:
+    """A user option may hold a style."""
+    return "#[" not in token and ("@" not in token or token == BADGE)
+
+
+def _branches(token: str) -> list[str]:
+    """The condition and branches of a `#{?…}`."""
+    if not (token.startswith("#{?") and token.endswith("}")):
+        return []
+    branches = [""]
+    for part in _tokens(token[2:-1]):
+        if part == ",":
+            branches.append("")
+        else:
+            branches[-1] += part
+    return branches
+
+
+def _tokens(theme: str) -> list[str]:
+    """Each whole `#{…}`, `#[…]`, `#(…)`, `#x` or `%x`, and each other character."""
+    tokens, start = [], 0
+    while start < len(theme):
+        end = start + (2 if theme[start] in "#%" else 1)
+        if theme[start:end] in ("#{", "#[", "#("):
+            end = _closing(theme, start + 1) + 1
+        tokens.append(theme[start:end])
+        start = end
+    return tokens
+
+
+def _closing(theme: str, index: int) -> int:
+    opener = theme[index]
+    closer = {"{": "}", "[": "]", "(": ")"}[opener]
+    depth = 0
+    while index < len(theme):
+        if opener == "{" and theme[index : index + 2] in ("##", "#}"):
+            index += 1
+        elif theme[index] == opener and (opener != "{" or theme[index - 1] == "#"):
+            depth += 1
+        elif theme[index] == closer:
+            depth -= 1
+            if depth == 0:
+                break
+        index += 1
+    return index

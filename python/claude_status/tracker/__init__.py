@@ -1,0 +1,1 @@
+"""The one process per user that gathers signals, keeps the board and drives the outputs."""

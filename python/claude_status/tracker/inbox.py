@@ -1,0 +1,125 @@
+"""Reads what scripts/hook drops: a payload in SLOT.body, then the event in SLOT.head.
+
+A slot is emptied only after the state that it changed has been saved, so a tracker that is killed
+loses nothing: the next one reads those events again.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import time
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+MAX_PAYLOAD = 256 * 1024  # the hook cuts at 128 KiB; bash outside POSIX mode counts double
+_END = b"\0end\0"
+_ABANDONED = 60.0  # seconds after which a body with no head belongs to a hook that was killed
+_MEMBER = re.compile(r'\s*[{,]\s*"([^"\\]*)"\s*:\s*')
+
+
+class Message(NamedTuple):
+    time: float
+    pid: int
+    parent: int
+    root: str
+    agent: str
+    event: str
+    arguments: list[str]
+    env: dict[str, str]
+    payload: dict[str, Any]
+
+
+class Inbox:
+    def __init__(self, folder: str, wake_fd: int) -> None:
+        self._folder, self._wake_fd = folder, wake_fd
+        self._piped = b""
+        self.handled: dict[str, float] = {}  # slots that await emptying, and when each was filled
+
+    def skip(self, handled: dict[str, float]) -> None:
+        """Take over the slots that a saved state had already counted."""
+        for slot, filled_at in handled.items():
+            with suppress(OSError):
+                if os.stat(f"{self._folder}/{slot}.head").st_mtime == filled_at:
+                    self.handled[slot] = filled_at
+
+    def read(self) -> list[Message]:
+        messages = self._from_pipe()
+        for name in os.listdir(self._folder):
+            if name.endswith(".head") and name[:-5] not in self.handled:
+                with suppress(OSError):
+                    messages += self._from_slot(name[:-5])
+        # File times can tie. Pids rise, except when they wrap.
+        return sorted(messages, key=lambda message: message[:2])
+
+    def empty_handled(self) -> None:
+        for slot in self.handled:
+            self._empty(slot)
+        self.handled.clear()
+
+    def sweep(self) -> None:
+        for name in os.listdir(self._folder):
+            with suppress(OSError):
+                age = time.time() - os.stat(f"{self._folder}/{name}").st_mtime
+                slot = name.partition(".")[0]
+                if abs(age) > _ABANDONED and slot not in self.handled:
+                    self._empty(slot)
+
+    def _empty(self, slot: str) -> None:
+        for part in ("head", "body"):  # the body last: while it exists, the slot is taken
+            with suppress(OSError):
+                os.unlink(f"{self._folder}/{slot}.{part}")
+
+    def _from_slot(self, slot: str) -> list[Message]:
+        with open(f"{self._folder}/{slot}.head", "rb") as stream:
+            head = stream.read(MAX_PAYLOAD)
+            filled_at = os.fstat(stream.fileno()).st_mtime
+        if not head.endswith(_END):
+            return []  # still being written
+        self.handled[slot] = filled_at
+        with open(f"{self._folder}/{slot}.body", "rb") as stream:
+            message = parse(head, stream.read(MAX_PAYLOAD), filled_at)
+        return [message] if message else []
+
+    def _from_pipe(self) -> list[Message]:
+        """Mostly single NULs that wake us; whole heads when the disk is full."""
+        with suppress(BlockingIOError):
+            self._piped += os.read(self._wake_fd, 1 << 16)
+        *heads, rest = self._piped.split(_END)
+        self._piped = rest.lstrip(b"\0")[-MAX_PAYLOAD:]
+        messages = (parse(head, b"", time.time()) for head in heads)
+        return [message for message in messages if message]
+
+
+def parse(head: bytes, body: bytes, at: float) -> Message | None:
+    pairs = [os.fsdecode(field).partition("=")[::2] for field in head.split(b"\0")]
+    fields = {name: value for name, value in pairs if value}
+    if fields.get("format") != "1":
+        return None
+    return Message(
+        time=at,
+        pid=to_pid(fields.get("pid", "")),
+        parent=to_pid(fields.get("parent", "")),
+        root=fields.get("root", ""),
+        agent=fields.get("agent", ""),
+        event=fields.get("event", ""),
+        arguments=[value for name, value in pairs if name == "argument"],
+        env={name: value for name, value in fields.items() if name.isupper()},
+        payload=parse_payload(body),
+    )
+
+
+def to_pid(text: str) -> int:
+    return int(text) if text.isdecimal() and len(text) < 10 else 0
+
+
+def parse_payload(body: bytes) -> dict[str, Any]:
+    """The members of a JSON object, as far as they are whole: a large one arrives cut short."""
+    text = body.decode("utf-8", "replace")
+    decoder = json.JSONDecoder(strict=False)
+    members, position = {}, 0
+    with suppress(ValueError, RecursionError):
+        while member := _MEMBER.match(text, position):
+            members[member[1]], position = decoder.raw_decode(text, member.end())
+    return members

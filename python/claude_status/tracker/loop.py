@@ -1,0 +1,128 @@
+"""A small event loop. asyncio would cost half of the tracker's memory budget to import."""
+
+from __future__ import annotations
+
+import heapq
+import itertools
+import os
+import selectors
+import signal
+import subprocess
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+
+from claude_status.tracker.log import contained
+
+Callback = Callable[[], object]
+
+MAX_OUTPUT = 32 << 20
+
+
+class Loop:
+    def __init__(self) -> None:
+        self._selector = selectors.DefaultSelector()
+        self._timers: list[tuple[float, int, Callback]] = []
+        self._order = itertools.count()
+
+    def later(self, seconds: float, callback: Callback) -> None:
+        heapq.heappush(self._timers, (time.monotonic() + seconds, next(self._order), callback))
+
+    def watch(self, fd: int, callback: Callback, *, writable: bool = False) -> None:
+        """Call back whenever `fd` can be read, or with `writable`, read or written."""
+        self.forget(fd)
+        events = selectors.EVENT_READ | (selectors.EVENT_WRITE if writable else 0)
+        self._selector.register(fd, events, callback)
+
+    def forget(self, fd: int) -> None:
+        with suppress(KeyError):
+            self._selector.unregister(fd)
+
+    def turn(self) -> None:
+        timeout = max(0, self._timers[0][0] - time.monotonic()) if self._timers else None
+        for key, _ in self._selector.select(timeout):
+            if self._selector.get_map().get(key.fd) is key:  # an earlier callback may close it
+                with contained():
+                    key.data()
+        now = time.monotonic()
+        while self._timers and self._timers[0][0] <= now:
+            with contained():
+                heapq.heappop(self._timers)[2]()
+
+    def run(
+        self,
+        argv: Sequence[str],
+        done: Callable[[int | None, str], object] = lambda status, output: None,
+        *,
+        timeout: float,
+        stdin: bytes = b"",
+        env: Mapping[str, str] | None = None,
+    ) -> None:
+        """Run a program without waiting. `done` gets its status, None if it failed to end."""
+        reader, writer = os.pipe()
+        try:
+            os.set_blocking(writer, False)
+            os.write(writer, stdin)  # more than a pipe holds is cut off
+            process = subprocess.Popen(
+                argv,
+                stdin=reader,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+                env=env,
+                start_new_session=True,
+            )
+        except (OSError, ValueError):
+            self.later(0, lambda: done(None, ""))
+        else:
+            _Child(self, process, done, timeout)
+        finally:
+            os.close(reader)
+            os.close(writer)
+
+
+class _Child:
+    def __init__(
+        self,
+        loop: Loop,
+        process: subprocess.Popen[bytes],
+        done: Callable[[int | None, str], object],
+        timeout: float,
+    ) -> None:
+        assert process.stdout
+        self.loop, self.process, self.pipe = loop, process, process.stdout
+        self.done: Callable[[int | None, str], object] | None = done
+        self.output = bytearray()
+        self.killed = False
+        loop.watch(self.pipe.fileno(), self._read)
+        loop.later(timeout, self._kill)
+
+    def _read(self) -> None:
+        chunk = os.read(self.pipe.fileno(), 1 << 16)
+        self.output += chunk
+        if len(self.output) > MAX_OUTPUT:
+            self._kill()
+        elif not chunk:
+            self._close()
+
+    def _kill(self) -> None:
+        if self.done:
+            self.killed = True
+            with suppress(OSError):
+                os.killpg(self.process.pid, signal.SIGKILL)
+            # A stopped tmux server holds its dead client's stdout, so no end of file would come.
+            self._close()
+
+    def _close(self) -> None:
+        if not self.pipe.closed:
+            self.loop.forget(self.pipe.fileno())
+            self.pipe.close()
+            self._reap(0.0005)
+
+    def _reap(self, pause: float) -> None:
+        status = self.process.poll()
+        if status is None:
+            self.loop.later(pause, lambda: self._reap(min(pause * 2, 0.5)))
+        elif self.done:
+            done, self.done = self.done, None
+            output, self.output = self.output.decode("utf-8", "surrogateescape"), bytearray()
+            done(None if self.killed else status, output)
