@@ -171,7 +171,9 @@ def test_a_users_hook_that_calls_our_command_is_theirs():
     assert json_members.remove(text, HOOKS, None) == text
 
 
-lines = st.lists(st.sampled_from(["", "set -g a b", "# note", "  ", "bind x \\", "caf\udce9", "a\r"]))
+lines = st.lists(
+    st.sampled_from(["", "set -g a b", "# note", "  ", "bind x \\", "caf\udce9", "a\r"])
+)
 
 
 @seeded

@@ -8,9 +8,10 @@ keys out of the running tmux.
 from __future__ import annotations
 
 import argparse
+import os
 
-from claude_status import libraries
-from claude_status.setup import dialog
+from claude_status import libraries, paths
+from claude_status.setup import dialog, ledger, running
 from claude_status.setup.targets import STATUSLINE, targets
 
 
@@ -24,6 +25,29 @@ def run(args: argparse.Namespace) -> int:
         chosen = list(dict.fromkeys([targets()[STATUSLINE], *chosen]))
     libraries.require("tomlkit")
     talk = dialog.Dialog(args)
-    if not [target for target in chosen if talk.remove(target)] and not talk.failed:
+    found = [target for target in chosen if talk.remove(target)]
+    if not found and not talk.failed:
         dialog.say("No config file holds anything from `setup`.")
+    if not args.agents:
+        _stop_running(talk)
+    for target in chosen:
+        if target.name != STATUSLINE and (source := target.integration().provided_by):
+            dialog.say(f"{target.label}: {source} still loads claude-status; remove that yourself.")
     return talk.finish()
+
+
+def _stop_running(talk: dialog.Dialog) -> None:
+    is_running = running.is_anything_running()
+    if is_running:
+        dialog.say("\nRunning now: the tracker, or our hooks, formats, options and keys in tmux.")
+    if talk.dry_run or (is_running and not talk.ask("End and remove those?")):
+        return
+    left = [path for path in ledger.load().files if os.path.exists(path)]
+    # Open agents have our hooks in memory. Without the link, those cannot start a tracker.
+    if not left and os.path.islink(paths.current()):
+        os.remove(paths.current())
+    if is_running:
+        running.stop()
+        dialog.say("The tracker has ended, and tmux is as it was.")
+    for path in left if not talk.failed and not talk.declined else ():
+        dialog.say(f"Still set up: {path}. Run this again with the variables that `setup` had.")
