@@ -70,7 +70,7 @@ IS_OUTDATED = "#{!=:#{E:@_claude_signature},#{@_claude_wired}}"
 # Emptied until the tracker has looked, so that a whole config file costs one process.
 _REWIRE = (["set-option", "-g", "@_claude_wired", ""], _tell("load"))
 # No format tells an empty glyph from an unset one, but from 3.2 the hook knows what was set.
-_SET_GLYPH = "#{m:*@claude_badge_*,#{hook_arguments}}"
+_SET_GLYPH = "#{m:@claude_badge_*,#{hook_argument_0}}"
 _CHECK_WIRING = _when(f"#{{?@_claude_wired,#{{||:{IS_OUTDATED},{_SET_GLYPH}}},}}", *_REWIRE)
 
 HOOKS = {
