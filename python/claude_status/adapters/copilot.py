@@ -57,6 +57,7 @@ class Copilot(Adapter):
     prompt_at: float = 0.0
     opened_at: float = 0.0
     failures: int = 0  # in a row
+    failed_at: float = 0.0
     last_words: str = ""
     waits: bool | None = None  # what the title says of background work, if it is Copilot's
 
@@ -152,10 +153,12 @@ class Copilot(Adapter):
 
     def _call_failed(self, message: str) -> Events:
         """Nothing marks the retry that works, but the waits double from half a second."""
-        self.failures += 1
+        # No retry comes this soon: it is the same hook, installed twice.
+        self.failures += self.now > self.failed_at + 0.2
+        self.failed_at = self.now
         self.cancel("recovered")
         if not re.search(r"(?i)429|rate.?limit", message):  # then the server sets the wait
-            self.after(2 ** min(self.failures - 1, 6), "recovered")
+            self.after(2.0 ** min(self.failures - 1, 6), "recovered")
         if self.facts.working:
             yield ev.Retrying(message)
 

@@ -85,7 +85,7 @@ class Gemini(Titled):
             self.calls, self.delegated = 0, False
             yield from self.begin(ev.TurnStarted())
             yield ev.CompactionEnded()
-        elif event == "AfterAgent":
+        elif event == "AfterAgent" and self.facts.outcome.reason != "failed":
             self.last_words = brief(text(payload, "prompt_response"))
             if self.logged and not self.replied:
                 self.after(SKEW, "stop")  # the log is about to show an answer or an error

@@ -28,14 +28,19 @@ function sendNext() {
   if (!sending) return;
   const [event, input] = queue.shift();
   let over = false;
+  let deadline;
   const next = () => {
     if (over) return;
     over = true;
+    clearTimeout(deadline);
     sendNext();
   };
   try {
     const stdio = ["pipe", "ignore", "ignore"];
-    const child = spawn(HOOK, [AGENT, event], { stdio, timeout: 5000 });
+    const child = spawn(HOOK, [AGENT, event], { stdio });
+    // Not spawn's own timeout, whose timer would hold up the agent's exit.
+    deadline = setTimeout(() => child.kill(), 5000);
+    deadline.unref();
     child.on("error", next).on("exit", next).unref();
     child.stdin.on("error", () => {}).end(input);
   } catch {
