@@ -70,6 +70,9 @@ TABLE = (
            "How alerts reach you"),
     Option("@claude_notify_command", "", "text",
            "A shell command that gets each alert as JSON on stdin"),
+    Option("@claude_notify_reminder_minutes", "5", "number",
+           "Minutes until the one reminder of an ignored question; `0` sends none"),
+    Option("@claude_terminal_tabs", "on", _SWITCH, "Colour iTerm2's tabs and badge Zellij's"),
     Option("@claude_hosts", "", "text", "ssh hosts whose agents join the board, space-separated"),
     Option("@claude_restore", "on", _SWITCH, "Resume agents after tmux-resurrect restores"),
 )

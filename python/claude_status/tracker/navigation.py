@@ -43,6 +43,8 @@ class Navigation:
         self.tracker = tracker
         # Opens another machine's pane, and calls back with the local pane that shows it.
         self.open_remote: Callable[[Position, Row, Callable[[str], None]], None] | None = None
+        # Other machines' rows, by the local pane that was opened on each.
+        self.shown_remote: Callable[[Server], dict[str, Row]] = lambda server: {}
         self._rounds: dict[tuple[str, str], _Round] = {}
 
     def visit(self, server: Server, sights: str, at: float) -> None:
