@@ -9,7 +9,6 @@ import subprocess
 import pytest
 
 from claude_status import paths
-from claude_status.adapters import adapters
 from claude_status.commands import setup, uninstall
 from claude_status.errors import UserError
 from claude_status.setup import dialog, disk, ledger, text_block
@@ -292,7 +291,7 @@ def test_commands_are_harmless_once_we_are_deleted(home, settings, shell):
 
 def test_agents_that_share_a_folder_do_not_remove_each_others_file(home):
     os.environ["PI_CODING_AGENT_DIR"] = str(home / "agent")
-    run(setup, *(name for name in ("pi", "omp") if name in adapters()), "--yes")
+    run(setup, "pi", "omp", "--yes")
     assert [targets()[name].standing() for name in ("pi", "omp")] == ["current", "current"]
     run(uninstall, "pi", "--yes")
     assert targets()["omp"].standing() == "current"
@@ -301,7 +300,8 @@ def test_agents_that_share_a_folder_do_not_remove_each_others_file(home):
 
 
 def test_tmux_uses_the_config_that_exists(home):
-    config = put(home / ".config/tmux/tmux.conf", "# set -g @plugin 'a/tmux-claude-status'\n")
+    comments = "# after gpakosz/.tmux\n# set -g @plugin 'a/tmux-claude-status'\n"
+    config = put(home / ".config/tmux/tmux.conf", comments)
     run(setup, "tmux", "--yes")
     assert text_block.BEGIN in config.read_text()
     assert not (home / ".tmux.conf").exists()

@@ -152,6 +152,9 @@ def test_codex_hooks_that_await_review(sandbox):
     sandbox.cli("setup", "codex", "--yes")
     assert faults(sandbox, "broken") == ""
     assert "Hooks need review" in faults(sandbox, "warning")
+    with (sandbox.home / ".codex/config.toml").open("a") as config:
+        config.write(f'[hooks.state."{sandbox.home}/.codex/hooks.json:stop:0:0"]\n')
+    assert "Hooks need review" not in faults(sandbox, "warning")
 
 
 def test_the_claude_plugin_counts_unless_its_settings_are_unreadable(sandbox):

@@ -11,11 +11,12 @@ from typing import Any
 
 from claude_status import paths
 from claude_status.adapters import adapters
-from claude_status.adapters.base import Json, dig
+from claude_status.adapters.base import Json, dig, objects
 from claude_status.adapters.integration import Edit
 from claude_status.core.board import Row
 from claude_status.doctor import Finding, Findings, command
 from claude_status.setup import Refusal, changes, disk
+from claude_status.setup.json_members import is_ours
 from claude_status.setup.jsonc import Document
 from claude_status.setup.targets import Target, targets
 
@@ -121,7 +122,11 @@ def _codex(folder: str) -> Findings:
     if re.search(off, config):
         fix = f"remove `hooks = false` under [features] in {path}"
         yield Finding("codex", "broken", "all hooks are off", fix)
-    elif "/hooks.json:" not in config:
+        return
+    # Codex records its trust in a hook under that hook's position.
+    groups = objects(_settings(f"{folder}/hooks.json"), "hooks", "Stop")
+    ours = [index for index, group in enumerate(groups) if is_ours(group)]
+    if any(f"/hooks.json:stop:{index}:" not in config for index in ours):
         fix = 'start Codex and trust them at "Hooks need review"'
         yield Finding("codex", "warning", "our hooks do not run until you trust them", fix)
 

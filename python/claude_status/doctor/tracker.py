@@ -55,6 +55,24 @@ def check_state_folder() -> Findings:
 def round_trip() -> Json:
     """Send a word through the real hook, and return the tracker's report once it has the word."""
     word = os.urandom(8).hex()
+    deadline = time.monotonic() + _PATIENCE
+    fault = "the hook does not start the tracker"
+    while time.monotonic() < deadline:
+        _send(word)  # each time, because a tracker that is just leaving takes the word with it
+        try:
+            report = client.request("ping", start=False, timeout=_PATIENCE)
+        except (UserError, OSError):
+            if time.monotonic() > deadline and _is_listening():
+                fault = "the tracker does not answer"
+        else:
+            if word in report.get("echoes", ()):
+                return report
+            fault = "the tracker runs, but the hook's event does not reach it"
+        time.sleep(0.25)
+    raise UserError(fault)
+
+
+def _send(word: str) -> None:
     # Without TMUX, the tracker does not take this as a reason to set the server up.
     env = {name: value for name, value in os.environ.items() if name not in ("TMUX", "TMUX_PANE")}
     try:
@@ -62,20 +80,12 @@ def round_trip() -> Json:
         subprocess.run(hook, env=env, stdin=subprocess.DEVNULL, timeout=_PATIENCE, check=True)
     except (OSError, subprocess.SubprocessError) as error:
         raise UserError(f"the hook does not run ({error})") from None
-    deadline = time.monotonic() + _PATIENCE
-    fault = "the hook does not start the tracker"
-    while time.monotonic() < deadline:
-        try:
-            report = client.request("ping", start=False, timeout=_PATIENCE)
-        except (UserError, OSError) as error:
-            if "does not answer" in str(error):
-                raise UserError("the tracker does not answer") from None
-        else:
-            if word in report.get("echoes", ()):
-                return report
-            fault = "the tracker runs, but the hook's event does not reach it"
-        time.sleep(0.05)
-    raise UserError(fault)
+
+
+def _is_listening() -> bool:
+    with suppress(UserError, OSError), client.connect(start=False):
+        return True
+    return False
 
 
 def silence(fault: str) -> Finding:

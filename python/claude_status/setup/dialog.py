@@ -115,7 +115,8 @@ class Dialog:
         for change in _differ(planned):
             verb = "create" if change.before is None else "change"
             say(f"\n{target.label}: {'delete' if change.after is None else verb} {change.path}")
-            _show_difference(change.before or "", change.after or "")
+            if change.after is not None:
+                _show_difference(change.before or "", change.after)
         return self.ask(question, default)
 
     def _apply(self, planned: list[changes.Change]) -> bool:
@@ -152,4 +153,4 @@ def _show_difference(before: str, after: str) -> None:
     lines = difflib.unified_diff(before.splitlines(), after.splitlines(), n=1, lineterm="")
     for line in list(lines)[2:]:
         colour = _COLOURS.get(line[0], "") if coloured else ""
-        print(colour + _UNPRINTABLE.sub("?", line) + ("\033[0m" if colour else ""))
+        print(colour + _UNPRINTABLE.sub("?", line) + ("\033[0m" if colour else ""), flush=True)

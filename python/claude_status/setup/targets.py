@@ -21,6 +21,7 @@ STATUSLINE = "statusline"
 _ENTRY = "~/.local/share/claude-status/current/claude-status.tmux"
 _LOADS_US = re.compile(r"@(plugin|tpm_plugins)\s.*tmux-claude-status|\brun.*claude-status\.tmux")
 _SOURCES = re.compile(r"""\bsource(?:-file)?\s+(?:-\w+\s+)*(?:"([^"]+)"|'([^']+)'|([^\s"';]+))""")
+_OH_MY_TMUX = re.compile(r"# (:|cat) <<.{0,500}gpakosz/\.tmux", re.DOTALL)  # it is a script too
 _MAX_SOURCED = 100
 _STATUSLINE_SCHEMA = {
     "type": "object",
@@ -69,7 +70,7 @@ def _tmux(site: Site) -> Integration:
     configs = [f"{home}/.tmux.conf", *(f"{folder}/tmux/tmux.conf" for folder in folders)]
     # Oh my tmux's own file is a link into its clone, and not to be edited.
     editable = [
-        f"{path}.local" if "gpakosz/.tmux" in site.read(path)[:500] else path
+        f"{path}.local" if _OH_MY_TMUX.match(site.read(path)) else path
         for path in configs
         if os.path.lexists(path)
     ]
