@@ -36,6 +36,7 @@ SCREEN_DEADLINE = 60
 BADGE_DEADLINE = 6  # under the 10 s after which a still screen counts as an interrupt
 BADGE_HOLD = 1
 PASTE_PAUSE = 0.6  # agents take a key that closely follows text for part of a paste
+KEY_PAUSE = 0.2  # two Escapes must be neither one sequence nor too far apart
 JOB = "touch job.started\nwhile [ -e job.hold ]; do sleep 0.2; done\n"
 
 
@@ -155,7 +156,9 @@ class Session:
 
     def cli(self, *args, check=True):
         """Run `claude-status` with this Python, which has the optional libraries already."""
-        return self.run(sys.executable, REPO / "python/claude_status/__main__.py", *args, check=check)
+        return self.run(
+            sys.executable, REPO / "python/claude_status/__main__.py", *args, check=check
+        )
 
     # Processes
 
@@ -250,8 +253,8 @@ class Session:
     # Acting
 
     def key(self, *names):
-        for name in names:
-            time.sleep(PASTE_PAUSE)
+        for index, name in enumerate(names):
+            time.sleep(KEY_PAUSE if index else PASTE_PAUSE)
             self.tmux("send-keys", "-t", self.pane, name)
 
     def press(self, meaning):

@@ -34,7 +34,7 @@ def call(tool, arguments, **options):
 
 
 CLOSING = Reply("Finished {tag}.", held=True)
-SUMMARY = Reply("<summary><state_snapshot>Mock summary.</state_snapshot></summary>", held=True)
+SUMMARY = Reply(f"<summary>Mock summary. {FILLER[:900]}</summary>", held=True)
 TITLE = Reply('{"title": "Mock title"}')
 AFTERWORD = Reply("Nothing more to add.")
 SCRIPT = {

@@ -136,6 +136,7 @@ def mcp_dialog(s):
 def moved_to_background(s):
     """A daemon takes the turn over, and its hooks have no TMUX_PANE."""
     s.start()
+    s.turn()
     s.send("plain")
     s.streaming()
     s.key("Left")

@@ -1,0 +1,33 @@
+"""Scenarios for Codex's shared server, which gives every hook the first pane's TMUX_PANE."""
+
+from live import scenario
+from live.scenarios.all_agents import approve_job, ask_permission
+
+
+@scenario("codex")
+def two_windows(s):
+    first = s.pane
+    s.start()
+    s.turn()
+    second = s.new_window()
+    s.start()
+    ask_permission(s)
+    s.pane = first
+    s.expect("done")
+    s.pane = second
+    approve_job(s)
+    s.end_job()
+    s.finish()
+    s.pane = first
+    s.send("fatal")
+    s.expect("error", "mock failure")
+    s.pane = second
+    s.expect("done")
+
+
+@scenario("codex")
+def no_daemon(s):
+    s.start("--no-daemon")
+    s.turn()
+    s.kill_agent()
+    s.expect("idle")
