@@ -88,6 +88,18 @@ class Sandbox:
     def board(self):
         return json.loads(self.cli("list", "--json").stdout)["agents"]
 
+    def request(self, op):
+        """Ask the tracker directly."""
+        ask = f"import json, claude_status.client as c; print(json.dumps(c.request({op!r})))"
+        result = self.run(sys.executable, "-c", ask, env={"PYTHONPATH": str(self.root / "python")})
+        return json.loads(result.stdout)
+
+    def trackers(self):
+        """The command lines of trackers that run from a copy of the plugin."""
+        listing = subprocess.run(["ps", "-A", "-ww", "-o", "args="], capture_output=True, text=True)
+        ours = (line for line in listing.stdout.splitlines() if str(self.folder) in line)
+        return [line for line in ours if line.endswith("__main__.py --tracker")]
+
     def tmux(self, config="", load=True):
         """Start a server with one session, `main`, whose one window is `home`."""
         server = TmuxServer(self, self.folder / f"tmux{len(self.servers)}")

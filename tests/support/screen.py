@@ -8,8 +8,14 @@ import libtmux
 from support.waiting import wait_equal, wait_for
 
 GLYPHS = {
-    "❓": "question", "⚠": "error", "📝": "plan", "✅": "done",
-    "🔄": "running", "📦": "compacting", "⏳": "shells", "🌀": "loop",
+    "❓": "question",
+    "⚠": "error",
+    "📝": "plan",
+    "✅": "done",
+    "🔄": "running",
+    "📦": "compacting",
+    "⏳": "shells",
+    "🌀": "loop",
 }
 
 
@@ -20,6 +26,7 @@ class Screen:
         config = socket.with_suffix(".terminal.conf")
         config.write_text("set -g status off\nset -s escape-time 0\nset -g remain-on-exit on\n")
         attach = shlex.join(["tmux", "-u2", "-S", str(server.socket), "attach", "-t", session])
+        server("set", "-ga", "terminal-overrides", ",xterm-256color:Tc")
         size = ["-x", str(width), "-y", str(height)]
         command = f"exec env -u TMUX TERM=xterm-256color {attach}"
         server.sandbox.run("tmux", "-u", "-S", socket, "-f", config, "new", "-d", *size, command)

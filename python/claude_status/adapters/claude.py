@@ -41,6 +41,10 @@ HOOKS = (
 )
 SETTLE = 0.25  # the file passes through other values between two turns, for about 30 ms
 _DIALOG_TOOLS = {"AskUserQuestion": "question", "ExitPlanMode": "plan"}
+_TURNING_POINTS = (
+    *("SessionStart", "SessionEnd", "UserPromptSubmit", "Stop", "StopFailure", "Interrupt"),
+    *("PreCompact", "PostCompact"),
+)
 _UNNAMED = "unnamed"  # the key of a dialog that no hook has described
 _AGENT = "subagent:"
 
@@ -173,9 +177,11 @@ class Claude(Adapter):
             yield ev.DialogClosed(owner=owner)
 
     def _main_agent(self, event: str, payload: Json) -> Events:
+        if event in _TURNING_POINTS:
+            self.hook_at = self.now
         if event == "UserPromptSubmit":
             self.queued += self.facts.working and not self.facts.dialogs and not self.stop_at
-            self.hook_at = self.prompt_at = self.now
+            self.prompt_at = self.now
             self.stop_at = 0.0
             self.last_words = ""
             # A finished background task is also a prompt, and can come while a dialog is open.
@@ -196,14 +202,12 @@ class Claude(Adapter):
         elif event == "Interrupt":
             yield from self._end(ev.Interrupted())
         elif event == "PreCompact":
-            self.hook_at = self.now
             self.summarised = False
             yield ev.CompactionStarted()
         elif event == "PostCompact" or (event, payload.get("source")) == (
             "SessionStart",
             "compact",
         ):
-            self.hook_at = self.now
             if payload.get("trigger") == "manual" and self.facts.working:
                 yield from self._end(ev.TurnEnded())
             yield ev.CompactionEnded()
@@ -223,7 +227,7 @@ class Claude(Adapter):
         yield from self._schedule(objects(payload, "session_crons"))
         yield ev.DialogClosed(owner=ev.MAIN)
         if self.status == "busy" and not self._has_subagents():
-            self.hook_at = self.stop_at = self.now
+            self.stop_at = self.now
             yield ev.Working()
             yield from self.on_timer("stop")
         else:
@@ -240,7 +244,6 @@ class Claude(Adapter):
         yield ev.Scheduled(bool(crons))
 
     def _end(self, event: ev.Event) -> Events:
-        self.hook_at = self.now
         self.stop_at = 0.0
         self.queued = 0
         self.summarised = False
@@ -261,7 +264,6 @@ class Claude(Adapter):
             self.session_id, self.cwd = session, text(content, "cwd") or self.cwd
             project = re.sub(r"[^a-zA-Z0-9]", "-", self.cwd)
             self.log_path = f"{_config(self.env)}/projects/{project}/{session}.jsonl"
-            self.hook_at = 0.0
         if first and self.waiting_for == "dialog open" and self.facts.outcome.reason == "fresh":
             yield ev.DialogOpened(_UNNAMED, "dialog", "A dialog holds up the start")
         if self.stop_at and not self.status:
@@ -342,9 +344,7 @@ class Claude(Adapter):
 
     def _end_by_log(self, event: ev.Event) -> Events:
         """The transcript lags, so the file still has the last word on what happened since."""
-        hook_at = self.hook_at
         yield from self._end(event)
-        self.hook_at = hook_at
         self.status_read_at = self.now
         self.after(SETTLE, "settled")
 

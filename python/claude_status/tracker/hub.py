@@ -35,6 +35,7 @@ class Tracker:
         self.settings = Settings()  # the config file's, for agents outside tmux
         self.memory: dict[str, Any] = {}  # JSON that outputs keep across restarts, by their name
         self.unsaved = False
+        self.heard = 0  # agents' events, which tells a load test that none was lost
         self.refused = 0  # events and agents turned away at the limit
         self.on_look: list[Callable[[Server], None]] = []
         self._rows: dict[str, Row] = {}
@@ -57,7 +58,7 @@ class Tracker:
 
     def signal(self, agent: Agent, label: str, at: float, source: str, *signal: Any) -> None:
         """Hand a signal to an agent's adapter."""
-        agent.encoded = ""
+        agent.encoded, self.unsaved = "", True
         with contained():
             changes = agent.adapter.feed(at, source, *signal)
             if changes or source in ("hook", "status"):
@@ -104,6 +105,8 @@ class Tracker:
         if expected_key not in ("", key):
             return None
         if key not in self.servers:
+            if "tmux" not in " ".join(processes.argv(pid)[:2]):  # its pid has been reused
+                return None
             tmux = Tmux(socket, pid, search_path)
             self.servers[key] = Server(self.loop, tmux, process.started, self._looked, self._badges)
             self.servers[key].pump()

@@ -11,8 +11,11 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from claude_status import paths
+from claude_status.errors import UserError
 from claude_status.files import write_private
 from claude_status.options import Settings
+from claude_status.outputs import badges
+from claude_status.outputs.notifier import Notifier
 from claude_status.tracker.control import Connection, Control
 from claude_status.tracker.discovery import Discovery
 from claude_status.tracker.hub import Tracker
@@ -59,6 +62,7 @@ class Service:
         self.store.load()
         tracker.outputs = [
             Control(tracker, self._answer),
+            Notifier(tracker, self.navigation, self.store.save),
         ]
         self.store.drop_orphans()
 
@@ -131,9 +135,19 @@ class Service:
             self._leave(Leaving())
         elif not os.path.exists(paths.HOOK):
             others = [root for root in self._roots if version_of(root)]
-            self._leave(Leaving(successor=max(others, key=version_of)) if others else Leaving())
+            if others:
+                self._leave(Leaving(successor=max(others, key=version_of)))
+            else:
+                self._clear_badges()
+                self._leave(Leaving())
         elif time.monotonic() - self._needed_at > _LINGER:
             self._leave(Leaving(idle=True))
+
+    def _clear_badges(self) -> None:
+        """With the plugin deleted, nobody would ever correct them."""
+        for server in self.tracker.servers.values():
+            with suppress(UserError):
+                server.tmux.run(*badges.changes(server.snapshot, server.settings, [], [], 0))
 
     def _is_the_tracker(self) -> bool:
         """Not once our folder is deleted or the host renamed: hooks would start another."""

@@ -150,6 +150,7 @@ class Requests:
             "pid": os.getpid(),
             "root": paths.ROOT,
             "version": version_text(),
+            "heard": tracker.heard,
             "refused": tracker.refused,
             "echoes": self._echoes,
             "servers": [

@@ -46,6 +46,7 @@ class Senses:
 
     def _hear(self, agent: Agent, message: Message) -> None:
         adapter = agent.adapter
+        self.tracker.heard += 1
         self._read_status(agent, until=message.time)
         self.tracker.signal(
             agent, f"hook {message.event}", message.time, "hook", message.event, message.payload

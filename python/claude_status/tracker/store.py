@@ -30,6 +30,7 @@ class Store:
             "version": FORMAT,
             "handled": self.inbox.handled,
             "servers": {s.key: [s.tmux.variable, s.tmux.binary] for s in tracker.servers.values()},
+            "heard": tracker.heard,
             "memory": tracker.memory,
         }
         agents = ",".join(agent.saved() for agent in tracker.agents.values())
@@ -50,6 +51,7 @@ class Store:
                 raise ValueError(f"it has format {stored['version']}")
             servers, agents = dict(stored["servers"]), list(stored["agents"])
             self.inbox.skip(stored["handled"])
+            self.tracker.heard = int(stored["heard"])
             self.tracker.memory = dict(stored["memory"])
         except FileNotFoundError:
             return

@@ -1,0 +1,146 @@
+"""Nobody manages the tracker: it starts, comes back, hands over and leaves by itself."""
+
+import os
+import shutil
+import signal
+
+from support.sandbox import is_running
+from support.waiting import wait_equal, wait_for
+
+
+def test_killed_it_returns_with_nothing_lost(server):
+    sandbox = server.sandbox
+    asking = server.agent("api").reach("question")
+    parked = server.agent("web").reach("done")
+    server.cli("park", "--pane", parked.pane)
+    server.cli("set", "error", "--pane", "%0")
+    before = sandbox.board()
+    sandbox.kill_tracker()
+    assert sandbox.board() == before
+    sandbox.kill_tracker()
+    asking.finish().wait("done")
+
+
+def test_an_agent_that_died_while_no_tracker_ran_loses_its_badge(server):
+    agent = server.agent("api").reach("running")
+    server("set", "-g", "remain-on-exit", "on")
+    server.settle()
+    server.sandbox.kill_tracker()
+    agent.kill()
+    server.agent("web").prompt()
+    agent.wait("idle")
+
+
+def test_a_damaged_state_file_is_set_aside(server):
+    agent = server.agent("api").reach("running")
+    server.sandbox.kill_tracker(signal.SIGTERM)
+    (server.sandbox.state / "state.json").write_text("[")
+    agent.finish().wait("done")
+    assert (server.sandbox.state / "state.json.unreadable").read_text() == "["
+
+
+def test_twenty_hooks_at_once_start_one_tracker(sandbox):
+    sandbox.root = sandbox.copy_plugin("plugin")
+    server = sandbox.tmux(load=False)
+    agents = [server.agent(f"w{number}") for number in range(20)]
+    for agent in agents:
+        agent.send(f"{agent.command('Stop')} </dev/null")
+    for agent in agents:
+        agent.wait("done")
+    wait_equal(lambda: len(sandbox.trackers()), 1)
+
+
+def test_a_reused_pid_does_not_pass_for_the_tracker(server):
+    agent = server.agent("api").reach("running")
+    server.sandbox.kill_tracker()
+    for name in ("tracker.pid", "starting.pid"):
+        (server.sandbox.state / name).write_text(f"{agent.pid}\n")
+    agent.hook("SessionStart", source="clear").wait("idle")
+
+
+def test_other_paths_and_xdg_variables_find_the_same_tracker(server):
+    elsewhere = {"TMPDIR": "/x", "XDG_STATE_HOME": "/y", "XDG_RUNTIME_DIR": "/z", "PATH": "/bin"}
+    pid = wait_for(server.sandbox.tracker_pid)
+    server.agent("api", env=elsewhere).reach("done")
+    assert server.sandbox.tracker_pid() == pid
+
+
+def test_the_newer_version_takes_over_and_stays(sandbox):
+    sandbox.root = old = sandbox.copy_plugin("old", "1.9.0")
+    new = sandbox.copy_plugin("new", "1.10.0")
+    server = sandbox.tmux()
+    asking = server.agent("api").reach("question")
+    agent = server.agent("web").hook("UserPromptSubmit", root=new)
+    wait_for(lambda: ["/new/" in line for line in sandbox.trackers()] == [True])
+    agent.hook("Stop", root=old).wait("done")
+    server.settle()
+    assert ["/new/" in line for line in sandbox.trackers()] == [True]
+    assert asking.state == "question"
+    shutil.rmtree(new)
+    agent.hook("UserPromptSubmit", root=old).wait("running")
+    wait_for(lambda: ["/old/" in line for line in sandbox.trackers()] == [True])
+
+
+def test_deleting_the_plugin_leaves_no_stale_badge(sandbox):
+    sandbox.root = sandbox.copy_plugin("plugin")
+    server = sandbox.tmux()
+    server.agent("api").reach("running")
+    pid = sandbox.tracker_pid()
+    shutil.rmtree(sandbox.root)
+    wait_for(lambda: not is_running(pid))
+    assert server.state("api") == "idle"
+
+
+def test_it_leaves_when_there_is_nothing_to_watch(server):
+    server.agent("api").reach("done")
+    pid = server.sandbox.tracker_pid()
+    server.kill()
+    wait_for(lambda: not is_running(pid))
+
+
+def test_a_stopped_server_holds_up_no_other_and_catches_up(sandbox):
+    stopped, healthy = sandbox.tmux(), sandbox.tmux()
+    frozen = stopped.agent("api").reach("running")
+    os.kill(stopped.pid, signal.SIGSTOP)
+    frozen.finish()
+    healthy.agent("api").reach("question")
+    assert [row["state"] for row in sandbox.board()] == ["question", "done"]
+    os.kill(stopped.pid, signal.SIGCONT)
+    frozen.wait("done")
+
+
+def test_a_restarted_server_reuses_pane_ids_but_not_their_states(server):
+    sandbox = server.sandbox
+    old = server.agent("api").reach("question")
+    stale = {**server.env, "TMUX_PANE": old.pane}
+    server.kill()
+    server.start()
+    assert server.window("api") == old.pane
+    sandbox.run(sandbox.root / "scripts/hook", "claude", "Stop", env=stale)
+    wait_equal(lambda: [row for row in sandbox.board() if row["pane"]], [])
+    assert server.state("api") == "idle"
+
+
+def test_a_home_too_deep_for_a_socket_path(sandbox):
+    sandbox.home = sandbox.home / ("deep 'é\" #{x} $y" * 8)
+    sandbox.home.mkdir()
+    sandbox.env["HOME"] = str(sandbox.home)
+    server = sandbox.tmux()
+    agent = server.agent("api").reach("done")
+    assert sandbox.board()[0]["pane"] == agent.pane
+    server("select-window", "-t", "api")
+    agent.wait("idle")
+
+
+def test_without_proc(sandbox):
+    """The branch that macOS takes: ps, kill -0, and tmux from PATH."""
+    sandbox.root = sandbox.copy_plugin("plugin")
+    for file in [*sandbox.root.glob("scripts/*"), *sandbox.root.rglob("*.py")]:
+        file.write_text(file.read_text().replace("/proc/", "/no-proc/"))
+    server = sandbox.tmux("set -g remain-on-exit on")
+    agent = server.agent("api", status_file=True).reach("question")
+    assert sandbox.state.name == "local"
+    sandbox.kill_tracker()
+    agent.hook("SessionStart", source="compact").status("busy").wait("running")
+    agent.finish().wait("done").kill()
+    agent.wait("idle")
