@@ -1,0 +1,78 @@
+"""What the tracker costs at rest, and whether it holds under load. This reads /proc."""
+
+import os
+import time
+from contextlib import suppress
+from pathlib import Path
+
+EVENTS_PER_SECOND = 200
+REST = 60
+
+
+def rest(fleet):
+    """With agents in every state, none of which changes."""
+    for _ in range(len(fleet.agents) * 4):
+        fleet.step()
+    fleet.wait_until_right()
+    time.sleep(5)  # alerts and saves for those events are no part of resting
+    pids = fleet.sandbox.tracker_pid(), fleet.server.pid
+    before = sum(map(_cpu_seconds, pids))
+    time.sleep(REST)
+    used = sum(map(_cpu_seconds, pids)) - before
+    return {"rest_cpu_percent": used / REST * 100, "rest_memory_mb": _memory_mb(pids[0])}
+
+
+def soak(fleet, seconds, faults=()):
+    """A steady stream of events. With `faults`, one begins every four seconds and lasts two."""
+    memory, disk, undo = [], [], None
+    start = time.monotonic()
+    total = int(seconds * EVENTS_PER_SECOND)
+    for count in range(total):
+        time.sleep(max(0, start + count / EVENTS_PER_SECOND - time.monotonic()))
+        fleet.step()
+        second, rest_of_it = divmod(count, EVENTS_PER_SECOND)
+        if rest_of_it == 0 and not faults:
+            memory.append(_memory_mb(fleet.sandbox.tracker_pid()))
+            disk.append(_disk_mb(fleet.sandbox.state))
+        elif rest_of_it == 0 and second % 4 == 1:
+            undo = faults[second // 4 % len(faults)](fleet)
+        elif rest_of_it == 0 and second % 4 == 3 and undo:
+            undo = undo() and None
+    rate = total / (time.monotonic() - start)
+    if undo:
+        undo()
+    fleet.step()
+    with suppress(AssertionError):
+        fleet.wait_until_right()
+    figures = {
+        "events_per_second": rate,
+        "slowest_hook_ms": fleet.slowest * 1000,
+        "events_lost": abs(fleet.lost()),
+        "wrong_badges": len(fleet.wrong_badges()),
+    }
+    if faults:
+        return {**figures, "extra_trackers": abs(len(fleet.sandbox.trackers()) - 1)}
+    fifth = len(memory) // 5
+    for name, samples in (("memory", memory), ("disk", disk)):
+        figures[f"{name}_mb_second_fifth"] = max(samples[fifth : 2 * fifth])
+        figures[f"{name}_mb_last_fifth"] = max(samples[-fifth:])
+    return figures
+
+
+def _cpu_seconds(pid):
+    """Its own time and that of the children that it has waited for."""
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
+
+
+def _memory_mb(pid):
+    pages = int(Path(f"/proc/{pid}/statm").read_text().split()[1])
+    return pages * os.sysconf("SC_PAGE_SIZE") / 1e6
+
+
+def _disk_mb(folder):
+    total = 0
+    for file in folder.rglob("*"):
+        with suppress(FileNotFoundError):
+            total += file.stat().st_size
+    return total / 1e6
