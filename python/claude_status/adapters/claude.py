@@ -212,7 +212,8 @@ class Claude(Adapter):
                 yield from self._end(ev.TurnEnded())
             yield ev.CompactionEnded()
         elif event == "SessionEnd" and payload.get("reason") not in ("clear", "resume"):
-            yield ev.Exited(payload.get("reason") in ("prompt_input_exit", "logout") or None)
+            reason = text(payload, "reason")  # `other` is a signal
+            yield ev.Exited(reason != "other" if reason else None)
         elif event in ("SessionStart", "SessionEnd"):
             yield from self._end(ev.Reset())
         elif payload.get("notification_type") == "idle_prompt" and self.facts.working:

@@ -39,6 +39,7 @@ class Facts:
     stalled: bool = False
     suspended: bool = False
     exited: bool = False
+    by_user: bool | None = None  # what its goodbye said
 
     def to_json(self) -> dict[str, Any]:
         return {**vars(self), "dialogs": [vars(dialog) for dialog in self.dialogs]}
@@ -127,7 +128,7 @@ def step(facts: Facts, event: ev.Event) -> Facts:
     if isinstance(event, ev.Reset):
         return Facts(tasks=facts.tasks, scheduled=facts.scheduled)
     if isinstance(event, ev.Exited):
-        return Facts(exited=True)
+        return Facts(exited=True, by_user=event.by_user)
     if isinstance(event, ev.Stalled):
         return replace(facts, stalled=event.stalled and facts.working)
     if isinstance(event, ev.Suspended):

@@ -6,6 +6,7 @@ Each hook decides inside tmux whether there is anything to tell, so most start n
 from __future__ import annotations
 
 from claude_status.options import OPTIONS
+from claude_status.resume import hooks as resume
 from claude_status.tmux.gateway import Command, script
 
 MARK = "@_claude_"  # in every hook and binding of ours
@@ -65,7 +66,7 @@ SPLICED = "".join(
     f"#{{m:*@_claude_tint*,#{{{name}}}}}#{{m:*@claude_badge_fmt*@claude_badge_fmt*,#{{{name}}}}}"
     for name in WINDOW_FORMATS
 )
-SIGNATURE = "|".join([SPLICED, *(f"#{{{name}}}" for name in OPTIONS)])
+SIGNATURE = "|".join([SPLICED, resume.IS_CHAINED, *(f"#{{{name}}}" for name in OPTIONS)])
 IS_OUTDATED = "#{!=:#{E:@_claude_signature},#{@_claude_wired}}"
 # Emptied until the tracker has looked, so that a whole config file costs one process.
 _REWIRE = (["set-option", "-g", "@_claude_wired", ""], _tell("load"))
@@ -87,6 +88,7 @@ HOOKS = {
     ),
     "after-set-option": script(_CHECK_WIRING),
     "after-set-hook": script(_when("#{@_claude_wired}", *_REWIRE)),
+    **resume.HOOKS,
 }
 
 _PRESSED = "#{q:client_name} #{q:session_id} #{pane_id}"

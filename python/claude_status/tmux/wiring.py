@@ -13,6 +13,7 @@ import zlib
 
 from claude_status import paths
 from claude_status.options import Settings
+from claude_status.resume import hooks as resume
 from claude_status.tmux import hooks
 from claude_status.tmux.formats import fragments
 from claude_status.tmux.gateway import RECORD, Command, record_format, records, script
@@ -47,7 +48,7 @@ class Survey:
                 self.keys[_spelling(_unescape(key))] = command
             elif hook in hooks.HOOKS and slot:
                 self.hooks.setdefault(hook, {})[int(slot)] = value
-            elif name.startswith(("@claude_", "@_claude_", "window-status-")):
+            elif name.startswith(("@claude_", "@_claude_", "window-status-", resume.RESURRECT)):
                 self.options[name] = _unescape(value)
         self.windows = [row for row in records(output, "window") if len(row) == len(_WINDOW)]
         self.settings = Settings(self.options)
@@ -82,6 +83,7 @@ def wire(survey: Survey) -> list[Command]:
         **fragments(settings),
         "@_claude_hook": f"{home} {shlex.quote(paths.HOOK)}",
         "@_claude_command": f"{home} {shlex.quote(paths.COMMAND)}",
+        "@_claude_resurrect": resume.after_resurrect(f"{home} {shlex.quote(paths.COMMAND)}"),
         "@_claude_clears": settings["@claude_badge_clear_on_visit"],
         "@_claude_signature": hooks.SIGNATURE,
         "@_claude_edition": edition,
@@ -94,6 +96,7 @@ def wire(survey: Survey) -> list[Command]:
         if survey.options.get(name) != value
     ]
     commands += _formats(survey, settings.is_on("@claude_badge_auto_append"))
+    commands += resume.chain(survey.options)
     if "@_claude_views" not in survey.options:
         commands.append(hooks.RECORD_VIEWS)
     for hook, command in hooks.HOOKS.items():
@@ -124,7 +127,7 @@ def unwire(survey: Survey, panes: list[str]) -> list[Command]:
         for hook in hooks.HOOKS
         if survey.our_slot(hook) is not None
     ]
-    commands += _formats(survey, False) + _unbind(survey)
+    commands += _formats(survey, False) + _unbind(survey) + resume.undo(survey.options)
     ours = {name for name in survey.options if name.startswith(hooks.MARK)}
     ours |= {*fragments(survey.settings), "@_claude_old", "@_claude_new"}
     commands += [["set-option", "-gqu", name] for name in sorted(ours)]

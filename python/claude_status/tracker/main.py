@@ -15,7 +15,10 @@ from claude_status.errors import UserError
 from claude_status.files import write_private
 from claude_status.options import Settings
 from claude_status.outputs import badges
+from claude_status.outputs.iterm import ItermTabs
 from claude_status.outputs.notifier import Notifier
+from claude_status.outputs.zellij import ZellijTabs
+from claude_status.resume.recorder import Recorder
 from claude_status.tracker.control import Connection, Control
 from claude_status.tracker.discovery import Discovery
 from claude_status.tracker.hub import Tracker
@@ -60,10 +63,15 @@ class Service:
         self._needed_at = time.monotonic()
 
         self.store.load()
+        self.recorder = Recorder(tracker, self.requests.handlers)
         tracker.outputs = [
+            self.recorder,
             Control(tracker, self._answer),
-            Notifier(tracker, self.navigation, self.store.save),
+            ItermTabs(tracker),
+            zellij := ZellijTabs(tracker),
+            Notifier(tracker, self.navigation, zellij, self.store.save),
         ]
+        self.senses.read_inbox()  # the last words of agents whose server has gone
         self.store.drop_orphans()
 
     def run(self) -> Leaving:
@@ -160,6 +168,7 @@ class Service:
     def _intercept(self, message: Message) -> bool:
         self._consider(message.root)
         if message.agent == "tmux":
+            self.recorder.hear(message)
             self.requests.from_tmux(message)
         return message.agent == "tmux"
 
@@ -190,6 +199,4 @@ def serve(lock: int) -> Leaving:
         paths.link_current()
     with suppress(OSError):
         write_private("python", sys.executable + "\n")
-    with contained():
-        return Service(lock).run()
-    raise SystemExit(1)
+    return Service(lock).run()
