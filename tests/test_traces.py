@@ -50,7 +50,6 @@ HOOKS_CANNOT_TELL = {
         permission_approved@11.899 permission_approved_by_hook@4.585 subagent_permission@16.759
     """,
     "a blocked prompt": "prompt_blocked@3.861",
-    "a queued prompt's turn": "queued_prompt@7.292",
     "a blocked stop": "stop_blocked@6.47",
     "a cancelled wakeup": "wakeup_esc@7.245",
 }

@@ -110,7 +110,7 @@ def _start_tracker() -> subprocess.Popen[bytes]:
     os.makedirs(os.path.dirname(paths.state()), exist_ok=True)
     main = os.path.join(os.path.dirname(__file__), "__main__.py")
     return subprocess.Popen(
-        [sys.executable, "-IS", main, "--tracker"],
+        [sys.executable, "-IS", "-X", "utf8", main, "--tracker"],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,

@@ -131,10 +131,7 @@ def test_the_toggle_key_flips_clear_on_visit(sandbox):
 
 
 def test_switching_with_nothing_to_clear_starts_no_process(sandbox):
-    sandbox.root = sandbox.copy_plugin("plugin")
-    calls = sandbox.folder / "calls"
-    hook = sandbox.root / "scripts/hook"
-    hook.write_text(hook.read_text().replace("\nexec >", f'\necho "$2" >>{calls}\nexec >', 1))
+    calls = sandbox.record_hook_calls()
     server = sandbox.tmux()
     screen = server.attach()
     busy = server.agent("api").reach("running")

@@ -68,6 +68,13 @@ class Sandbox:
             (copy / "plugin.json").write_text(json.dumps({"version": version}))
         return copy
 
+    def record_hook_calls(self):
+        """Use a copy of the plugin whose hook notes each event in the file that this returns."""
+        self.root = self.copy_plugin("recording")
+        hook, calls = self.root / "scripts/hook", self.folder / "calls"
+        hook.write_text(hook.read_text().replace("\nexec >", f'\necho "$2" >>{calls}\nexec >', 1))
+        return calls
+
     def run(self, *argv, env=None, input="", timeout=60):
         return subprocess.run(
             [str(word) for word in argv],

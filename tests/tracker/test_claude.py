@@ -92,6 +92,25 @@ def test_the_transcript_tells_of_esc_while_a_subagent_keeps_the_file_busy(claude
     claude.wait("shells")
 
 
+def test_the_transcript_tells_of_a_blocked_stop_while_a_subagent_runs(claude):
+    transcript = claude.sandbox.folder / "transcript.jsonl"
+    tasks = [{"id": "a", "type": "subagent"}]
+    claude.hook("Stop", transcript_path=str(transcript), background_tasks=tasks).wait("shells")
+    entry = {"type": "user", "isMeta": True, "message": {"content": "Stop hook feedback:\nno"}}
+    transcript.write_text(json.dumps(entry) + "\n")
+    claude.wait("running")
+
+
+def test_esc_in_a_turn_cancels_a_wakeup_but_a_denial_does_not(claude):
+    claude.finish(session_crons=[{"id": "1", "loop": True}]).wait("loop")
+    claude.reach("question").status("idle").wait("loop")
+    claude.reach("running").status("idle").wait("idle")
+
+
+def test_an_interrupted_turn_keeps_the_cron_that_it_made(claude):
+    claude.hook("PostToolUse", tool_name="CronCreate").status("idle").wait("loop")
+
+
 def test_only_the_screen_tells_that_esc_cancelled_a_wakeup(claude):
     claude.finish(session_crons=[{"id": "1", "loop": True}]).wait("loop")
     state = claude.sandbox.state / "state.json"

@@ -144,3 +144,16 @@ def test_without_proc(sandbox):
     agent.hook("SessionStart", source="compact").status("busy").wait("running")
     agent.finish().wait("done").kill()
     agent.wait("idle")
+
+
+def test_setting_a_server_up_comes_to_rest(sandbox):
+    """Our own writes must not call us back."""
+    calls = sandbox.record_hook_calls()
+    server = sandbox.tmux("set -g @claude_badge_done ok")
+    agent = server.agent("api").reach("running")
+    server.settle()
+    calls.write_text("")
+    for state in ("question", "running", "error"):
+        agent.reach(state)
+        server.settle()
+    assert "load" not in calls.read_text()

@@ -29,6 +29,7 @@ from claude_status.adapters.base import (
     objects,
     text,
 )
+from claude_status.adapters.common import brief
 from claude_status.adapters.integration import GROUPED_HOOKS, Integration, JsonMembers, Site
 from claude_status.core import events as ev
 
@@ -56,10 +57,11 @@ class Claude(Adapter):
     programs: ClassVar[tuple[str, ...]] = ("claude", "claude.exe")
     packages: ClassVar[tuple[str, ...]] = ("@anthropic-ai/claude-code/cli", "/claude/versions/")
     config_variables: ClassVar[tuple[str, ...]] = ("CLAUDE_CONFIG_DIR",)
+    sets_title: ClassVar[bool] = True
     pid_variable: ClassVar[str] = "CLAUDE_PID"
     log_markers: ClassVar[tuple[bytes, ...]] = (
         *(b"[Request interrupted", b'"turn_duration"', b'"isApiErrorMessage"'),
-        *(b'"queue-operation"', b'"end_turn"'),
+        *(b'"queue-operation"', b'"end_turn"', b"Stop hook feedback"),
     )
     resume: ClassVar[Resume | None] = Resume(
         ("claude", "--resume"),
@@ -78,9 +80,12 @@ class Claude(Adapter):
     prompt_at: float = 0.0
     stop_at: float = 0.0  # of a Stop that the file has yet to confirm
     last_words: str = ""
-    queued: int = 0  # prompts typed during the turn
+    prompt: list[str] = field(default_factory=list)  # the latest one's id and digest
+    queued: bool = False  # a prompt waits for this turn to end
+    at_dialog: bool = False  # the turn has not gone on since its last dialog
     summarised: bool = False  # a compaction got its answer, but has not said that it worked
-    wakeup: bool = False  # all that is scheduled is one wakeup, which Esc cancels
+    # For each: when it is spent (0 if never), and whether it is a wakeup, which Esc cancels.
+    crons: list[list[float]] = field(default_factory=list)
     cancel_notice: bool = True
     finished_tools: list[str] = field(default_factory=list)
 
@@ -116,7 +121,7 @@ class Claude(Adapter):
         return bool(self.status) or self.logged
 
     def needs_screen(self) -> bool:
-        return self.wakeup and not self.facts.working
+        return any(wakeup for _, wakeup in self.crons) and not self.facts.working
 
     def on_hook(self, event: str, payload: Json) -> Events:
         owner = text(payload, "agent_id")
@@ -165,14 +170,14 @@ class Claude(Adapter):
         self.hook_at = self.now
         yield ev.DialogClosed(_UNNAMED)
         if not dialog.owner:
-            self.stop_at = 0.0
+            self.stop_at, self.at_dialog = 0.0, True
             yield ev.Working()
         yield dialog
 
     def _close_batch(self, calls: list[Json], owner: str) -> Events:
         """Every call is settled, but a late batch must not close the next one's dialog."""
         if not owner:
-            self.queued = 0  # they join this turn
+            self.queued = False  # it joins this turn
         if any(text(call, "tool_use_id") not in self.finished_tools for call in calls) or not calls:
             yield ev.DialogClosed(owner=owner)
 
@@ -180,12 +185,17 @@ class Claude(Adapter):
         if event in _TURNING_POINTS:
             self.hook_at = self.now
         if event == "UserPromptSubmit":
-            self.queued += self.facts.working and not self.facts.dialogs and not self.stop_at
+            # A queued prompt carries the id of the turn that it waits behind.
+            prompt = [text(payload, "prompt_id"), _digest(text(payload, "prompt"))]
+            same_turn = prompt[0] and prompt[:1] == self.prompt[:1] and prompt != self.prompt
+            # A finished background task is also a prompt, and can come while a dialog is open.
+            typed = not text(payload, "prompt").startswith("<task-notification>")
+            self.queued = self.queued or bool(self.facts.working and same_turn and typed)
+            self.prompt = prompt
+            yield from self._schedule([c for c in self.crons if not 0 < c[0] < self.now + 5])
             self.prompt_at = self.now
             self.stop_at = 0.0
             self.last_words = ""
-            # A finished background task is also a prompt, and can come while a dialog is open.
-            typed = not text(payload, "prompt").startswith("<task-notification>")
             yield ev.TurnStarted() if typed else ev.Working()
         elif event in ("PreToolUse", "PostToolUse", "PostToolUseFailure"):
             call = text(payload, "tool_use_id")
@@ -194,6 +204,8 @@ class Claude(Adapter):
                 self.stop_at = 0.0
                 yield ev.CompactionEnded()
                 yield ev.Working()
+            if event == "PostToolUse":
+                yield from self._left_behind(text(payload, "tool_name"), payload)
         elif event == "Stop":
             yield from self._stop(payload)
         elif event == "StopFailure":
@@ -221,33 +233,49 @@ class Claude(Adapter):
                 ev.TurnEnded(self.last_words) if self.stop_at else ev.Interrupted()
             )
 
+    def _left_behind(self, tool: str, payload: Json) -> Events:
+        """Stop lists these again, but an interrupted turn has no Stop."""
+        if tool == "CronCreate":
+            yield from self._schedule([*self.crons, [0, False]])
+        elif tool == "CronDelete":
+            yield from self._schedule(sorted(self.crons, key=lambda cron: cron[1])[1:])
+        elif dig(payload, "tool_input", "run_in_background") and tool == "Bash":
+            yield ev.TaskStarted("shell:")
+
     def _stop(self, payload: Json) -> Events:
-        self.last_words = _ends(text(payload, "last_assistant_message"))
+        self.last_words = brief(text(payload, "last_assistant_message"))
         running = [t for t in objects(payload, "background_tasks") if not _is_over(t)]
         yield ev.Background(tuple(f"{text(t, 'type')}:{text(t, 'id')}" for t in running))
-        yield from self._schedule(objects(payload, "session_crons"))
+        yield from self._schedule([_cron(cron) for cron in objects(payload, "session_crons")])
         yield ev.DialogClosed(owner=ev.MAIN)
         if self.status == "busy" and not self._has_subagents():
             self.stop_at = self.now
             yield ev.Working()
             yield from self.on_timer("stop")
+        elif self.queued and not self.hears_interrupts():
+            self.queued = False  # its turn starts now, and with hooks alone nothing else says so
         else:
             yield from self._end(ev.TurnEnded(self.last_words))
 
-    def _schedule(self, crons: list[Json]) -> Events:
-        self.wakeup = bool(crons) and all(cron.get("loop") for cron in crons)
+    def _schedule(self, crons: list[list[float]]) -> Events:
+        self.crons = crons[:50]
         self.cancel_notice = True  # one that is still on screen is about an earlier wakeup
         self.cancel("overdue")
-        due = [cron.get("next_fire_at") for cron in crons if not cron.get("recurring")]
-        times = [at / 1000 for at in due if isinstance(at, (int, float))]
-        if crons and len(times) == len(crons):
-            self.after(max(0, max(times) - self.now) + 120, "overdue")
+        if crons and all(spent for spent, _ in crons):
+            self.after(max(spent for spent, _ in crons) + 120 - self.now, "overdue")
         yield ev.Scheduled(bool(crons))
+
+    def _cancel_wakeups(self) -> Events:
+        return self._schedule([cron for cron in self.crons if not cron[1]])
 
     def _end(self, event: ev.Event) -> Events:
         self.stop_at = 0.0
-        self.queued = 0
+        self.queued = False
         self.summarised = False
+        # Esc in a turn cancels a wakeup. Esc at a dialog does not.
+        if isinstance(event, ev.Interrupted) and self.facts.working and not self.at_dialog:
+            yield from self._cancel_wakeups()
+        self.at_dialog = False
         yield event
 
     def on_status(self, content: Json | None, written_at: float) -> Events:
@@ -265,7 +293,8 @@ class Claude(Adapter):
             self.session_id, self.cwd = session, text(content, "cwd") or self.cwd
             project = re.sub(r"[^a-zA-Z0-9]", "-", self.cwd)
             self.log_path = f"{_config(self.env)}/projects/{project}/{session}.jsonl"
-        if first and self.waiting_for == "dialog open" and self.facts.outcome.reason == "fresh":
+        starting = first and self.facts.outcome.reason == "fresh" and not dig(content, "promptedAt")
+        if starting and self.waiting_for == "dialog open":
             yield ev.DialogOpened(_UNNAMED, "dialog", "A dialog holds up the start")
         if self.stop_at and not self.status:
             yield from self._end(ev.TurnEnded(self.last_words))
@@ -281,6 +310,7 @@ class Claude(Adapter):
         if self.status != "waiting":
             yield ev.DialogClosed()
         if self.status == "busy":
+            self.at_dialog = False
             explained = self.facts.compacting or self._has_subagents()
             if not self.facts.working and not explained and (settled or not self.hooked):
                 self.prompt_at = self.status_at
@@ -320,12 +350,16 @@ class Claude(Adapter):
         )
         if entry.get("type") == "user" and said.startswith("[Request interrupted"):
             yield from self._end_by_log(ev.Interrupted())
+        elif entry.get("isMeta") and said.startswith("Stop hook feedback"):
+            if written_at >= self.hook_at:  # or it is about an earlier Stop
+                self.stop_at = 0.0
+                yield ev.Working()
         elif entry.get("isApiErrorMessage"):
             # With hooks, StopFailure says so; some of these lines are followed by a recovery.
             if not self.hooked:
                 yield from self._end_by_log(ev.TurnFailed(said))
         elif dig(entry, "message", "stop_reason") == "end_turn":
-            self.last_words = self.last_words if self.hooked else _ends(said)
+            self.last_words = self.last_words if self.hooked else brief(said)
         elif entry.get("operation") == "dequeue" and self.hooked and self.status in ("", "busy"):
             if written_at + SETTLE >= self.hook_at:
                 self.prompt_at = written_at + 0.05  # the ended turn's last lines follow this one
@@ -353,7 +387,7 @@ class Claude(Adapter):
         """Esc at the prompt cancels a wakeup, and only the screen says so."""
         notice = "Pending wakeup cancelled" in screen
         if notice and not self.cancel_notice:
-            yield from self._schedule([])
+            yield from self._cancel_wakeups()
         self.cancel_notice = notice
 
     def on_timer(self, name: str) -> Events:
@@ -393,16 +427,21 @@ def _call_key(payload: Json) -> str:
     if tool in _DIALOG_TOOLS:  # the answer is merged into the input
         return tool
     target = text(arguments, "command") or text(arguments, "file_path")
-    return f"{tool}:{zlib.crc32(json.dumps(target or arguments, sort_keys=True).encode())}"
+    return f"{tool}:{_digest(target or arguments)}"
+
+
+def _digest(value: object) -> str:
+    return str(zlib.crc32(json.dumps(value, sort_keys=True).encode()))
+
+
+def _cron(cron: Json) -> list[float]:
+    due = cron.get("next_fire_at")
+    once = isinstance(due, (int, float)) and 0 < due < 1e14 and not cron.get("recurring")
+    return [cron["next_fire_at"] / 1000 if once else 0, bool(cron.get("loop"))]
 
 
 def _is_over(task: Json) -> bool:
     return task.get("status") in ("completed", "failed", "killed", "stopped")
-
-
-def _ends(message: str) -> str:
-    """The parts of a message that can reach the board; the rest is not ours to keep."""
-    return message if len(message) < 900 else f"{message[:250]}\n{message[-600:]}"
 
 
 def _epoch(timestamp: str) -> float:

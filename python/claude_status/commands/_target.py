@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import argparse
 import os
+from contextlib import suppress
 
+from claude_status import client
 from claude_status.client import Json
 from claude_status.errors import UserError
 from claude_status.tmux.gateway import Tmux
@@ -22,8 +24,19 @@ def add_client_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--client", metavar="NAME", help="the tmux client (default: this one)")
 
 
+def chosen_server() -> Tmux:
+    """The one that a bare `tmux` would reach, or else the only one that the tracker knows."""
+    try:
+        return Tmux.here()
+    except UserError:
+        with suppress(UserError, ValueError):
+            [server] = client.request("ping", start=False)["servers"]
+            return Tmux(server["socket"], server["pid"])
+        raise
+
+
 def server_arguments() -> Json:
-    return {"tmux": Tmux.here().variable, "path": os.environ.get("PATH", "")}
+    return {"tmux": chosen_server().variable, "path": os.environ.get("PATH", "")}
 
 
 def pane_arguments(target: str | None) -> Json:
@@ -37,5 +50,5 @@ def pane_arguments(target: str | None) -> Json:
         # display-message alone would fall back to the current pane for a target that is wrong.
         where = ["-t", target] if target else []
         ask = (["has-session", *where], ["display-message", "-p", *where, "#{pane_id}"])
-        target = Tmux.here().run(*ask).strip()
+        target = chosen_server().run(*ask).strip()
     return {**server_arguments(), "pane": target}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from claude_status.core.states import RANK, WAITING, State
+from claude_status.core.states import RANK, State
 
 VERSION = 1
 
@@ -52,9 +52,8 @@ def by_urgency(rows: Iterable[Row], newest_first: bool = False) -> list[Row]:
     """By rank, then turns that end in a question, then the longest wait. Parked ones follow."""
 
     def urgency(row: Row) -> tuple[bool, int, bool, float]:
-        # A finished turn that left a server running would otherwise sink below every busy agent.
-        rank = RANK[State.DONE if row.queued and row.state not in WAITING else row.state]
-        return row.parked, rank, row.reason != "asks", -row.since if newest_first else row.since
+        waited = -row.since if newest_first else row.since
+        return row.parked, RANK[row.state], row.reason != "asks", waited
 
     return sorted(rows, key=urgency)
 

@@ -66,6 +66,8 @@ def _keep_values_set_by_hand(published: dict[Key, str], wanted: dict[Key, str]) 
             ours = published.get((target, "@_claude_window"))
             if value != ours and wanted.get((target, "@_claude_window")) == ours:
                 wanted[target, name] = value
+        elif name == "@claude_pane_status" and (target, "@_claude_agent") not in published:
+            wanted.setdefault((target, name), value)
 
 
 def _value(row: Row) -> str:

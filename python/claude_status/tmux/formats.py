@@ -29,9 +29,8 @@ def fragments(settings: Settings) -> dict[str, str]:
         "@_claude_untint": end,
         "@claude_pane_badge_fmt": _badge_row(settings, "@claude_pane_status"),
         "@claude_tree_fmt": (
-            "#{?pane_format,#{E:@claude_pane_badge_fmt},}"
-            "#{?window_format,#{E:@_claude_window_badge},}"
-            "#{?session_format,#{W:#{E:@_claude_window_badge}},}"
+            "#{?pane_format,#{E:@claude_pane_badge_fmt},"
+            "#{?window_format,#{E:@_claude_window_badge},#{W:#{E:@_claude_window_badge}}}}"
         ),
         "@_claude_window_badge": _badge_row(settings, "@claude_status"),
         "@claude_summary_fmt": "".join(_count(settings, state) for state in BADGED),

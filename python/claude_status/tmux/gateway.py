@@ -32,8 +32,8 @@ class Tmux:
     def here(cls, env: Mapping[str, str] = os.environ) -> Tmux:
         """The server that a bare `tmux` would talk to."""
         found = cls.from_variable(env.get("TMUX", ""))
-        if found is None:
-            answer = cls("").run(["display-message", "-p", "#{socket_path},#{pid},0"])
+        if found is None or not found.pid:
+            answer = (found or cls("")).run(["display-message", "-p", "#{socket_path},#{pid},0"])
             found = cls.from_variable(answer.strip())
         if found is None:
             raise UserError("no tmux server is running")

@@ -37,9 +37,15 @@ def launch() -> int:
     os.close(wake)
     _announce(lock, str(os.getpid()))
 
-    from claude_status.tracker.main import serve
+    from claude_status.tracker.log import contained
 
-    leaving = serve(lock)
+    leaving = None
+    with contained():
+        from claude_status.tracker.main import serve
+
+        leaving = serve(lock)
+    if leaving is None:
+        return 1
 
     # From here on, hooks start a new tracker. One that came just before has left us its event.
     _announce(lock, "")
