@@ -45,6 +45,7 @@ class Profile:
     keys: dict = field(default_factory=dict)
     plan_args: tuple = ()  # start in plan mode with these arguments...
     plan_command: str = ""  # ...or enter it with this command
+    clear_command: str = "/clear"
     compact_command: str = "/compact"
     exit_command: str = "/exit"
     summary_prompt: str = "(?i)summar|handoff"  # how it asks the model to compact

@@ -26,7 +26,7 @@ class Reply:
     calls: tuple = ()  # (tool, arguments) pairs; arguments may be a function of the request
     held: bool = False  # until its tag is released
     tokens: int = 100  # the context size to report
-    status: int = 200  # an HTTP error; when held, only until the release
+    status: int = 200  # an HTTP error, until the tag `outage` is released
 
 
 def call(tool, arguments, **options):
@@ -113,7 +113,7 @@ class Handler(BaseHTTPRequestHandler):
         tag, reply = self.server.choose(self.body)
         gate = self.server.gate(tag)
         self.server.requests.append((tag, self.body))
-        if reply.status != 200 and not (reply.held and gate.is_set()):
+        if reply.status != 200 and not self.server.gate("outage").is_set():
             error = {"code": reply.status, "message": f"mock failure {reply.status}"}
             error["type"] = "invalid_request_error" if reply.status == 400 else "api_error"
             return self.send_json({"type": "error", "error": error}, reply.status)

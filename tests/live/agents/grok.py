@@ -38,6 +38,7 @@ PROFILES = [
         npm=("@xai-official/grok@1.0.41",),
         wire=chat,
         seed=seed,
+        clear_command="/new",
         plan_args=("--permission-mode", "plan"),
         keys={"approve": ["3"], "deny": ["C-c"], "interrupt": ["C-c"], "accept_plan": ["a"]},
         screens={

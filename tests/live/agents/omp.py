@@ -35,6 +35,7 @@ PROFILES = [
         npm=("@oh-my-pi/pi-coding-agent@18.2.3", "bun@1.5.0"),
         wire=chat,
         seed=seed,
+        clear_command="/new",
         denial_ends_turn=False,
         screens={
             "ready": "mock",

@@ -44,6 +44,7 @@ PROFILES = [
         npm=("opencode-ai@1.19.5",),
         wire=chat,
         seed=seed,
+        clear_command="/new",
         plan_args=("--agent", "plan"),
         summary_prompt="(?i)(create|update).{0,30}summary",
         keys={"interrupt": ["Escape", "Escape"]},

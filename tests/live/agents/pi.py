@@ -30,6 +30,7 @@ CURRENT = Profile(
     wire=chat,
     seed=seed,
     args=("-e", str(FILES / "pi_dialogs.ts")),
+    clear_command="/new",
     exit_command="/quit",
     denial_ends_turn=False,
     screens={

@@ -1,6 +1,6 @@
 """Mistral Vibe, with a generic provider."""
 
-from live.agent_profile import Gap, Profile
+from live.agent_profile import Profile
 from live.mock import call
 from live.wire import chat
 
@@ -46,6 +46,5 @@ PROFILES = [
             "shell": [call("bash", {"command": "sh job.sh"})],
             "question": [call("ask_user_question", {"questions": [QUESTION]})],
         },
-        gaps=(Gap("fatal_error", "error", "idle", "a failed turn looks the same as an interrupt"),),
     )
 ]

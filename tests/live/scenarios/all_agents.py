@@ -16,6 +16,14 @@ def approve_job(s, state="running"):
     s.expect(state)
 
 
+def propose_plan(s):
+    s.start(*s.profile.plan_args)
+    if s.profile.plan_command:
+        s.prompt(s.profile.plan_command)
+    s.send("plan")
+    s.expect("plan", "plan")
+
+
 def interrupt(s, state="idle"):
     s.press("interrupt")
     s.expect(state, "interrupted")
@@ -71,13 +79,16 @@ def question(s):
 
 @scenario(needs="plan")
 def plan(s):
-    s.start(*s.profile.plan_args)
-    if s.profile.plan_command:
-        s.prompt(s.profile.plan_command)
-    s.send("plan")
-    s.expect("plan", "plan")
+    propose_plan(s)
     s.press("accept_plan")
     s.finish()
+
+
+@scenario("claude", "codex", "copilot")
+def plan_rejected(s):
+    propose_plan(s)
+    s.press("deny")
+    s.expect("idle")
 
 
 @scenario()
@@ -102,8 +113,8 @@ def retry(s):
     s.start()
     s.send("flaky")
     s.expect("error", "retrying")
-    s.release()
-    s.expect("done", f"Finished {s.tag}")
+    s.release("outage")
+    s.finish()
 
 
 @scenario(needs="compacting")
@@ -146,6 +157,22 @@ def background_shell(s):
     s.finish("shells")
     s.end_job()
     s.expect("done", "background_ended")
+
+
+@scenario()
+def cleared(s):
+    s.start()
+    s.turn()
+    s.prompt(s.profile.clear_command)
+    s.see_gone("Finished")
+    s.expect("idle")
+    s.turn()
+
+
+@scenario("claude", "codex", "gemini", "grok", "vibe", install=None)
+def no_hooks(s):
+    """Only claude-status.tmux is loaded: the status file or the title has to tell it all."""
+    permission_approved(s)
 
 
 @scenario()

@@ -99,16 +99,6 @@ def auto_compaction(s):
 
 
 @scenario("claude")
-def cleared(s):
-    s.start()
-    s.turn()
-    s.prompt("/clear")
-    s.see_gone("Finished")
-    s.expect("idle")
-    s.turn()
-
-
-@scenario("claude")
 def nested_print(s):
     s.start()
     ask_permission(s, "nested")
@@ -149,10 +139,4 @@ def moved_to_background(s):
 
 @scenario("claude", env={"CLAUDE_CONFIG_DIR": "~/work claude"})
 def config_dir(s):
-    permission_approved(s)
-
-
-@scenario("claude", install=None)
-def no_hooks(s):
-    """Only claude-status.tmux is loaded: the status file has to tell it all."""
     permission_approved(s)

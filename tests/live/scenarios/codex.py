@@ -31,3 +31,16 @@ def no_daemon(s):
     s.turn()
     s.kill_agent()
     s.expect("idle")
+
+
+@scenario("codex")
+def child_outlives_turn(s):
+    s.start()
+    s.send("agent_asks")
+    s.release()
+    s.see(f"Finished {s.tag}")
+    s.expect("question", "permission")
+    approve_job(s, "shells")
+    s.release("shell")
+    s.end_job()
+    s.expect("done")
