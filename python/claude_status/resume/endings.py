@@ -12,6 +12,7 @@ from enum import Enum
 from claude_status.core.events import Unread
 from claude_status.core.states import BLOCKED, MID_TURN, State
 from claude_status.tmux.snapshot import Snapshot
+from claude_status.tracker import processes
 from claude_status.tracker.agent import Agent
 
 GRACE = 15.0  # the longest that a shutdown may take from an agent to what it runs in
@@ -46,7 +47,8 @@ def judge(agent: Agent, last_pane_closed_at: float, is_pane_command: bool) -> Ve
     if last_pane_closed_at:
         # From 3.2, no hook tells whether a server's last pane was killed or its process ended.
         went_first = facts.exited and goodbye_time(agent) < last_pane_closed_at - _THROES
-        if not (crashed and is_pane_command) and not (went_first and facts.by_user is False):
+        fell = crashed and is_pane_command and processes.find(agent.pid) is None
+        if not fell and not (went_first and facts.by_user is False):
             return Verdict.IF_TRACKER_LIVES
     return Verdict.CUT_OFF if crashed or facts.by_user is False else Verdict.IF_TMUX_LIVES
 

@@ -9,7 +9,6 @@ from __future__ import annotations
 import os
 import re
 import time
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -27,6 +26,8 @@ from claude_status.tracker.agent import Agent
 from claude_status.tracker.control import Json
 from claude_status.tracker.hub import Tracker
 from claude_status.tracker.inbox import Message
+from claude_status.tracker.requests import Requests
+from claude_status.tracker.senses import Senses
 from claude_status.tracker.server import Server
 
 # A resume that fails can also start and name its conversation. It is believed after this long.
@@ -50,13 +51,15 @@ class _Holder:
 
 
 class Recorder(Output):
-    def __init__(
-        self, tracker: Tracker, handlers: dict[str, Callable[[Json], Json | None]]
-    ) -> None:
+    def __init__(self, tracker: Tracker, requests: Requests, senses: Senses) -> None:
         super().__init__(tracker)
-        handlers.update(cut_off=self._cut_off, resuming=self._resuming, forget=self._forget)
+        self._senses = senses
+        requests.handlers.update(
+            cut_off=self._cut_off, resuming=self._resuming, forget=self._forget
+        )
         self.records = Records(tracker.loop)
         self._holders: dict[str, _Holder] = {}
+        self._departed: dict[str, tuple[Agent, _Holder]] = {}
         self._rows: dict[str, Row] = {}
         self._doubts: dict[str, str] = {}  # by entry, the server that must live on, if any
         self._take_over()
@@ -205,26 +208,33 @@ class Recorder(Output):
                 self.records.put(holder.record, key, None)
 
     def departed(self, agent: Agent, row: Row) -> None:
-        key, now = _key(agent), self.tracker.clock()
+        key = _key(agent)
         holder = self._holders.pop(key, None)
         entry = holder.record.entries.get(key) if holder else None
         if not holder or not entry:
             return
         if agent.adapter.hooked and not agent.lent:  # its last events may be news to us
             entry = self._current(entry, agent, key, holder)
+        self.records.put(holder.record, key, entry and entry._replace(cut_at=self.tracker.clock()))
+        self._trim(holder.record)
+        # tmux's word on its pane may be just behind.
+        self._departed[key] = agent, holder
+        self.tracker.loop.later(2, lambda: self._departed.pop(key, None))
+        self._judge(agent, holder)
+
+    def _judge(self, agent: Agent, holder: _Holder) -> None:
+        key = _key(agent)
         verdict = endings.judge(agent, holder.last_pane_closed_at, holder.is_pane_command)
-        doubtful = verdict in (Verdict.IF_TMUX_LIVES, Verdict.IF_TRACKER_LIVES)
-        if not entry or verdict is Verdict.ENDED or (doubtful and holder.at_keyboard):
+        if verdict is Verdict.CUT_OFF:
+            return
+        if verdict is Verdict.ENDED or holder.at_keyboard:
             self.records.put(holder.record, key, None)
             return
-        self.records.put(holder.record, key, entry._replace(cut_at=now))
-        self._trim(holder.record)
-        if doubtful:
-            self._doubts[key] = agent.server if verdict is Verdict.IF_TMUX_LIVES else ""
-            self.tracker.loop.later(GRACE, partial(self._settle, holder.record, key))
-            if server := self.tracker.servers.get(agent.server):
-                at = endings.goodbye_time(agent) or now
-                server.look(partial(self._check_keyboard, holder, key, server, agent.pane, at))
+        self._doubts[key] = agent.server if verdict is Verdict.IF_TMUX_LIVES else ""
+        self.tracker.loop.later(GRACE, partial(self._settle, holder.record, key))
+        if server := self.tracker.servers.get(agent.server):
+            at = endings.goodbye_time(agent) or self.tracker.clock()
+            server.look(partial(self._check_keyboard, holder, key, server, agent.pane, at))
 
     def _is_in_doubt(self, key: str) -> bool:
         witness = self._doubts.get(key)
@@ -238,9 +248,9 @@ class Recorder(Output):
 
     def hear(self, message: Message) -> None:
         """A pane has closed. Those that are gone, and did not exit, were killed by the user."""
-        if (message.agent, message.event) != ("tmux", "closed") or len(message.arguments) != 3:
+        if (message.agent, message.event) != ("tmux", "closed") or len(message.arguments) < 3:
             return
-        name, *lists = message.arguments
+        name, *lists = message.arguments[:3]
         left, exited = (set(re.findall(r"%\d+", panes)) for panes in lists)
         ours = [
             (kept, key, entry)
@@ -262,11 +272,15 @@ class Recorder(Output):
                     holder.killed_at = time.monotonic()
             elif holder and not shutdown:
                 holder.last_pane_closed_at = message.time
+            elif key in self._departed and not shutdown:
+                self._departed[key][1].last_pane_closed_at = message.time
+                self._judge(*self._departed[key])
 
     # Requests
 
     def _cut_off(self, request: Json) -> Json:
         kept = self.records.of(request["socket"])
+        self._senses.check_processes()  # the server may have died a moment ago
         self.records.check(kept)
         self._trim(kept)
         shown = {holder.session_id or holder.launch.resumed for holder in self._holders.values()}

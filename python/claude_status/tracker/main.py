@@ -19,6 +19,7 @@ from claude_status.outputs.iterm import ItermTabs
 from claude_status.outputs.notifier import Notifier
 from claude_status.outputs.zellij import ZellijTabs
 from claude_status.resume.recorder import Recorder
+from claude_status.remote.hosts import Hosts
 from claude_status.tracker.control import Connection, Control
 from claude_status.tracker.discovery import Discovery
 from claude_status.tracker.hub import Tracker
@@ -63,10 +64,11 @@ class Service:
         self._needed_at = time.monotonic()
 
         self.store.load()
-        self.recorder = Recorder(tracker, self.requests.handlers)
+        self.recorder = Recorder(tracker, self.requests, self.senses)
         tracker.outputs = [
             self.recorder,
-            Control(tracker, self._answer),
+            control := Control(tracker, self._answer),
+            Hosts(tracker, self.navigation, control),
             ItermTabs(tracker),
             zellij := ZellijTabs(tracker),
             Notifier(tracker, self.navigation, zellij, self.store.save),
@@ -101,8 +103,9 @@ class Service:
         self.tracker.loop.later(BEAT, self._beat)
         beat, self._beats = self._beats, self._beats + 1
         tasks: tuple[tuple[int, Callable[[], object]], ...] = (
-            (5, self.senses.check_processes),
-            (1, lambda: self.senses.read_files(all_logs=beat % 25 == 0)),
+            (6, self.senses.check_processes),
+            (1, self.senses.read_due_files),
+            (75, self.senses.read_all_files),
             (1, lambda: self.screens.read_titles(idle_too=beat % 3 == 0)),
             (2, self.discovery.check_pid_folders),
             (2, self.store.save),
@@ -179,7 +182,7 @@ class Service:
             self.leaving = Leaving(uninstalling=True)
         elif self.leaving is None:  # or else the command asks our successor
             self._wake()
-            self.senses.read_files(all_logs=False)
+            self.senses.read_all_files()
             self.requests.answer(connection)
 
     def _consider(self, root: str) -> None:
