@@ -50,6 +50,7 @@ class Adapter:
     config_variables: ClassVar[tuple[str, ...]] = ()  # copied from the agent's environment
     pid_variable: ClassVar[str] = ""  # names the agent's pid to its hooks
     reads_title: ClassVar[bool] = False
+    sets_title: ClassVar[bool] = False  # though we do not read it
     log_markers: ClassVar[tuple[bytes, ...]] = ()  # if any, other log lines are not parsed
     resume: ClassVar[Resume | None] = None
 

@@ -20,7 +20,7 @@ MAX_HOLD = 3.0  # for the rest of a burst
 GAP = 3.0  # between two messages
 OLD = 30.0  # a wait of this age is no news
 
-_SILENT_REASONS = ("retrying", "unread", "restored")
+_SILENT_REASONS = ("retrying", "unread", "cut_off")  # the last begins those of restored sessions
 _WANTS = {
     (State.QUESTION, "permission"): "needs permission",
     (State.QUESTION, ""): "has a question",
@@ -117,7 +117,7 @@ class Policy:
 
 
 def _is_wait(row: Row) -> bool:
-    return row.state in WAITING and row.reason not in _SILENT_REASONS
+    return row.state in WAITING and not row.reason.startswith(_SILENT_REASONS)
 
 
 def words(alerts: Sequence[Alert]) -> tuple[str, str]:

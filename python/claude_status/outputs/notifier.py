@@ -11,6 +11,7 @@ from claude_status.outputs import Output, delivery
 from claude_status.outputs.alerts import Alert, Policy
 from claude_status.outputs.delivery import Courier, Origin, Route, Routes
 from claude_status.outputs.terminal import terminal_of
+from claude_status.outputs.zellij import ZellijTabs
 from claude_status.tracker import processes
 from claude_status.tracker.agent import Agent
 from claude_status.tracker.hub import Tracker
@@ -23,9 +24,11 @@ _ASK_EXITS = ["display-message", "-p", "#{@_claude_exits}"]
 
 
 class Notifier(Output):
-    def __init__(self, tracker: Tracker, navigation: Navigation, save: Callback) -> None:
+    def __init__(
+        self, tracker: Tracker, navigation: Navigation, zellij: ZellijTabs, save: Callback
+    ) -> None:
         super().__init__(tracker)
-        self.navigation, self._save = navigation, save
+        self.navigation, self.zellij, self._save = navigation, zellij, save
         self.policy = Policy(tracker.memory.get("alerts", {}))
         self.courier = Courier(tracker.loop)
         self._dead: dict[str, Agent] = {}
@@ -79,8 +82,10 @@ class Notifier(Output):
         return float(settings["@claude_notify_reminder_minutes"]) * 60
 
     def _was_found(self, row: Row) -> bool:
-        """An agent that we have just come across may have been waiting for days."""
+        """A state that was put back, or that of an agent that we have only just come across."""
         agent = self.tracker.agents[row.id]
+        if any(at == row.since and "Unread" in events for at, _, events, _ in agent.evidence):
+            return True
         if agent.is_script or agent.adapter.hooked:
             return False
         seen_busy = any(state not in ("idle", row.state) for *_, state in agent.evidence)
@@ -102,12 +107,22 @@ class _Dispatch:
         self.agents = {**dead, **self.tracker.agents}
         self.exits: dict[Server, list[str]] = {}  # the panes that closed by themselves
         self.routes: dict[Server, Routes] = {}
+        self.seen_in_zellij: set[str] = set()
         self.unanswered = 1
 
     def start(self) -> None:
         for server in {server for _, row in self.alerts for server in self._servers(row)}:
             self.unanswered += 1
             server.look(partial(server.send, [_ASK_EXITS], partial(self._read_exits, server)))
+        for _, row in self.alerts:
+            if not row.pane and not row.host:
+                self.unanswered += 1
+                self.notifier.zellij.look(self.agents[row.id], partial(self._read_zellij, row))
+        self._answered()
+
+    def _read_zellij(self, row: Row, visible: bool) -> None:
+        if visible:
+            self.seen_in_zellij.add(row.id)
         self._answered()
 
     def _read_exits(self, server: Server, ok: bool, output: str) -> None:
@@ -151,13 +166,16 @@ class _Dispatch:
 
     def _seen(self, row: Row) -> bool:
         for server in self._servers(row):
-            shown = self.notifier.navigation.shown_remote(server) if row.host else {row.pane: row}
-            panes = [server.snapshot.panes.get(id or "") for id in shown if shown[id].id == row.id]
-            viewers = [c for pane in panes if pane for c in server.snapshot.viewers(pane)]
+            id = row.pane
+            if row.host:
+                shown = self.notifier.navigation.shown_remote(server)
+                id = next((pane for pane in shown if shown[pane].id == row.id), None)
+            pane = server.snapshot.panes.get(id or "")
+            viewers = server.snapshot.viewers(pane) if pane else []
             # A control client with no terminal is a script. tmux 3.1 has no flags to tell focus.
             if any(c.tty and ("focused" in c.flags or not c.flags) for c in viewers):
                 return server.answers
-        return False
+        return row.id in self.seen_in_zellij
 
     def _routes(self, row: Row) -> Routes:
         routes: Routes = {}
@@ -166,9 +184,8 @@ class _Dispatch:
             if server not in self.routes:
                 self.routes[server] = delivery.client_routes(server)
             routes.update(self.routes[server])
-            routes[Route("command", name=server.settings["@claude_notify_command"])] = Origin(
-                server
-            )
+            command = server.settings["@claude_notify_command"]
+            routes[Route("command", name=command)] = Origin(server)
         if not servers:
             settings, agent = self.tracker.settings, self.agents.get(row.id)
             routes = delivery.own_routes(settings["@claude_notify_via"], agent)
