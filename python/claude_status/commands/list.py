@@ -19,6 +19,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     board = client.request("list")
     print(json.dumps(board) if args.json else table([Row.from_json(r) for r in board["agents"]]))
+    for host in [] if args.json else board.get("hosts", []):
+        if not host["reachable"]:
+            print(f"{host['host']} is unreachable: {host['detail']}")
     return 0
 
 

@@ -45,6 +45,8 @@ class Navigation:
         self.open_remote: Callable[[Position, Row, Callable[[str], None]], None] | None = None
         # Other machines' rows, by the local pane that was opened on each.
         self.shown_remote: Callable[[Server], dict[str, Row]] = lambda server: {}
+        # Has another machine park one of its agents, or mark it unread.
+        self.mark_remote: Callable[[Row, str], None] = lambda row, command: None
         self._rounds: dict[tuple[str, str], _Round] = {}
 
     def visit(self, server: Server, sights: str, at: float) -> None:
@@ -105,7 +107,8 @@ class Navigation:
         # tmux keeps one trail for all clients, so this client's own last jump comes first.
         panes = [way.origin] if way.target == here.pane else []
         rows = {row.pane: row for row in reversed(self._reachable(here)) if not row.host}
-        for pane in panes + trail.split("/")[:-1]:
+        rows.update(self.shown_remote(here.server).items())
+        for pane in [*panes, *trail.split("/")[:-1], *self.shown_remote(here.server)]:
             if pane != here.pane and pane in rows:
                 self.jump(here, rows[pane])
                 return ""
@@ -151,7 +154,9 @@ class Navigation:
     def _reachable(self, here: Position) -> list[Row]:
         agents, key = self.tracker.agents, here.server.key
         return [
-            r for r in self.tracker.board() if r.pane and (r.host or agents[r.id].server == key)
+            r
+            for r in self.tracker.board()
+            if r.pane and (r.socket if r.host else agents[r.id].server == key)
         ]
 
     def _round(self, here: Position) -> _Round:

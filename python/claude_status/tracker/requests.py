@@ -123,15 +123,29 @@ class Requests:
             raise UserError(f"the limit of {MAX_AGENTS} agents is reached")
 
     def _park(self, request: Json) -> None:
+        if self._passed_on(request):
+            return
         for agent in self._agents(request):
             agent.parked = True
             self.tracker.record(agent, "park", self.tracker.clock(), [])
 
     def _unread(self, request: Json) -> None:
+        if self._passed_on(request):
+            return
         for agent in self._agents(request):
             agent.parked = agent.offered = False
             self.tracker.apply(agent, "unread", ev.Unread())
             self.tracker.touch(agent)
+
+    def _passed_on(self, request: Json) -> bool:
+        """To another machine, for its row or for the pane that shows it."""
+        if "id" in request:
+            row: Row | None = self._row(request)
+        else:
+            row = self.navigation.shown_remote(self._server(request)).get(request["pane"])
+        if row and row.host:
+            self.navigation.mark_remote(row, request["op"])
+        return bool(row and row.host)
 
     def _last(self, request: Json) -> Json:
         here = self._position(request)
