@@ -77,14 +77,11 @@ def test_hostile_folders_variables_and_flags_stay_text(shell, sandbox):
 
 def test_a_busy_shell_is_not_at_a_prompt(shell, sandbox):
     script = sandbox.program("asks", "printf '$ '; read x")
-    for line in [*BUSY[shell.name], "cat", str(script), "bash -c \"read -ep '$ ' x\""]:
+    for line in [*BUSY[shell.name], "cat", str(script), "bash -c 'read -ep \"% \" x'"]:
         shell.open()
-        shell.type(f"printf 'has %s\\n' begun; {line}\r")
-        wait_for(lambda: not shell.at_prompt(), shell.text)
-        wait_for(
-            lambda: "has begun" in shell.text() or "open" in shell.text() or "begin" in shell.text()
-        )
-        assert not any(shell.at_prompt() for _ in range(10)), shell.text()
+        shell.type(f"{line}\r")
+        wait_for(lambda: shell.server.format("#{cursor_y}", shell.pane.id) != "0", shell.text)
+        assert not any(shell.at_prompt() for _ in range(20)), shell.text()
 
 
 @pytest.mark.parametrize("text", ["rm -rf bui", "rm -rf "])
