@@ -10,6 +10,7 @@ from claude_status import client, paths
 from claude_status.errors import UserError
 from claude_status.tmux import hooks, wiring
 from claude_status.tmux.gateway import Tmux
+from claude_status.views import dock
 
 
 def is_anything_running() -> bool:
@@ -18,6 +19,10 @@ def is_anything_running() -> bool:
 
 def stop() -> None:
     """The tracker goes first, or it would put everything back."""
+    known = client.request("ping", start=False)["servers"] if _tracker_runs() else []
+    for tmux in [*(Tmux(each["socket"], each["pid"]) for each in known), *_server_here()]:
+        with suppress(UserError):
+            dock.close(tmux)  # an open sidebar would start another tracker
     watched = client.request("quit", start=False)["servers"] if _tracker_runs() else []
     deadline = time.monotonic() + client.DEADLINE
     while _tracker_runs():

@@ -1,0 +1,65 @@
+"""watch, wait and the completions."""
+
+import json
+import shutil
+import subprocess
+
+import pytest
+
+from support.waiting import wait_for
+
+
+def start(server, *arguments):
+    command = [server.sandbox.root / "scripts/claude-status", *arguments]
+    env = {**server.sandbox.env, **server.env}
+    return subprocess.Popen(command, env=env, stdout=subprocess.PIPE, text=True)
+
+
+def test_watch_streams_and_leaves_with_its_reader(server):
+    with start(server, "watch", "--json", "--local") as watch:
+        assert json.loads(watch.stdout.readline())["agents"] == []
+        server.cli("set", "done", "--pane", "home")
+        assert json.loads(watch.stdout.readline())["agents"][0]["state"] == "done"
+        watch.stdout.close()
+        assert watch.wait(20) == 141
+
+
+def test_wait_outlasts_a_tracker_restart(sandbox, server):
+    agent = server.agent("api").reach("running")
+    with start(server, "wait", "--pane", agent.pane, "--state", "done", "--timeout", "30") as wait:
+        sandbox.kill_tracker()
+        wait_for(sandbox.tracker_pid)
+        agent.finish()
+        assert (wait.stdout.read(), wait.wait()) == ("done\n", 0)
+
+
+def test_wait_exit_codes(server):
+    server.agent("api").reach("running")
+    done = ("wait", "--state", "done", "--timeout")
+    assert server.cli(*done, "0", check=False).returncode == 124
+    assert server.cli(*done, "nan", check=False).returncode == 2
+    assert server.cli(*done, "9", "--pane", "%99", check=False).returncode == 1
+
+
+@pytest.mark.parametrize(
+    ("shell", "load"),
+    [
+        ("bash --norc", 'eval "$(claude-status completions bash)"'),
+        ("zsh -f", 'autoload compinit; compinit -u; eval "$(claude-status completions zsh)"'),
+        ("fish -N", "claude-status completions fish | source"),
+    ],
+)
+def test_completions(sandbox, shell, load):
+    if not shutil.which(shell.split()[0]):
+        pytest.skip(f"{shell} is not installed")
+    (sandbox.bin / "claude-status").symlink_to(sandbox.root / "scripts/claude-status")
+    server = sandbox.tmux(load=False)
+    pane = server.window("shell", command=shell.split())
+
+    def type_and_see(keys, text):
+        server("send-keys", "-t", pane, "-l", keys)
+        capture = ("capture-pane", "-pJ", "-t", pane)
+        wait_for(lambda: text in server(*capture), lambda: server(*capture))
+
+    type_and_see(f"{load}; printf 'load%s\\n' ed\n", "loaded")
+    type_and_see("claude-status wai\t--st\tque\tcomp\t", "wait --state question compacting")
