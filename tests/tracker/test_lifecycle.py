@@ -133,10 +133,10 @@ def test_a_home_too_deep_for_a_socket_path(sandbox):
 
 
 def test_without_proc(sandbox):
-    """The branch that macOS takes: ps, kill -0, and tmux from PATH."""
+    """The branch that macOS takes: ps, kill -0, polled files, and tmux from PATH."""
     sandbox.root = sandbox.copy_plugin("plugin")
     for file in [*sandbox.root.glob("scripts/*"), *sandbox.root.rglob("*.py")]:
-        file.write_text(file.read_text().replace("/proc/", "/no-proc/"))
+        file.write_text(file.read_text().replace("/proc/", "/no-proc/").replace("inotify_", "no_"))
     server = sandbox.tmux("set -g remain-on-exit on")
     agent = server.agent("api", status_file=True).reach("question")
     assert sandbox.state.name == "local"

@@ -1,6 +1,7 @@
 """Whatever arrives, the parsers answer and never raise."""
 
 import json
+import os
 
 import pytest
 from hypothesis import given
@@ -44,6 +45,16 @@ def test_a_bad_slot_does_not_stop_the_others(server):
         (server.sandbox.state / f"inbox/x{slot}.body").write_bytes(b"\xff")
         (server.sandbox.state / f"inbox/x{slot}.head").write_bytes(head)
     agent.finish().wait("done")
+
+
+def test_an_unfinished_slot_is_freed_by_time_awake_not_by_its_age(tmp_path, monkeypatch):
+    body, box = tmp_path / "1.body", inbox.Inbox(str(tmp_path), -1)
+    body.touch()
+    os.utime(body, (0, 0))
+    for awake, kept in ((0, True), (5, True), (60, False)):
+        monkeypatch.setattr(inbox.time, "monotonic", lambda awake=awake: awake)
+        box.sweep()
+        assert body.exists() == kept
 
 
 def test_a_log_is_read_from_its_end_in_whole_lines(tmp_path):

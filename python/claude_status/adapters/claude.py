@@ -41,6 +41,7 @@ HOOKS = (
     *("SubagentStart", "SubagentStop", "PreCompact", "PostCompact", *ASYNC_HOOKS),
 )
 SETTLE = 0.25  # the file passes through other values between two turns, for about 30 ms
+_FAILURE_LAG = 0.08  # StopFailure can follow the file
 _DIALOG_TOOLS = {"AskUserQuestion": "question", "ExitPlanMode": "plan"}
 _TURNING_POINTS = (
     *("SessionStart", "SessionEnd", "UserPromptSubmit", "Stop", "StopFailure", "Interrupt"),
@@ -338,6 +339,8 @@ class Claude(Adapter):
             yield from self._end(ev.TurnEnded(self.last_words))
         elif self.facts.compacting and self.summarised:
             yield from self._end(ev.TurnFailed("Compaction failed"))
+        elif (wait := self.status_read_at + _FAILURE_LAG - self.now) > 0.001:
+            self.after(wait, "settled")
         else:
             yield from self._end(ev.Interrupted())
 

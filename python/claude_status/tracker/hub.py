@@ -37,6 +37,7 @@ class Tracker:
         self.unsaved = False
         self.heard = 0  # agents' events, which tells a load test that none was lost
         self.refused = 0  # events and agents turned away at the limit
+        self.on_add: list[Callable[[Agent], None]] = []
         self.on_look: list[Callable[[Server], None]] = []
         self._rows: dict[str, Row] = {}
         self._stale: set[Agent] = set()
@@ -53,6 +54,8 @@ class Tracker:
                 log(f"more than {MAX_AGENTS} agents: further ones get no badge")
             return False
         self.agents[agent.id] = agent
+        for callback in self.on_add:
+            callback(agent)
         self.touch(agent)
         return True
 

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 MAX_PAYLOAD = 256 * 1024  # the hook cuts at 128 KiB; bash outside POSIX mode counts double
 _END = b"\0end\0"
-_ABANDONED = 60.0  # seconds after which a body with no head belongs to a hook that was killed
+_ABANDONED = 30.0  # seconds after which a body with no head belongs to a hook that was killed
 _MEMBER = re.compile(r'\s*[{,]\s*"([^"\\]*)"\s*:\s*')
 
 
@@ -35,6 +35,7 @@ class Inbox:
     def __init__(self, folder: str, wake_fd: int) -> None:
         self._folder, self._wake_fd = folder, wake_fd
         self._piped = b""
+        self._unfinished: dict[tuple[str, float], float] = {}  # when each such file was first seen
         self.handled: dict[str, float] = {}  # slots that await emptying, and when each was filled
 
     def skip(self, handled: dict[str, float]) -> None:
@@ -59,12 +60,17 @@ class Inbox:
         self.handled.clear()
 
     def sweep(self) -> None:
+        """Free the slots of hooks that were killed. File ages would lie after a laptop's sleep."""
+        now, unfinished = time.monotonic(), {}
         for name in os.listdir(self._folder):
+            slot = name.partition(".")[0]
             with suppress(OSError):
-                age = time.time() - os.stat(f"{self._folder}/{name}").st_mtime
-                slot = name.partition(".")[0]
-                if abs(age) > _ABANDONED and slot not in self.handled:
-                    self._empty(slot)
+                if slot not in self.handled:
+                    key = name, os.stat(f"{self._folder}/{name}").st_mtime
+                    unfinished[key] = self._unfinished.get(key, now)
+                    if now - unfinished[key] > _ABANDONED:
+                        self._empty(slot)
+        self._unfinished = unfinished
 
     def _empty(self, slot: str) -> None:
         for part in ("head", "body"):  # the body last: while it exists, the slot is taken

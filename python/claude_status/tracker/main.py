@@ -18,8 +18,8 @@ from claude_status.outputs import badges
 from claude_status.outputs.iterm import ItermTabs
 from claude_status.outputs.notifier import Notifier
 from claude_status.outputs.zellij import ZellijTabs
-from claude_status.resume.recorder import Recorder
 from claude_status.remote.hosts import Hosts
+from claude_status.resume.recorder import Recorder
 from claude_status.tracker.control import Connection, Control
 from claude_status.tracker.discovery import Discovery
 from claude_status.tracker.hub import Tracker

@@ -18,6 +18,7 @@ _CLOCK_TICK = 0.02  # two writes this close can share a file time
 
 class JsonFile:
     def __init__(self) -> None:
+        self.is_torn = False  # it is rewritten in place, and we last came in the middle
         self._stamp: tuple[int, int] | None = None
         self._last: tuple[Json | None, float] = (None, -1.0)  # even a missing file is news once
 
@@ -25,27 +26,21 @@ class JsonFile:
     def is_readable(self) -> bool:
         return self._last[0] is not None
 
-    def may_have_changed(self, path: str) -> bool:
-        try:
-            info = os.stat(path)
-        except (OSError, ValueError):
-            return self._last != (None, 0.0)
-        return (info.st_mtime_ns, info.st_size) != self._stamp
-
     def poll(self, path: str, until: float | None = None) -> tuple[Json | None, float] | None:
         """A new content with its time of writing, if there is one from no later than `until`."""
         try:
             info = os.stat(path)
         except (OSError, ValueError):
-            self._stamp = None
+            self._stamp, self.is_torn = None, False
             return self._news(None, 0.0)
         stamp = info.st_mtime_ns, info.st_size
         if stamp == self._stamp or (until is not None and info.st_mtime > until):
             return None
         age = time.time() - info.st_mtime
         content = _parse(_read(path, 0)) if stat.S_ISREG(info.st_mode) else None
-        if content is None and 0 <= age < 1:
-            return None  # it is rewritten in place, and we came in the middle
+        self.is_torn = content is None and 0 <= age < 1
+        if self.is_torn:
+            return None
         self._stamp = stamp if abs(age) > _CLOCK_TICK else None
         return self._news(content, info.st_mtime)
 

@@ -7,13 +7,13 @@ from collections.abc import Callable
 from functools import partial
 
 from claude_status.core import events as ev
-from claude_status.core.states import State
 from claude_status.tracker import processes
 from claude_status.tracker.agent import Agent
 from claude_status.tracker.hub import Tracker
 from claude_status.tracker.inbox import Inbox, Message
 from claude_status.tracker.log import contained
 from claude_status.tracker.placement import Placement
+from claude_status.tracker.watcher import Watcher
 
 
 class Senses:
@@ -28,6 +28,13 @@ class Senses:
         self.tracker, self.inbox, self.placement = tracker, inbox, placement
         self._intercept = intercept
         self._alarms: dict[str, float] = {}
+        self._watcher = Watcher(tracker.loop, self._read_files)
+        self._unread: set[Agent] = set()  # new, or with a status file caught half-written
+        tracker.on_add.append(self._follow)
+
+    def _follow(self, agent: Agent) -> None:
+        self._unread.add(agent)
+        self._watcher.follow(agent)
 
     def read_inbox(self) -> None:
         heard = {}
@@ -58,31 +65,30 @@ class Senses:
 
     # Files and timers
 
-    def read_files(self, *, all_logs: bool) -> None:
-        """Logs of agents at rest have little to say, so they are read less often."""
-        news = []
-        for agent in self.tracker.agents.values():
-            path = agent.adapter.status_path()
-            if path and agent.status_file.may_have_changed(path):
-                news.append(agent)
-            elif agent.adapter.timers:
-                self.set_alarm(agent)
-        if news:
+    def read_due_files(self) -> None:
+        due, self._unread = self._unread | self._watcher.due(), set()
+        self._read_files(due)
+
+    def read_all_files(self) -> None:
+        """The net under the watcher, which also lets go of agents that have left."""
+        self._watcher.follow_only(self.tracker.agents.values())
+        self._read_files(set(self.tracker.agents.values()))
+
+    def _read_files(self, agents: set[Agent]) -> None:
+        if agents:
             self.read_inbox()  # a hook that came before the change must be heard before it
-        for agent in news:
-            self._read_status(agent)
-            self.set_alarm(agent)
-        for agent in self.tracker.agents.values():
-            adapter = agent.adapter
-            active = adapter.facts.working or agent.status.state not in (State.IDLE, State.DONE)
-            if adapter.log_path and (all_logs or active or adapter.timers):
-                self._read_log(agent)
-        if news:
+            for agent in agents:
+                if self.tracker.agents.get(agent.id) is agent:
+                    self._read_status(agent)
+                    self._read_log(agent)
+                    self.set_alarm(agent)
             self.placement.pair_hosted()
 
     def _read_status(self, agent: Agent, until: float | None = None) -> None:
         path = agent.adapter.status_path()
         news = agent.status_file.poll(path, until) if path else None
+        if agent.status_file.is_torn:
+            self._unread.add(agent)
         if news:
             content, written_at = news
             # File times are coarse. On a tie with a hook, what we read after it came after it.
@@ -92,19 +98,20 @@ class Senses:
             self.tracker.signal(agent, label, at, "status", content, written_at)
 
     def _read_log(self, agent: Agent) -> None:
-        entries = agent.log.poll(agent.adapter.log_path, agent.adapter.log_markers)
-        agent.adapter.logged = entries is not None
-        if entries:
-            for entry in entries:
-                self.tracker.signal(agent, "log", self.tracker.clock(), "log", entry)
-            self.set_alarm(agent)
+        adapter = agent.adapter
+        if adapter.log_path != agent.log.path:
+            self._follow(agent)
+        entries = agent.log.poll(adapter.log_path, adapter.log_markers)
+        adapter.logged = entries is not None
+        for entry in entries or ():
+            self.tracker.signal(agent, "log", self.tracker.clock(), "log", entry)
 
     def set_alarm(self, agent: Agent) -> None:
         if agent.adapter.timers:
             wait = max(0, min(agent.adapter.timers.values()) - self.tracker.clock())
             due = time.monotonic() + wait
-            # The next round of files comes back to a timer that is further off.
-            if wait < 1 and due < self._alarms.get(agent.id, due + 1) - 0.001:
+            # A timer that is further off may yet move, and the process check comes back to it.
+            if wait < 2 and due < self._alarms.get(agent.id, due + 1) - 0.001:
                 self._alarms[agent.id] = due
                 self.tracker.loop.later(wait, partial(self._ring, agent))
 
@@ -129,6 +136,7 @@ class Senses:
                     tracker.apply(
                         agent, "process stopped or continued", ev.Suspended(process.stopped)
                     )
+                self.set_alarm(agent)
                 for pid in list(agent.adapter.watched_pids()):
                     if processes.find(pid) is None:
                         tracker.signal(agent, "process ended", tracker.clock(), "pid_gone", pid)

@@ -1,0 +1,71 @@
+"""Tells whose files have changed. Linux pushes that; elsewhere every file is due at every beat."""
+
+from __future__ import annotations
+
+import os
+import struct
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+
+from claude_status.tracker.agent import Agent
+from claude_status.tracker.loop import Loop
+
+_MODIFY, _MOVED_TO, _DELETE, _OVERFLOW, _IGNORED = 0x2, 0x80, 0x200, 0x4000, 0x8000
+_EVENT = struct.Struct("iIII")  # watch, mask, cookie, length of the name that follows
+
+
+class Watcher:
+    def __init__(self, loop: Loop, changed: Callable[[set[Agent]], None]) -> None:
+        self._changed = changed
+        self._readers: dict[str, dict[str, set[Agent]]] = {}  # by folder and file name
+        self._watches: dict[str, int] = {}  # by folder; two paths can lead to one
+        self._fd = -1
+        with suppress(ImportError, AttributeError, OSError):
+            import ctypes
+
+            self._libc = ctypes.CDLL(None)
+            self._fd = self._libc.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC)
+        if self._fd >= 0:
+            loop.watch(self._fd, self._read)
+
+    def follow(self, agent: Agent) -> None:
+        for path in filter(None, (agent.adapter.status_path(), agent.adapter.log_path)):
+            folder, _, name = path.rpartition("/")
+            self._readers.setdefault(folder, {}).setdefault(name, set()).add(agent)
+
+    def follow_only(self, agents: Iterable[Agent]) -> None:
+        self._readers = {}
+        for agent in agents:
+            self.follow(agent)
+        for folder in self._watches.keys() - self._readers.keys():
+            watch = self._watches.pop(folder)
+            if watch not in self._watches.values():
+                self._libc.inotify_rm_watch(self._fd, watch)
+
+    def due(self) -> set[Agent]:
+        """The agents with a file in a folder that was not being watched until now."""
+        agents: set[Agent] = set()
+        for folder in self._readers.keys() - self._watches.keys():
+            if not os.path.isdir(folder):
+                continue
+            agents.update(*self._readers[folder].values())
+            if self._fd >= 0:
+                mask = _MODIFY | _MOVED_TO | _DELETE
+                watch = self._libc.inotify_add_watch(self._fd, os.fsencode(folder), mask)
+                if watch >= 0:
+                    self._watches[folder] = watch
+        return agents
+
+    def _read(self) -> None:
+        data, position = os.read(self._fd, 1 << 16), 0
+        agents: set[Agent] = set()
+        while position < len(data):
+            watch, mask, _, length = _EVENT.unpack_from(data, position)
+            position += _EVENT.size + length
+            name = os.fsdecode(data[position - length : position].rstrip(b"\0"))
+            for folder in [f for f, w in self._watches.items() if w == watch or mask & _OVERFLOW]:
+                agents.update(self._readers.get(folder, {}).get(name, ()))
+                if mask & (_IGNORED | _OVERFLOW):  # the folder is gone, or events were lost
+                    del self._watches[folder]
+        if agents:
+            self._changed(agents)
