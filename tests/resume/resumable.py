@@ -42,6 +42,8 @@ def leave(reason):
         signal.signal(number, signal.SIG_IGN)
     if KIND in ("claude", "gemini"):
         hook("SessionEnd", reason=reason if KIND == "claude" else "exit")
+    elif KIND == "copilot":
+        hook("sessionEnd", reason="user_exit")  # whatever the cause
     os._exit(0)
 
 

@@ -45,6 +45,19 @@ def test_ours_and_the_users_hook_both_run_once(desk, when):
     desk.restore()  # waits for the other to end
 
 
+def test_a_restore_that_was_over_before_we_loaded(desk):
+    agent = desk.start()
+    desk.crash()
+    script = desk.home / "restore.sh"
+    config = f"set -g @continuum-restore on\nset -g @resurrect-restore-script-path '{script}'\n"
+    desk.server.start(desk.config + config, load=False)
+    pane = desk.server.window("work")
+    desk.server.load()
+    wait_equal(lambda: [note["pane"] for note in desk.resumes()], [pane])
+    assert desk.resumes()[0]["session"] == agent["session"]
+    desk.restore()  # waits for the other to end
+
+
 @pytest.mark.parametrize("theirs", [THEIRS, None])
 def test_uninstall_gives_the_hook_back(make_desk, theirs):
     desk = make_desk(SET_THEIRS if theirs else "")

@@ -26,6 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--dry-run", action="store_true", help="print the commands, and run none")
     add("--forget", action="store_true", help="drop the conversations instead of resuming them")
     add("--resurrected", nargs=2, help=argparse.SUPPRESS)  # its file, and the seconds that it took
+    add("--catch-up", action="store_true", help=argparse.SUPPRESS)
     add("--make-windows", action="store_true", help=argparse.SUPPRESS)
 
 
@@ -36,6 +37,9 @@ def run(args: argparse.Namespace) -> int:
         return 0
     if args.resurrected:
         return _after_resurrect(socket, args.resurrected[0], float(args.resurrected[1]))
+    if args.catch_up:
+        missed = resurrect.missed_restore(Tmux.here())
+        return _after_resurrect(socket, *missed) if missed else 0
     say = partial(print, flush=True)
     if args.dry_run or args.forget:
         restorer = _begin(socket, say)

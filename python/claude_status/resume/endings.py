@@ -17,6 +17,7 @@ from claude_status.tracker.agent import Agent
 
 GRACE = 15.0  # the longest that a shutdown may take from an agent to what it runs in
 NO_GOODBYE = ("antigravity", "kiro", "vibe")  # these have no end event
+_ALWAYS_BLAMES_USER = ("copilot",)  # 1.0.102 says `user_exit` after a hangup too
 _THROES = 1.0  # a dying agent may call its turn interrupted before it says goodbye
 _KEYSTROKE = 3.0  # from Enter to the goodbye; tmux counts a client's activity in whole seconds
 
@@ -37,10 +38,15 @@ class Verdict(Enum):
     IF_TRACKER_LIVES = "ended, if the tracker outlives it by GRACE"
 
 
+def by_user(agent: Agent) -> bool | None:
+    """What its goodbye said, if that can be believed."""
+    return None if agent.adapter.name in _ALWAYS_BLAMES_USER else agent.adapter.facts.by_user
+
+
 def judge(agent: Agent, last_pane_closed_at: float, is_pane_command: bool) -> Verdict:
     """For an agent that has gone, and whose pane no tmux command is known to have killed."""
-    facts = agent.adapter.facts
-    if facts.by_user:
+    facts, said = agent.adapter.facts, by_user(agent)
+    if said:
         return Verdict.ENDED
     would_say = agent.adapter.hooked and not agent.lent and agent.adapter.name not in NO_GOODBYE
     crashed = would_say and not facts.exited
@@ -48,9 +54,9 @@ def judge(agent: Agent, last_pane_closed_at: float, is_pane_command: bool) -> Ve
         # From 3.2, no hook tells whether a server's last pane was killed or its process ended.
         went_first = facts.exited and goodbye_time(agent) < last_pane_closed_at - _THROES
         fell = crashed and is_pane_command and processes.find(agent.pid) is None
-        if not fell and not (went_first and facts.by_user is False):
+        if not fell and not (went_first and said is False):
             return Verdict.IF_TRACKER_LIVES
-    return Verdict.CUT_OFF if crashed or facts.by_user is False else Verdict.IF_TMUX_LIVES
+    return Verdict.CUT_OFF if crashed or said is False else Verdict.IF_TMUX_LIVES
 
 
 def goodbye_time(agent: Agent) -> float:

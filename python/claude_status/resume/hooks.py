@@ -42,6 +42,11 @@ def arm(name: str) -> list[Command]:
 RESURRECT = "@resurrect-hook-post-restore-all"
 _CALL = 'eval "$(tmux show-option -gqv @_claude_resurrect)"; '
 IS_CHAINED = f"#{{m:*@_claude_resurrect*,#{{{RESURRECT}}}}}"
+CONTINUUM = "#{&&:#{==:#{@continuum-restore},on},#{@resurrect-restore-script-path}}"
+# Loaded ahead of us by `run-shell`, tmux-continuum holds the config up until it has restored.
+_CATCH_UP = script(
+    ["run-shell", "-b", "#{@_claude_command} restore --catch-up >/dev/null 2>&1 || true"]
+)
 
 
 def after_resurrect(command: str) -> str:
@@ -55,7 +60,10 @@ def chain(options: dict[str, str]) -> list[Command]:
     if _CALL in options.get(RESURRECT, ""):
         return []
     join = script(["set-option", "-gF", RESURRECT, f"{_CALL}#{{{RESURRECT}}}"])
-    return [["if-shell", "-F", IS_CHAINED, "", join]]
+    commands: list[Command] = [["if-shell", "-F", IS_CHAINED, "", join]]
+    if "@_claude_resurrect" not in options:
+        commands.append(["if-shell", "-F", f"#{{&&:{CONTINUUM},#{{S:1}}}}", _CATCH_UP])
+    return commands
 
 
 def undo(options: dict[str, str]) -> list[Command]:

@@ -99,7 +99,7 @@ class Recorder(Output):
         holder = self._holders.get(key) or self._meet(process, server)
         if holder.killed_at > server.looked_at:
             return
-        holder.is_pane_command = pane.pid == process.pid
+        holder.is_pane_command, holder.at_keyboard = pane.pid == process.pid, False
         if not self._has_conversation(agent, key, holder):
             return
         if server.key not in positions:
@@ -182,7 +182,11 @@ class Recorder(Output):
         adapter, before = agent.adapter, holder.record.entries.get(key, entry)
         transcript = adapter.log_path or before.transcript
         unproven = transcript != before.transcript and agent.status.reason == "fresh"
-        if not adapter.session_id or (unproven and not os.path.exists(transcript)):
+        if unproven and not os.path.exists(transcript):
+            if adapter.session_id != holder.launch.resumed:
+                return None
+            transcript = before.transcript
+        if not adapter.session_id:
             return None
         todo = endings.todo(agent, before.todo)
         return entry._replace(session_id=adapter.session_id, transcript=transcript, todo=todo)
@@ -192,9 +196,9 @@ class Recorder(Output):
     def _hear_goodbye(self, agent: Agent) -> None:
         key, server = _key(agent), self.tracker.servers.get(agent.server)
         holder, at = self._holders.get(key), endings.goodbye_time(agent)
-        if holder and agent.adapter.facts.by_user:
+        if holder and endings.by_user(agent):
             self.records.put(holder.record, key, None)
-        elif holder and server and agent.adapter.facts.by_user is None:
+        elif holder and server and endings.by_user(agent) is None:
             server.look(partial(self._check_keyboard, holder, key, server, agent.pane, at))
 
     def _check_keyboard(

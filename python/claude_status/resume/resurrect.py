@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import subprocess
 import time
 from collections import Counter
 
@@ -14,6 +16,8 @@ from claude_status.tracker import processes
 _DONE = "@_claude_resurrected"
 _CONTINUUM_PATIENCE = 20.0  # it stays out if another server runs, and does not say so
 _SLACK = 5.0
+_START_UP = 120.0  # a server older than this was not just restored
+_LAST_FILE = 'cd "${0%/*}" && . ./variables.sh && . ./helpers.sh && last_resurrect_file'
 
 
 def announce(tmux: Tmux) -> None:
@@ -24,6 +28,20 @@ def wait_for_continuum(tmux: Tmux) -> None:
     deadline = time.monotonic() + _CONTINUUM_PATIENCE
     while time.monotonic() < deadline and not tmux.run(["show-options", "-gqv", _DONE]).strip():
         time.sleep(0.2)
+
+
+def missed_restore(tmux: Tmux) -> tuple[str, float] | None:
+    """What our hook would have been told, if a restore was over before we were loaded."""
+    script = tmux.run(["show-options", "-gqv", "@resurrect-restore-script-path"]).rstrip("\n")
+    server, running = processes.find(tmux.pid), _output("ps", "-Aww", "-o", "args=")
+    if not server or script in running or "/continuum_restore.sh" in running:
+        return None
+    age = processes.age(server)
+    return (_output("bash", "-c", _LAST_FILE, script), age) if age < _START_UP else None
+
+
+def _output(*command: str) -> str:
+    return os.fsdecode(subprocess.run(command, capture_output=True, timeout=30).stdout).rstrip("\n")
 
 
 def close_restored_sidebars(tmux: Tmux, file: str, seconds: float) -> None:

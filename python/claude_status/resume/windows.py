@@ -14,6 +14,7 @@ import sys
 from typing import TYPE_CHECKING
 
 from claude_status.errors import UserError
+from claude_status.resume.hooks import CONTINUUM
 from claude_status.resume.panes import list_panes
 from claude_status.resume.record import Entry
 from claude_status.tmux.gateway import Tmux
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
 
 _MAIN = os.path.join(os.path.dirname(os.path.dirname(__file__)), "__main__.py")
 _DEADLINE = 60  # for one call: the first may wait for the user's whole tmux.conf
-_CONTINUUM = "#{&&:#{==:#{@continuum-restore},on},#{@resurrect-restore-script-path}}"
 
 
 def make(socket: str, entries: dict[str, Entry]) -> dict[str, str] | None:
@@ -75,7 +75,7 @@ class _Builder:
             pane = ""
             for key in windows[place]:
                 pane = (pane and self._split(pane, entries[key])) or self._window(entries[key])
-                if self.is_new and self._tmux("display-message", "-p", _CONTINUUM) == "1":
+                if self.is_new and self._tmux("display-message", "-p", CONTINUUM) == "1":
                     return None
                 self.is_new = False
                 made[key] = pane
