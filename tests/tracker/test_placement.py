@@ -78,6 +78,12 @@ def test_claude_with_no_hooks_is_followed_by_its_status_file(sandbox):
     agent.status("idle").wait("done")
 
 
+def test_a_disabled_agent_is_not_found_by_other_means(server):
+    server.agent("off", status_file=True, env={"CLAUDE_STATUS_DISABLE": "1"}).prompt()
+    found = server.agent("on", status_file=True).status("busy").wait("running")
+    assert [row["pane"] for row in server.sandbox.board()] == [found.pane]
+
+
 def test_an_agent_is_found_by_its_process_and_followed_by_its_title(server):
     script = "printf '\\033]2;✋  Action Required (x)\\007'; read line; exit"
     command = [shutil.which("bash"), "-c", f"exec -a gemini sh -c {shlex.quote(script)}"]

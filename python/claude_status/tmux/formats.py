@@ -76,4 +76,7 @@ def _colour_row(settings: Settings) -> str:
 
 def _count(settings: Settings, state: State) -> str:
     count = f"@_claude_count_{state}"
-    return f"#{{?{count},{_glyph(settings, state)}#{{{count}}} ,}}" if settings.glyph(state) else ""
+    if not settings.glyph(state):
+        return ""
+    gap = " " if settings.glyph(state).endswith("\ufe0f") else ""  # often drawn over the next cell
+    return f"#{{?{count},{_glyph(settings, state)}{gap}#{{{count}}} ,}}"

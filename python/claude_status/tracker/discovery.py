@@ -86,7 +86,8 @@ class Discovery:
             for pane in server.snapshot.panes.values()
         )
         role = kind.role({}, processes.argv(process.pid))
-        if in_a_pane and role is not Role.HOSTED:
+        silenced = processes.environment(process.pid).get("CLAUDE_STATUS_DISABLE") == "1"
+        if in_a_pane and role is not Role.HOSTED and not silenced:
             agent = self.placement.admit(kind, process, role, {})
             if agent and not agent.evidence:
                 self.tracker.record(agent, "process found", self.tracker.clock(), [])

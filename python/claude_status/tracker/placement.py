@@ -71,7 +71,7 @@ class Placement:
         lineage = list(processes.ancestors(process))
         server, pane, terminal = self._place(kind, process, lineage, env)
         place = (server.key if server else "", pane)
-        id = f"{kind.name}:{process.pid}{pane}"
+        id = f"{kind.name}:{process.pid}" + (f":{server.tmux.pid}{pane}" if server else "")
         known = self.tracker.agents.get(id)
         if known and (known.started, known.server) == (process.started, place[0]):
             return known
