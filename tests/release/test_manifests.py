@@ -1,0 +1,65 @@
+"""The files that Claude Code reads when it installs the plugin."""
+
+import json
+
+import jsonschema
+import pytest
+
+from claude_status.adapters import claude
+from support.sandbox import ROOT
+
+NAME = {"const": "tmux-claude-status"}
+
+
+def an_object(**members):
+    return {"type": "object", "properties": members, "required": list(members)}
+
+
+def list_of(item):
+    return {"type": "array", "items": item, "minItems": 1}
+
+
+HANDLER = an_object(type={"const": "command"}, command={"type": "string"}, timeout={"maximum": 5})
+SCHEMAS = {
+    "plugin.json": an_object(
+        name=NAME, version={"pattern": r"^\d+\.\d+\.\d+$"}, hooks={"const": "./hooks.json"}
+    ),
+    ".claude-plugin/marketplace.json": an_object(
+        name=NAME,
+        owner=an_object(name={"type": "string"}),
+        plugins=list_of(an_object(name=NAME, source={"const": "./"})),
+    ),
+    "hooks.json": an_object(
+        hooks={
+            # Listing Interrupt silences every hook of the plugin on Claude Code 2.1.220.
+            "propertyNames": {"not": {"const": "Interrupt"}},
+            "additionalProperties": list_of(an_object(hooks=list_of(HANDLER))),
+        }
+    ),
+}
+
+
+def read(name):
+    return json.loads((ROOT / name).read_text())
+
+
+@pytest.mark.parametrize("name", SCHEMAS)
+def test_manifest(name):
+    jsonschema.validate(read(name), SCHEMAS[name])
+
+
+def test_claude_finds_the_manifest_where_it_looks():
+    assert (ROOT / ".claude-plugin/plugin.json").resolve() == ROOT / "plugin.json"
+
+
+def test_the_plugin_registers_what_the_adapter_reads():
+    hooks = read("hooks.json")["hooks"]
+    stop = hooks["Stop"][0]["hooks"][0]["command"]
+    assert hooks == {
+        event: [claude.hook_group(event, stop.replace(" Stop;", f" {event};"))]
+        for event in claude.HOOKS
+    }
+
+
+def test_one_version_serves_the_plugin_and_the_command(sandbox):
+    assert sandbox.cli("--version").stdout == f"claude-status {read('plugin.json')['version']}\n"
