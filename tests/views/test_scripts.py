@@ -1,8 +1,11 @@
 """watch, wait and the completions."""
 
 import json
+import os
 import shutil
+import signal
 import subprocess
+import sys
 
 import pytest
 
@@ -18,7 +21,7 @@ def start(server, *arguments):
 def test_watch_streams_and_leaves_with_its_reader(server):
     with start(server, "watch", "--json", "--local") as watch:
         assert json.loads(watch.stdout.readline())["agents"] == []
-        server.cli("set", "done", "--pane", "home")
+        server.cli("set", "done", "--pane", "main:home")
         assert json.loads(watch.stdout.readline())["agents"][0]["state"] == "done"
         watch.stdout.close()
         assert watch.wait(20) == 141
@@ -26,7 +29,7 @@ def test_watch_streams_and_leaves_with_its_reader(server):
 
 def test_wait_outlasts_a_tracker_restart(sandbox, server):
     agent = server.agent("api").reach("running")
-    with start(server, "wait", "--pane", agent.pane, "--state", "done", "--timeout", "30") as wait:
+    with waiting(server, agent, "done") as wait:
         sandbox.kill_tracker()
         wait_for(sandbox.tracker_pid)
         agent.finish()
@@ -63,3 +66,27 @@ def test_completions(sandbox, shell, load):
 
     type_and_see(f"{load}; printf 'load%s\\n' ed\n", "loaded")
     type_and_see("claude-status wai\t--st\tque\tcomp\t", "wait --state question compacting")
+
+
+def waiting(server, agent, *states):
+    """A `wait` that has seen the agent: only then does it start its second thread."""
+    wait = start(server, "wait", "--pane", agent.pane, "--timeout", "30", "--state", *states)
+    threads = ["ps", "-M" if sys.platform == "darwin" else "-L", "-p", str(wait.pid)]
+    wait_for(lambda: len(server.sandbox.run(*threads).stdout.splitlines()) > 2)
+    return wait
+
+
+def test_wait_tells_that_the_agent_exited(server):
+    agent = server.agent("api").reach("running")
+    with waiting(server, agent, "done") as wait:
+        agent.kill()
+        assert wait.wait() == 3
+
+
+def test_wait_catches_a_state_that_the_board_skipped(sandbox, server):
+    agent = server.agent("api").reach("running")
+    with waiting(server, agent, "done") as wait:
+        os.kill(sandbox.tracker_pid(), signal.SIGSTOP)
+        agent.finish().prompt()
+        os.kill(sandbox.tracker_pid(), signal.SIGCONT)
+        assert (wait.stdout.read(), wait.wait()) == ("done\n", 0)

@@ -11,6 +11,7 @@ import os
 import re
 import subprocess
 import sys
+from importlib.util import find_spec
 
 from claude_status import client
 from claude_status.commands._target import add_client_argument
@@ -33,6 +34,8 @@ def run(args: argparse.Namespace) -> int:
     from claude_status import libraries
 
     libraries.require("textual")
+    if not find_spec("libtmux"):  # importing it can wait until after the first frame
+        libraries.require("libtmux")
     from claude_status.views.dashboard import Dashboard
 
     tmux = Tmux.from_variable(os.environ.get("TMUX", ""))
@@ -51,5 +54,5 @@ def _open_popup(name: str | None) -> int:
         session = dict(line.rsplit(" ", 1) for line in clients).get(name or "", "")
         tmux.run(["new-window", "-t", f"{session}:", "-n", "agents", command])
         return 0
-    popup = ["display-popup", *(["-c", name] if name else []), "-E", "-w100%", "-h90%", command]
+    popup = ["display-popup", *(["-c", name] if name else []), "-E", "-w100%", "-h95%", command]
     return subprocess.call(tmux.argv([popup]))  # no deadline: it lasts as long as the popup

@@ -23,8 +23,13 @@ _NOT_COLOUR = re.compile(r"\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)?|\x1b(?!\[[\d;:]*m)
 _MOVING = re.compile(r"[^\w!-~]|(?<!\S)>(?!\S)|[\[(].?[\])]|\b\d+(?:\.\d)?[hms]\b")
 _KEYS = {
     **{name.lower(): name for name in ("Enter", "Tab", "Up", "Down", "Left", "Right", "Home")},
-    **{"end": "End", "backspace": "BSpace", "delete": "DC", "shift+tab": "BTab"},
-    **{"pageup": "PPage", "pagedown": "NPage", "ctrl+right_square_bracket": "Escape"},
+    "end": "End",
+    "backspace": "BSpace",
+    "delete": "DC",
+    "shift+tab": "BTab",
+    "pageup": "PPage",
+    "pagedown": "NPage",
+    "ctrl+right_square_bracket": "Escape",
     **{f"ctrl+{letter}": f"C-{letter}" for letter in "abcdefgjklnoprstuvwxy"},
 }
 

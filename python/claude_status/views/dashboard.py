@@ -12,6 +12,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from typing import Any
 
 from rich.cells import cell_len
 from rich.segment import Segment
@@ -101,20 +102,24 @@ class Dashboard(App[None], inherit_bindings=False):
         self.set_interval(1, self._draw)
 
     def on_ready(self) -> None:
-        for target in (self._follow, self._work):
-            threading.Thread(target=target, daemon=True).start()
+        for task in (self._follow, self._work):
+            threading.Thread(target=self._guard, args=[task], daemon=True).start()
 
     def on_resize(self) -> None:
         self.call_next(self._draw)
 
     # Threads
 
-    def _follow(self) -> None:
+    def _guard(self, task: Callable[[], None]) -> None:
+        """Without either thread, the screen would look alive and be stale."""
         try:
-            for board in client.watch():
-                self.call_later(self._take_board, board)
-        except (UserError, OSError) as error:
+            task()
+        except Exception as error:
             self.call_later(self.exit, return_code=1, message=Text(f"claude-status: {error}"))
+
+    def _follow(self) -> None:
+        for board in client.watch():
+            self.call_later(self._take_board, board)
 
     def _work(self) -> None:
         while True:
@@ -138,10 +143,10 @@ class Dashboard(App[None], inherit_bindings=False):
                 self.refusals += 1
                 raise UserError(f"Not sent: {error}") from None
 
-    def _go(self, op: str, **arguments: str) -> None:
+    def _go(self, op: str, **arguments: Any) -> None:
         if self.tmux is None:
             raise UserError("Jumping works only inside tmux")
-        here = {"tmux": self.tmux.variable, "pane": os.environ.get("TMUX_PANE", "")}
+        here: Json = {"tmux": self.tmux.variable, "pane": os.environ.get("TMUX_PANE", "")}
         path = os.environ.get("PATH", "")
         answer = client.request(op, client=self.client_name, path=path, **here, **arguments)
         if answer.get("message"):

@@ -20,7 +20,7 @@ _EVENTS = (
     *("session-window-changed", "client-session-changed", "client-attached", "client-detached"),
     "window-layout-changed",
 )
-_MARK = "claude-status-sidebar"  # the tracker takes a hook that names @_claude_ for its own
+MARK = "claude-status-sidebar"  # the tracker takes a hook that names @_claude_ for its own
 _WINDOW = (
     "#{window_id} #{window_layout} #{window_width} #{?window_zoomed_flag,1,0}"
     f" #{{P:#{{?pane_active,#{{pane_id}},}}}} #{{P:#{{pane_id}}/}} #{{P:#{{{OPTION}}}}}"
@@ -81,9 +81,9 @@ def close(tmux: Tmux) -> bool:
 
 
 def hook(tmux: Tmux, pane: str, pid: int) -> None:
-    wake = script(["run-shell", "-b", f"kill -WINCH {pid} 2>/dev/null || : {_MARK}"])
+    wake = script(["run-shell", "-b", f"kill -WINCH {pid} 2>/dev/null || : {MARK}"])
     # Focus passes on inside tmux, before a key can follow it.
-    has_focus = f"#{{&&:#{{==:#{{pane_id}}{_MARK},{pane}{_MARK}}},#{{!=:#{{window_panes}},1}}}}"
+    has_focus = f"#{{&&:#{{==:#{{pane_id}}{MARK},{pane}{MARK}}},#{{!=:#{{window_panes}},1}}}}"
     pass_on = script(["if-shell", "-F", has_focus, "select-pane -t :.+"])
     unhook(tmux)
     taken = {line.partition(" ")[0] for line in _hooks(tmux)}
@@ -94,8 +94,9 @@ def hook(tmux: Tmux, pane: str, pid: int) -> None:
     tmux.run(*commands)
 
 
-def unhook(tmux: Tmux) -> None:
-    ours = [line.partition(" ")[0] for line in _hooks(tmux) if _MARK in line]
+def unhook(tmux: Tmux, holding: str = "") -> None:
+    """With `holding`, only one sidebar's hooks: its successor may be open already."""
+    ours = [line.partition(" ")[0] for line in _hooks(tmux) if MARK in line and holding in line]
     tmux.run(*(["set-hook", "-gu", slot] for slot in ours), check=False)
 
 

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import sys
+from contextlib import redirect_stdout
 from types import SimpleNamespace
 from typing import Any
 
-import libtmux
-
 from claude_status.tmux.gateway import Tmux
+
+with redirect_stdout(sys.__stdout__):  # it asks for an encoding, which Textual's stdout lacks
+    import libtmux
 
 
 class _Server(libtmux.Server):

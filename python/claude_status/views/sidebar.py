@@ -56,7 +56,9 @@ class Sidebar:
                 pass
         finally:
             signal.signal(signal.SIGHUP, signal.SIG_IGN)
-            if set(dock.find(self.tmux)) <= {self.id}:  # or else the hooks are a successor's
+            dock.unhook(self.tmux, f"-WINCH {os.getpid()} ")
+            dock.unhook(self.tmux, f",{self.id}{dock.MARK}")
+            if self.id in dock.find(self.tmux):
                 dock.close(self.tmux)
 
     def _turn(self, woken: int) -> bool:

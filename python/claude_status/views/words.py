@@ -14,8 +14,8 @@ from claude_status.core.text import one_line
 from claude_status.options import ICONS
 
 # One cell wide, in the terminal's own palette, which suits its background.
-GLYPHS = {**dict(zip(BADGED, ICONS["symbols"])), State.IDLE: "·"}
-COLOURS = dict(zip(BADGED, (3, 1, 3, 2, 5, 4, 5, 5)))
+GLYPHS = dict(zip(State, (*ICONS["symbols"], "·")))
+COLOURS: dict[State, int] = dict(zip(BADGED, (3, 1, 3, 2, 5, 4, 5, 5)))
 
 
 def fit(text: object, width: int) -> str:
