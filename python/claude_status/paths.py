@@ -36,9 +36,9 @@ def config_file() -> str:
     return home(".config", "claude-status", "config")
 
 
-def link_current() -> None:
-    if os.path.realpath(current()) != ROOT:
+def link_current(root: str = ROOT) -> None:
+    if os.path.realpath(current()) != root:
         os.makedirs(shared(), exist_ok=True)
         draft = shared(f"current.{os.getpid()}")
-        os.symlink(ROOT, draft)
+        os.symlink(root, draft)
         os.replace(draft, current())

@@ -138,10 +138,10 @@ def test_park_and_unread_reach_the_other_machine(sandbox, server, screen, box, f
     wait_rows(sandbox, ("box", "api", "question"))
     screen.press("a")
     wait_viewing(far, agent.pane)
-    server.cli("park", "--pane", "box")
+    server.cli("park", "--pane", "main:box")
     wait_rows(sandbox, (True, False), fields=("parked", "queued"))
     assert box.sandbox.board()[0]["parked"]
-    server.cli("unread", "--pane", "box")
+    server.cli("unread", "--pane", "main:box")
     wait_rows(sandbox, (False, True), fields=("parked", "queued"))
 
 

@@ -7,7 +7,7 @@ import time
 import pytest
 
 from claude_status.adapters import adapters
-from claude_status.resume import endings, launch, record
+from claude_status.resume import launch, record
 from support.waiting import wait_equal, wait_for
 
 
@@ -40,7 +40,7 @@ def test_the_list_of_agents_with_no_goodbye_is_complete():
         for name, kind in adapters().items()
         if not any("Exited" in inspect.getsource(base) for base in kind.__mro__[:-1])
     }
-    assert silent == set(endings.NO_GOODBYE)
+    assert silent == {name for name, kind in adapters().items() if not kind.says_goodbye}
 
 
 def test_nothing_that_was_said_is_recorded(desk):

@@ -73,8 +73,10 @@ def test_the_newer_version_takes_over_and_stays(sandbox):
     agent = server.agent("web").hook("UserPromptSubmit", root=new)
     wait_for(lambda: ["/new/" in line for line in sandbox.trackers()] == [True])
     agent.hook("Stop", root=old).wait("done")
-    server.settle()
-    assert ["/new/" in line for line in sandbox.trackers()] == [True]
+    sandbox.kill_tracker()  # so that the older copy starts the next one
+    agent.hook("UserPromptSubmit", root=old).wait("running")
+    agent.hook("Stop", root=old).wait("done")
+    wait_for(lambda: ["/new/" in line for line in sandbox.trackers()] == [True])
     assert asking.state == "question"
     shutil.rmtree(new)
     agent.hook("UserPromptSubmit", root=old).wait("running")

@@ -21,6 +21,7 @@ _SCHEMA = {"type": "object", "properties": {"tmux-claude-status": {"type": "obje
 class Antigravity(Adapter):
     name: ClassVar[str] = "antigravity"
     label: ClassVar[str] = "Antigravity CLI"
+    says_goodbye: ClassVar[bool] = False
     programs: ClassVar[tuple[str, ...]] = ("agy",)
     resume: ClassVar[Resume | None] = Resume(("agy", "--conversation"))
 

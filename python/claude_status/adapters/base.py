@@ -52,6 +52,7 @@ class Adapter:
     reads_title: ClassVar[bool] = False
     sets_title: ClassVar[bool] = False  # though we do not read it
     log_markers: ClassVar[tuple[bytes, ...]] = ()  # if any, other log lines are not parsed
+    says_goodbye: ClassVar[bool] = True  # it has a hook for its own end
     resume: ClassVar[Resume | None] = None
 
     facts: Facts = field(default_factory=Facts)

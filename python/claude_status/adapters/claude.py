@@ -14,7 +14,6 @@ import re
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
 from typing import ClassVar
 
 from claude_status.adapters.base import (
@@ -29,7 +28,7 @@ from claude_status.adapters.base import (
     objects,
     text,
 )
-from claude_status.adapters.common import brief
+from claude_status.adapters.common import brief, folder, logged_at
 from claude_status.adapters.integration import GROUPED_HOOKS, Integration, JsonMembers, Site
 from claude_status.core import events as ev
 
@@ -345,7 +344,7 @@ class Claude(Adapter):
             yield from self._end(ev.Interrupted())
 
     def on_log(self, entry: Json) -> Events:
-        written_at = _epoch(text(entry, "timestamp")) or self.now
+        written_at = logged_at(entry) or self.now
         if entry.get("isSidechain") or written_at < self.prompt_at:
             return
         said = text(entry, "message", "content") or "".join(
@@ -421,7 +420,7 @@ def hook_group(event: str, command: str) -> Json:
 
 
 def _config(env: Environment) -> str:
-    return env.get("CLAUDE_CONFIG_DIR") or env.get("HOME", "") + "/.claude"
+    return folder(env, "CLAUDE_CONFIG_DIR", ".claude")
 
 
 def _call_key(payload: Json) -> str:
@@ -445,13 +444,6 @@ def _cron(cron: Json) -> list[float]:
 
 def _is_over(task: Json) -> bool:
     return task.get("status") in ("completed", "failed", "killed", "stopped")
-
-
-def _epoch(timestamp: str) -> float:
-    try:
-        return datetime.fromisoformat(timestamp.replace("Z", "+00:00")).timestamp()
-    except ValueError:
-        return 0.0
 
 
 ADAPTER = Claude

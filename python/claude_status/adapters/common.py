@@ -42,13 +42,17 @@ def folder(env: Environment, variable: str, default: str) -> str:
     return env.get(variable) or f"{env.get('HOME', '')}/{default}"
 
 
+def logged_at(entry: Json) -> float:
+    """0 if the line does not say."""
+    try:
+        return datetime.fromisoformat(text(entry, "timestamp").replace("Z", "+00:00")).timestamp()
+    except (ValueError, OverflowError):
+        return 0.0
+
+
 def written_before(entry: Json, moment: float) -> bool:
     """Logs lag, so a line can be about the turn or dialog before the current one."""
-    try:
-        stamp = datetime.fromisoformat(text(entry, "timestamp").replace("Z", "+00:00"))
-        return stamp.timestamp() < moment
-    except (ValueError, OverflowError):
-        return False
+    return 0 < logged_at(entry) < moment
 
 
 def brief(message: str) -> str:

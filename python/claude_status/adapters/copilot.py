@@ -119,7 +119,7 @@ class Copilot(Adapter):
             yield ev.CompactionStarted()
         elif event == "sessionEnd" and self.session_of(payload) in ("", self.session_id):
             # /clear says the same as /exit, so only the end of the process settles it.
-            yield ev.Exited(payload.get("reason") == "user_exit" or None)
+            yield ev.Exited()  # 1.0.102 says `user_exit` after a hangup too
 
     def _follow_session(self, payload: Json) -> None:
         if re.fullmatch(r"[\w-]+", session := self.session_of(payload)):

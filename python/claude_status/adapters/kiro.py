@@ -22,6 +22,7 @@ _SCHEMA = {"type": "object", "required": ["version", "hooks"]}
 class Kiro(Adapter):
     name: ClassVar[str] = "kiro"
     label: ClassVar[str] = "Kiro CLI"
+    says_goodbye: ClassVar[bool] = False
     programs: ClassVar[tuple[str, ...]] = ("kiro-cli", "kiro-cli-chat")
     config_variables: ClassVar[tuple[str, ...]] = ("KIRO_HOME",)
     resume: ClassVar[Resume | None] = Resume(("kiro-cli", "chat", "--resume-id"))

@@ -28,6 +28,7 @@ _SCHEMA = {"type": "object", "properties": {"hooks": {"type": "array", "items": 
 class Vibe(Titled):
     name: ClassVar[str] = "vibe"
     label: ClassVar[str] = "Mistral Vibe"
+    says_goodbye: ClassVar[bool] = False
     programs: ClassVar[tuple[str, ...]] = ("vibe", "vibe-rs", "vibe-app-server")
     config_variables: ClassVar[tuple[str, ...]] = ("VIBE_HOME",)
     resume: ClassVar[Resume | None] = Resume(

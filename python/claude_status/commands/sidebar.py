@@ -11,6 +11,7 @@ from claude_status.commands._target import add_client_argument
 from claude_status.commands._window import own_command
 from claude_status.errors import UserError
 from claude_status.tmux.gateway import Tmux, literal
+from claude_status.tmux.snapshot import SIDEBAR_TITLE
 from claude_status.views import dock
 
 
@@ -24,7 +25,7 @@ def run(args: argparse.Namespace) -> int:
     if args.inside:
         from claude_status import libraries
 
-        print(f"\x1b]2;{dock.TITLE}\x07", end="", flush=True)
+        print(f"\x1b]2;{SIDEBAR_TITLE}\x07", end="", flush=True)
         libraries.require("libtmux", "rich")
         from claude_status.views.sidebar import Sidebar
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import time
 from collections.abc import Callable
 from functools import partial
@@ -20,7 +21,7 @@ from claude_status.tracker.navigation import Navigation
 from claude_status.tracker.server import Server
 
 _JUST_FOUND = 5.0
-_ASK_EXITS = ["display-message", "-p", "#{@_claude_exits}"]
+_ASK_EXITS = ["display-message", "-p", "#{@_claude_exited}"]
 
 
 class Notifier(Output):
@@ -126,7 +127,7 @@ class _Dispatch:
         self._answered()
 
     def _read_exits(self, server: Server, ok: bool, output: str) -> None:
-        self.exits[server] = output.split("/")
+        self.exits[server] = re.findall(r"%\d+", output)
         self._answered()
 
     def _answered(self) -> None:

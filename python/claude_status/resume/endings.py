@@ -16,8 +16,6 @@ from claude_status.tracker import processes
 from claude_status.tracker.agent import Agent
 
 GRACE = 15.0  # the longest that a shutdown may take from an agent to what it runs in
-NO_GOODBYE = ("antigravity", "kiro", "vibe")  # these have no end event
-_ALWAYS_BLAMES_USER = ("copilot",)  # 1.0.102 says `user_exit` after a hangup too
 _THROES = 1.0  # a dying agent may call its turn interrupted before it says goodbye
 _KEYSTROKE = 3.0  # from Enter to the goodbye; tmux counts a client's activity in whole seconds
 
@@ -38,17 +36,13 @@ class Verdict(Enum):
     IF_TRACKER_LIVES = "ended, if the tracker outlives it by GRACE"
 
 
-def by_user(agent: Agent) -> bool | None:
-    """What its goodbye said, if that can be believed."""
-    return None if agent.adapter.name in _ALWAYS_BLAMES_USER else agent.adapter.facts.by_user
-
-
 def judge(agent: Agent, last_pane_closed_at: float, is_pane_command: bool) -> Verdict:
     """For an agent that has gone, and whose pane no tmux command is known to have killed."""
-    facts, said = agent.adapter.facts, by_user(agent)
+    facts = agent.adapter.facts
+    said = facts.by_user
     if said:
         return Verdict.ENDED
-    would_say = agent.adapter.hooked and not agent.lent and agent.adapter.name not in NO_GOODBYE
+    would_say = agent.adapter.hooked and not agent.lent and agent.adapter.says_goodbye
     crashed = would_say and not facts.exited
     if last_pane_closed_at:
         # From 3.2, no hook tells whether a server's last pane was killed or its process ended.

@@ -20,15 +20,9 @@ _LAST = script(
     ["if-shell", "-F", "#{@_claude_locked}", f"{_LAST} ; {script(['run-shell', _TELL])}"]
 )
 _CLOSED = script(["if-shell", "-F", "#{S:1}", script(["run-shell", "-b", _TELL]), _LAST])
-_EXITED = script(["set-option", "-gF", "@_claude_exited", "#{hook_pane}#{=4000:@_claude_exited}"])
-HOOKS = {
-    hook: script(["if-shell", "-F", f"#{{{_NAME}}}", command])
-    for hook, command in (
-        ("pane-exited", _EXITED),
-        ("after-kill-pane", _CLOSED),
-        ("window-unlinked", _CLOSED),
-    )
-}
+HOOKS = dict.fromkeys(
+    ("after-kill-pane", "window-unlinked"), script(["if-shell", "-F", f"#{{{_NAME}}}", _CLOSED])
+)
 
 
 def arm(name: str) -> list[Command]:

@@ -5,8 +5,9 @@ from __future__ import annotations
 from contextlib import suppress
 from typing import NamedTuple
 
-from claude_status.resume.record import SIDEBAR_TITLE, Entry
+from claude_status.resume.record import Entry
 from claude_status.tmux.gateway import Tmux, record_format, records
+from claude_status.tmux.snapshot import SIDEBAR_TITLE
 
 Place = tuple[str, str, str]  # a session's name, a window's index and a pane's
 

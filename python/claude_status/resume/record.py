@@ -16,7 +16,6 @@ from claude_status.files import write_private
 FORMAT = 1
 MAX_DAYS = 14  # for which a conversation that was cut off is kept
 MAX_CUT_OFF = 500  # for each socket
-SIDEBAR_TITLE = "claude-status sidebar"
 
 
 class Entry(NamedTuple):

@@ -18,9 +18,9 @@ from claude_status.core.states import State
 from claude_status.outputs import Output
 from claude_status.resume import endings, hooks, launch, record
 from claude_status.resume.endings import GRACE, Verdict
-from claude_status.resume.record import SIDEBAR_TITLE, Entry, Record
+from claude_status.resume.record import Entry, Record
 from claude_status.resume.records import Records
-from claude_status.tmux.snapshot import Pane
+from claude_status.tmux.snapshot import SIDEBAR_TITLE, Pane
 from claude_status.tracker import processes
 from claude_status.tracker.agent import Agent
 from claude_status.tracker.control import Json
@@ -196,9 +196,9 @@ class Recorder(Output):
     def _hear_goodbye(self, agent: Agent) -> None:
         key, server = _key(agent), self.tracker.servers.get(agent.server)
         holder, at = self._holders.get(key), endings.goodbye_time(agent)
-        if holder and endings.by_user(agent):
+        if holder and agent.adapter.facts.by_user:
             self.records.put(holder.record, key, None)
-        elif holder and server and endings.by_user(agent) is None:
+        elif holder and server and agent.adapter.facts.by_user is None:
             server.look(partial(self._check_keyboard, holder, key, server, agent.pane, at))
 
     def _check_keyboard(

@@ -9,8 +9,8 @@ from collections import Counter
 
 from claude_status.resume import shells
 from claude_status.resume.panes import Pane, list_panes, saved_sidebars
-from claude_status.resume.record import SIDEBAR_TITLE
 from claude_status.tmux.gateway import Tmux
+from claude_status.tmux.snapshot import SIDEBAR_TITLE
 from claude_status.tracker import processes
 
 _DONE = "@_claude_resurrected"

@@ -84,7 +84,7 @@ HOOKS = {
     "window-layout-changed": script(_when("#{@_claude_window}", _tell("layout"))),
     # Not fired by kill-pane, so it tells an agent that crashed from one that the user closed.
     "pane-exited": script(
-        ["set-option", "-gF", "@_claude_exits", "#{hook_pane}/#{=200:@_claude_exits}"]
+        ["set-option", "-gF", "@_claude_exited", "#{hook_pane}#{=4000:@_claude_exited}"]
     ),
     "after-set-option": script(_CHECK_WIRING),
     "after-set-hook": script(_when("#{@_claude_wired}", *_REWIRE)),

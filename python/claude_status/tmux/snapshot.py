@@ -9,6 +9,7 @@ from claude_status.core.states import BADGED
 from claude_status.tmux import hooks
 from claude_status.tmux.gateway import Command, record_format, records
 
+SIDEBAR_TITLE = "claude-status sidebar"  # the title of its pane
 PANE_OPTIONS = ("@claude_pane_status", "@_claude_agent")
 WINDOW_OPTIONS = ("@claude_status", "@_claude_window", "@_claude_shade")
 

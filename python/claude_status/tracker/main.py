@@ -189,17 +189,29 @@ class Service:
         """Hand over to a newer copy of the plugin, which may be our own folder, updated."""
         if root and time.monotonic() - self._roots.get(root, -60.0) > 2:
             self._roots[root] = time.monotonic()
-            runnable = os.access(os.path.join(root, "scripts", "claude-status"), os.X_OK)
-            if runnable and version_of(root) > self.version:
+            if _is_newer(root, self.version):
                 self._leave(Leaving(successor=root))
 
     def _leave(self, leaving: Leaving) -> None:
         self.leaving = self.leaving or leaving
 
 
+def _is_newer(root: str, version: tuple[int, ...]) -> bool:
+    runnable = os.access(os.path.join(root, "scripts", "claude-status"), os.X_OK)
+    return runnable and version_of(root) > version
+
+
 def serve(lock: int) -> Leaving:
+    """An older copy's hook can win the lock during a handover, so the link names the successor."""
+    linked = os.path.realpath(paths.current())
+    if _is_newer(linked, version_of()):
+        return Leaving(successor=linked)
     with suppress(OSError):
         paths.link_current()
     with suppress(OSError):
         write_private("python", sys.executable + "\n")
-    return Service(lock).run()
+    leaving = Service(lock).run()
+    if leaving.successor:
+        with suppress(OSError):
+            paths.link_current(os.path.realpath(leaving.successor))
+    return leaving

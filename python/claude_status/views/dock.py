@@ -12,7 +12,6 @@ from claude_status.errors import UserError
 from claude_status.tmux.gateway import Command, Tmux, script
 
 OPTION = "@_claude_sidebar"
-TITLE = "claude-status sidebar"
 WIDTH = 30
 MIN_WINDOW = 60
 _FIRST_SLOT = 800
