@@ -86,7 +86,9 @@ def test_reloading_changes_nothing_and_keeps_the_users_hooks(sandbox):
     server.attach().wait_for_badges(api="running")
 
 
-def test_our_hook_returns_after_the_user_replaces_the_whole_array(server):
+@pytest.mark.parametrize("append", ["on", "off"])
+def test_our_hook_returns_after_the_user_replaces_the_whole_array(sandbox, append):
+    server = sandbox.tmux(f"set -g @claude_badge_auto_append {append}")
     server.settle()
     server("set-hook", "-g", "session-window-changed", "set -g @mine yes")
     wait_for(lambda: "session-window-changed[700]" in server("show-hooks", "-g"))

@@ -5,6 +5,7 @@ import signal
 
 import pytest
 
+from claude_status.resume import hooks
 from support.sandbox import is_running
 from support.waiting import wait_for
 
@@ -46,6 +47,15 @@ def test_the_last_pane_takes_the_server_with_it(desk, command, kind):
     agent = desk.start("%0", kind)
     desk.crash(command)
     desk.expect_offered(*[agent] * (command == "kill-server"))
+
+
+def test_a_server_whose_name_starts_with_a_zero_tells_of_closed_panes(sandbox):
+    calls = sandbox.record_hook_calls()
+    server = sandbox.tmux()
+    for command in hooks.arm("0badc0de"):
+        server(*command)
+    server("kill-pane", "-t", server.window("work"))
+    wait_for(lambda: "closed" in calls.read_text())
 
 
 def test_a_closed_last_pane_is_dropped_from_the_disk(desk):

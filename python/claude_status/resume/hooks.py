@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from claude_status.tmux.gateway import Command, script
+from claude_status.tmux.gateway import Command, is_set, script
 
 # Closed panes
 
@@ -21,7 +21,7 @@ _LAST = script(
 )
 _CLOSED = script(["if-shell", "-F", "#{S:1}", script(["run-shell", "-b", _TELL]), _LAST])
 HOOKS = dict.fromkeys(
-    ("after-kill-pane", "window-unlinked"), script(["if-shell", "-F", f"#{{{_NAME}}}", _CLOSED])
+    ("after-kill-pane", "window-unlinked"), script(["if-shell", "-F", is_set(_NAME), _CLOSED])
 )
 
 

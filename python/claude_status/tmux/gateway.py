@@ -109,6 +109,11 @@ def script(*commands: Command) -> str:
     return " ; ".join(" ".join(map(_quote, command)) for command in commands)
 
 
+def is_set(option: str) -> str:
+    """A condition for `if-shell -F`, to which any value that starts with 0 is false."""
+    return f"#{{!=:#{{{option}}},}}"
+
+
 def literal(text: str) -> str:
     """Text that stays text in display-message, which expands both formats and times."""
     return text.replace("#", "##").replace("%", "%%").replace("#[", "# [")

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from claude_status.options import OPTIONS
 from claude_status.resume import hooks as resume
-from claude_status.tmux.gateway import Command, script
+from claude_status.tmux.gateway import Command, is_set, script
 
 MARK = "@_claude_"  # in every hook and binding of ours
 WINDOW_FORMATS = ("window-status-format", "window-status-current-format")
@@ -81,13 +81,13 @@ HOOKS = {
     "client-detached": script(*CHECK_VISITS, _tell("client")),
     "session-created": script(*CHECK_VISITS, _CHECK_WIRING),
     "window-pane-changed": script(_EXTEND_TRAIL),
-    "window-layout-changed": script(_when("#{@_claude_window}", _tell("layout"))),
+    "window-layout-changed": script(_when(is_set("@_claude_window"), _tell("layout"))),
     # Not fired by kill-pane, so it tells an agent that crashed from one that the user closed.
     "pane-exited": script(
         ["set-option", "-gF", "@_claude_exited", "#{hook_pane}#{=4000:@_claude_exited}"]
     ),
     "after-set-option": script(_CHECK_WIRING),
-    "after-set-hook": script(_when("#{@_claude_wired}", *_REWIRE)),
+    "after-set-hook": script(_when(is_set("@_claude_wired"), *_REWIRE)),
     **resume.HOOKS,
 }
 
