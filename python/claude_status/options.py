@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
 from collections.abc import Mapping
 
 from claude_status import paths
@@ -125,6 +124,8 @@ def _parse_line(line: str) -> tuple[str, str] | None:
     if name not in OPTIONS:
         return None
     if value[:1] in ("'", '"'):
+        import shlex  # it imports `re`, which loading the plugin has no time for
+
         try:
             quoted = shlex.split(value, comments=True)
         except ValueError:

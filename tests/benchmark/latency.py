@@ -15,7 +15,7 @@ ROUNDS = 30
 
 
 def badges(fleet):
-    units, turns, stops, approvals, interrupts = [], [], [], [], []
+    units, turns, stops, floors, approvals, interrupts = [], [], [], [], [], []
     fleet.server.settle()
     for _ in range(ROUNDS):
         agent = fleet.random.choice(fleet.agents)
@@ -30,6 +30,7 @@ def badges(fleet):
         turns.append(waited + fleet.fire(agent, "Stop", last_assistant_message="Done."))
         agent.status("idle")
         stops.append(_seen(agent, "done") - start)
+        floors.append(_tmux_alone(fleet, agent))
 
         _begin(fleet, agent)
         fleet.fire(agent, "PermissionRequest", **TOOL)
@@ -42,6 +43,7 @@ def badges(fleet):
         "unit_ms": unit * 1000,
         "hooks_in_ten_tool_turn_units": statistics.median(turns) / unit,
         "stop_to_done_units": statistics.median(stops) / unit,
+        "tmux_alone_units": statistics.median(floors) / unit,
         "approval_to_badge_ms": max(approvals) * 1000,
         "interrupt_to_badge_ms": max(interrupts) * 1000,
         "entry_ms": statistics.median(_load(fleet) for _ in range(15)) * 1000,
@@ -61,6 +63,15 @@ def _seen(agent, state):
     while agent.server.state(agent.pane) != state:
         assert time.perf_counter() < deadline, f"never {state}"
     return time.perf_counter()
+
+
+def _tmux_alone(fleet, agent):
+    """The least that any hook could do: read its input, and have tmux set one option."""
+    setting = f"tmux -S {fleet.server.socket} set -w -t {agent.pane} @claude_status loop"
+    time.sleep(0.05)
+    start = time.perf_counter()
+    run_timed(f"cat >/dev/null; {setting} >/dev/null 2>&1 &", "{}", fleet.sandbox.env)
+    return _seen(agent, "loop") - start
 
 
 def _without_hook(agent, status, state):

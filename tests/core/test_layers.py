@@ -32,6 +32,17 @@ def test_the_state_machine_and_adapters_do_no_io(file):
             assert not called.startswith(("os.", "datetime.")) or called.startswith(TEXT_ONLY)
 
 
+def test_loading_the_plugin_imports_no_slow_module():
+    script = f"""
+import sys
+sys.path.insert(0, {str(PACKAGE.parent)!r})
+import claude_status.tmux.entry
+print(*sys.modules)
+"""
+    modules = subprocess.check_output([sys.executable, "-IS", "-c", script], text=True).split()
+    assert not {"re", "subprocess", "typing", "dataclasses", "json"} & {*modules}
+
+
 def test_the_badge_path_and_every_help_text_need_only_the_standard_library():
     script = f"""
 import sys

@@ -11,40 +11,53 @@ from claude_status.core.states import BADGED, RANK, WAITING, State
 from claude_status.options import Settings
 from claude_status.tmux import formats
 from claude_status.tmux.gateway import Command
-from claude_status.tmux.snapshot import Snapshot
+from claude_status.tmux.snapshot import PANE_OPTIONS, WINDOW_OPTIONS, Snapshot
 
 Key = tuple[str, str]  # a pane or window id, and an option
 
+_FADE_PERIOD = 5.0  # seconds between repaints of every window, for the colours that fade
 
-def changes(
-    seen: Snapshot, settings: Settings, local: Iterable[Row], remote: Iterable[Row], now: float
-) -> list[Command]:
-    """The commands that make a server show its agents. `seen` is updated as if they had run."""
-    by_pane: dict[str, Row] = {}
-    for row in sorted(local, key=lambda row: (row.agent != "script", RANK[row.state])):
-        if row.pane and row.window_id:
-            by_pane.setdefault(row.pane, row)
-    by_window: dict[str, Row] = {}
-    for row in sorted(by_pane.values(), key=lambda row: (RANK[row.state], row.since)):
-        by_window.setdefault(row.window_id or "", row)
 
-    wanted: dict[Key, str] = {}
-    for pane, row in by_pane.items():
-        wanted[pane, "@_claude_agent"] = row.agent
-        wanted[pane, "@claude_pane_status"] = _value(row)
-    for window, row in by_window.items():
-        wanted[window, "@_claude_window"] = row.state.value
-        wanted[window, "@claude_status"] = _value(row)
-        wanted[window, "@_claude_shade"] = _shade(row, settings, now)
-    _keep_values_set_by_hand(seen.published, wanted)
+class Painter:
+    """Paints one server. An event costs only its own window, however many there are."""
 
-    counts = Counter(row.state for row in (*by_pane.values(), *remote))
-    wanted.update({("", f"@_claude_count_{state}"): str(counts[state] or "") for state in BADGED})
-    return [
-        set_option(seen, key, wanted.get(key, ""))
-        for key in {**wanted, **seen.published}
-        if wanted.get(key, "") != seen.published.get(key, "")
-    ]
+    def __init__(self) -> None:
+        self._rows: dict[str, Row] = {}
+        self._seen: Snapshot | None = None
+        self._settings: Settings | None = None
+        self._period = 0.0
+
+    def changes(
+        self,
+        seen: Snapshot,
+        settings: Settings,
+        local: dict[str, Row],
+        remote: Iterable[Row],
+        now: float,
+    ) -> list[Command]:
+        """The commands that make it show its agents. `seen` is updated as if they had run."""
+        before, self._rows = self._rows, local
+        period = now // _FADE_PERIOD
+        if seen is self._seen and settings is self._settings and period == self._period:
+            moved = [row for id, row in before.items() if local.get(id) is not row]
+            moved += [row for id, row in local.items() if before.get(id) is not row]
+            windows = {row.window_id for row in moved}
+            rows = [row for row in local.values() if row.window_id in windows]
+            published = _published_for(seen, [*moved, *rows])
+        else:
+            rows, published = list(local.values()), dict(seen.published)
+        self._seen, self._settings, self._period = seen, settings, period
+
+        wanted = _wanted(rows, settings, now)
+        _keep_values_set_by_hand(published, wanted)
+        counts = Counter([row.state for row in (*_by_pane(local.values()).values(), *remote)])
+        for state in BADGED:
+            wanted["", f"@_claude_count_{state}"] = str(counts[state] or "")
+        return [
+            set_option(seen, key, wanted.get(key, ""))
+            for key in {**wanted, **published}
+            if wanted.get(key, "") != seen.published.get(key, "")
+        ]
 
 
 def set_option(seen: Snapshot, key: Key, value: str) -> Command:
@@ -57,6 +70,37 @@ def set_option(seen: Snapshot, key: Key, value: str) -> Command:
         return ["set-option", scope, *where, name, value]
     seen.published.pop(key, None)
     return ["set-option", scope + "u", *where, name]
+
+
+def _by_pane(rows: Iterable[Row]) -> dict[str, Row]:
+    """The row that each pane shows: a script's, or else the first by rank."""
+    shown: dict[str, Row] = {}
+    for row in rows:
+        if row.pane and row.window_id and (rival := shown.setdefault(row.pane, row)) is not row:
+            shown[row.pane] = min(rival, row, key=lambda r: (r.agent != "script", RANK[r.state]))
+    return shown
+
+
+def _wanted(rows: list[Row], settings: Settings, now: float) -> dict[Key, str]:
+    wanted: dict[Key, str] = {}
+    by_pane = _by_pane(rows)
+    for pane, row in by_pane.items():
+        wanted[pane, "@_claude_agent"] = row.agent
+        wanted[pane, "@claude_pane_status"] = _value(row)
+    by_window: dict[str, Row] = {}
+    for row in sorted(by_pane.values(), key=lambda row: (RANK[row.state], row.since)):
+        by_window.setdefault(row.window_id or "", row)
+    for window, row in by_window.items():
+        wanted[window, "@_claude_window"] = row.state.value
+        wanted[window, "@claude_status"] = _value(row)
+        wanted[window, "@_claude_shade"] = _shade(row, settings, now)
+    return wanted
+
+
+def _published_for(seen: Snapshot, rows: list[Row]) -> dict[Key, str]:
+    keys = [(row.pane or "", name) for row in rows for name in PANE_OPTIONS]
+    keys += [(row.window_id or "", name) for row in rows for name in WINDOW_OPTIONS]
+    return {key: seen.published[key] for key in keys if key in seen.published}
 
 
 def _keep_values_set_by_hand(published: dict[Key, str], wanted: dict[Key, str]) -> None:

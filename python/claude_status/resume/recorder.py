@@ -20,7 +20,7 @@ from claude_status.resume import endings, hooks, launch, record
 from claude_status.resume.endings import GRACE, Verdict
 from claude_status.resume.record import Entry, Record
 from claude_status.resume.records import Records
-from claude_status.tmux.snapshot import SIDEBAR_TITLE, Pane
+from claude_status.tmux.snapshot import Pane
 from claude_status.tracker import processes
 from claude_status.tracker.agent import Agent
 from claude_status.tracker.control import Json
@@ -81,15 +81,14 @@ class Recorder(Output):
     def update(self, board: list[Row]) -> None:
         """A row is a new object only if its agent or its server's snapshot has changed."""
         before, self._rows = self._rows, {row.id: row for row in board if not row.host}
-        positions: dict[str, dict[str, int]] = {}
         for id, row in self._rows.items():
             if before.pop(id, None) is not row and (agent := self.tracker.agents.get(id)):
-                self._follow(agent, positions)
+                self._follow(agent)
         for id in before:
             if (agent := self.tracker.agents.get(id)) and agent.adapter.facts.exited:
                 self._hear_goodbye(agent)
 
-    def _follow(self, agent: Agent, positions: dict[str, dict[str, int]]) -> None:
+    def _follow(self, agent: Agent) -> None:
         server = self.tracker.servers.get(agent.server)
         pane = server.snapshot.panes.get(agent.pane) if server else None
         process = self._process_of(agent) if pane and agent.adapter.resume else None
@@ -102,8 +101,6 @@ class Recorder(Output):
         holder.is_pane_command, holder.at_keyboard = pane.pid == process.pid, False
         if not self._has_conversation(agent, key, holder):
             return
-        if server.key not in positions:
-            positions[server.key] = _positions(server)
         entry = Entry(
             kind=agent.adapter.name,
             session_id=holder.session_id,
@@ -118,7 +115,7 @@ class Recorder(Output):
             session=pane.session_name,
             window_index=pane.window_index,
             window_name=_chosen_name(pane, agent),
-            position=positions[server.key].get(pane.id, 0),
+            position=server.snapshot.positions.get(pane.id, 0),
         )
         self.records.put(holder.record, key, self._current(entry, agent, key, holder))
 
@@ -167,7 +164,7 @@ class Recorder(Output):
 
     def _follow_again(self, agent: Agent) -> None:
         if self.tracker.agents.get(agent.id) is agent and not agent.adapter.facts.exited:
-            self._follow(agent, {})
+            self._follow(agent)
 
     def _repay(self, agent: Agent, holder: _Holder) -> None:
         prompted = agent.adapter.facts.working and agent.adapter.hooked
@@ -327,15 +324,6 @@ class Recorder(Output):
 
 def _key(agent: Agent) -> str:
     return f"{agent.id} {agent.started}"
-
-
-def _positions(server: Server) -> dict[str, int]:
-    counts: dict[str, int] = {}
-    positions = {}
-    for pane in server.snapshot.panes.values():  # tmux lists a window's panes in order
-        if pane.title != SIDEBAR_TITLE:
-            positions[pane.id] = counts[pane.window_id] = counts.get(pane.window_id, -1) + 1
-    return positions
 
 
 def _chosen_name(pane: Pane, agent: Agent) -> str:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-import subprocess
+import select
+import time
 from collections.abc import Iterable, Mapping, Sequence
 
 from claude_status.errors import UserError
@@ -11,6 +12,7 @@ from claude_status.errors import UserError
 Command = Sequence[str]
 
 DEADLINE = 5.0
+_SIGKILL = 9
 MAX_CALL_BYTES = 12_000  # tmux refuses a call of about 16 KiB
 # Printable, because tmux 3.4 escapes control characters; random, so that no title can hold it.
 FIELD = f"<{os.urandom(4).hex()}>"
@@ -56,21 +58,14 @@ class Tmux:
         output = ""
         for batch in batches(commands):
             try:
-                result = subprocess.run(
-                    self.argv(batch),
-                    stdin=subprocess.DEVNULL,
-                    capture_output=True,
-                    timeout=DEADLINE,
-                    encoding="utf-8",
-                    errors="surrogateescape",
-                )
-            except subprocess.TimeoutExpired:
+                status, printed, complaint = _run(self.argv(batch))
+            except TimeoutError:
                 raise UserError(f"tmux did not answer in {DEADLINE:.0f} s") from None
             except OSError as error:
                 raise UserError(f"cannot run tmux: {error.strerror}") from None
-            if result.returncode and check:
-                raise UserError("tmux: " + result.stderr.strip().partition("\n")[0])
-            output += result.stdout
+            if status and check:
+                raise UserError("tmux: " + complaint.strip().partition("\n")[0])
+            output += printed
         return output
 
 
@@ -106,7 +101,13 @@ def records(output: str, tag: str) -> list[list[str]]:
 
 def script(*commands: Command) -> str:
     """Commands as one argument of a hook, a binding or if-shell."""
-    return " ; ".join(" ".join(map(_quote, command)) for command in commands)
+    return " ; ".join(" ".join(map(quote, command)) for command in commands)
+
+
+def quote(word: str) -> str:
+    """One word, for tmux or for sh."""
+    plain = word.isascii() and word.replace("-", "").replace("_", "").replace("@", "").isalnum()
+    return word if plain else "'" + word.replace("'", "'\\''") + "'"
 
 
 def is_set(option: str) -> str:
@@ -119,9 +120,37 @@ def literal(text: str) -> str:
     return text.replace("#", "##").replace("%", "%%").replace("#[", "# [")
 
 
-def _quote(word: str) -> str:
-    plain = word.isascii() and word.replace("-", "").replace("_", "").replace("@", "").isalnum()
-    return word if plain else "'" + word.replace("'", "'\\''") + "'"
+def _run(argv: list[str]) -> tuple[int, str, str]:
+    """Importing subprocess would take a fifth of the time that loading the plugin may."""
+    (out, out_end), (err, err_end) = os.pipe(), os.pipe()
+    read = {out: bytearray(), err: bytearray()}
+    try:
+        try:
+            actions = [
+                (os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0),
+                (os.POSIX_SPAWN_DUP2, out_end, 1),
+                (os.POSIX_SPAWN_DUP2, err_end, 2),
+            ]
+            pid = os.posix_spawnp(argv[0], argv, os.environ, file_actions=actions)
+        finally:
+            os.close(out_end)
+            os.close(err_end)
+        deadline, pipes = time.monotonic() + DEADLINE, [out, err]
+        while pipes and (left := deadline - time.monotonic()) > 0:
+            for pipe in select.select(pipes, [], [], left)[0]:
+                read[pipe] += (chunk := os.read(pipe, 1 << 16))
+                if not chunk:
+                    pipes.remove(pipe)
+        if pipes:
+            os.kill(pid, _SIGKILL)
+        status = os.waitpid(pid, 0)[1]
+        if pipes:
+            raise TimeoutError
+    finally:
+        os.close(out)
+        os.close(err)
+    printed, complaint = (data.decode("utf-8", "surrogateescape") for data in read.values())
+    return status, printed, complaint
 
 
 def _binary_of(pid: int) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from claude_status.core.states import BADGED
@@ -75,6 +76,16 @@ class Snapshot:
     sessions_of: dict[str, list[str]] = field(default_factory=dict)  # by window
     # Our options that are set, by pane or window id and name. Writers keep it current.
     published: dict[tuple[str, str], str] = field(default_factory=dict)
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        """Each pane's place in its window, with no sidebar counted."""
+        counts: dict[str, int] = {}
+        positions = {}
+        for pane in self.panes.values():  # tmux lists a window's panes in order
+            if pane.title != SIDEBAR_TITLE:
+                positions[pane.id] = counts[pane.window_id] = counts.get(pane.window_id, -1) + 1
+        return positions
 
     def viewers(self, pane: Pane) -> list[Client]:
         """The clients that have this pane on screen."""

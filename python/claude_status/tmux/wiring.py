@@ -7,8 +7,6 @@ that is set up, `wire` returns nothing.
 from __future__ import annotations
 
 import os
-import re
-import shlex
 import zlib
 
 from claude_status import paths
@@ -16,10 +14,11 @@ from claude_status.options import Settings
 from claude_status.resume import hooks as resume
 from claude_status.tmux import hooks
 from claude_status.tmux.formats import fragments
-from claude_status.tmux.gateway import RECORD, Command, record_format, records, script
+from claude_status.tmux.gateway import RECORD, Command, quote, record_format, records, script
 from claude_status.tmux.splice import splice, unsplice
 
 FIRST_SLOT = 700  # clear of the slots that `set-hook -a` fills
+_CONTROLS = bytes.maketrans(b"abfnrstv", b"\a\b\f\n\r \t\v")
 _WINDOW = ("#{window_id}", "#{session_last_attached}", *(f"#{{{f}}}" for f in hooks.WINDOW_FORMATS))
 SURVEY: list[Command] = [
     ["show-options", "-gH"],
@@ -74,16 +73,16 @@ class Survey:
 
 def wire(survey: Survey) -> list[Command]:
     settings = survey.settings
-    home = f"HOME={shlex.quote(paths.home().rstrip('/') or '/')}"
+    home = f"HOME={quote(paths.home().rstrip('/') or '/')}"
     keys = {option: settings[option] for option in hooks.KEYS if settings[option]}
     keys = {option: key for option, key in keys.items() if option not in survey.refused_keys()}
     edition = str(zlib.crc32(os.fsencode(repr((hooks.HOOKS, hooks.KEYS, keys)))))
     outdated = survey.options.get("@_claude_edition") != edition
     wanted = {
         **fragments(settings),
-        "@_claude_hook": f"{home} {shlex.quote(paths.HOOK)}",
-        "@_claude_command": f"{home} {shlex.quote(paths.COMMAND)}",
-        "@_claude_resurrect": resume.after_resurrect(f"{home} {shlex.quote(paths.COMMAND)}"),
+        "@_claude_hook": f"{home} {quote(paths.HOOK)}",
+        "@_claude_command": f"{home} {quote(paths.COMMAND)}",
+        "@_claude_resurrect": resume.after_resurrect(f"{home} {quote(paths.COMMAND)}"),
         "@_claude_clears": settings["@claude_badge_clear_on_visit"],
         "@_claude_signature": hooks.SIGNATURE,
         "@_claude_edition": edition,
@@ -171,8 +170,10 @@ def _unbind(survey: Survey) -> list[Command]:
 def _spelling(key: str) -> str:
     """One spelling for the several that tmux accepts."""
     key = "C-" + key[1:] if key.startswith("^") and len(key) > 1 else key
-    *modifiers, name = re.split(r"(?<=[CMScms])-(?=.)", key)
-    modifiers = sorted(modifier.upper() for modifier in modifiers)
+    modifiers: list[str] = []
+    name = key
+    while name[:2].upper() in ("C-", "M-", "S-") and name[2:]:
+        modifiers, name = sorted([*modifiers, name[0].upper()]), name[2:]
     name = name.lower() if len(name) > 1 or "C" in modifiers else name
     spelt = "-".join([*modifiers, name])
     return {"C-i": "tab", "C-m": "enter", " ": "space"}.get(spelt, spelt)
@@ -182,12 +183,13 @@ def _unescape(shown: str) -> str:
     """Undoes the quoting of show-options and list-keys."""
     if len(shown) > 1 and shown[0] == shown[-1] and shown[0] in "'\"":
         shown = shown[1:-1]
-
-    def character(match: re.Match[bytes]) -> bytes:
-        code = match[1]
-        if len(code) == 3:
-            return bytes([int(code, 8)])
-        return code.translate(bytes.maketrans(b"abfnrstv", b"\a\b\f\n\r \t\v"))
-
-    raw = re.sub(rb"\\([0-3][0-7]{2}|.)", character, shown.encode("utf-8", "surrogateescape"))
-    return raw.decode("utf-8", "surrogateescape")
+    pieces = iter(shown.encode("utf-8", "surrogateescape").split(b"\\"))
+    raw = [next(pieces)]
+    for piece in pieces:
+        if not piece:  # a doubled backslash, so plain text follows
+            raw += [b"\\", next(pieces, b"")]
+        elif len(piece) > 2 and not piece[:3].strip(b"01234567") and piece[:1] < b"4":
+            raw += [bytes([int(piece[:3], 8)]), piece[3:]]
+        else:
+            raw += [piece[:1].translate(_CONTROLS), piece[1:]]
+    return b"".join(raw).decode("utf-8", "surrogateescape")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from claude_status.adapters.base import Role
@@ -11,7 +12,8 @@ from claude_status.core.board import Row, by_urgency
 from claude_status.core.events import Event
 from claude_status.core.states import State
 from claude_status.options import Settings
-from claude_status.outputs import Output, badges
+from claude_status.outputs import Output
+from claude_status.outputs.badges import Painter
 from claude_status.tmux.gateway import Command, Tmux, parse_variable
 from claude_status.tracker import processes
 from claude_status.tracker.agent import Agent
@@ -42,7 +44,7 @@ class Tracker:
         self._rows: dict[str, Row] = {}
         self._stale: set[Agent] = set()
         self._board: list[Row] | None = None
-        self._flush_due = self._update_due = False
+        self._flush_due = self._paint_due = self._update_due = False
         self._updated_at = 0.0
 
     # Agents
@@ -110,8 +112,8 @@ class Tracker:
         if key not in self.servers:
             if "tmux" not in " ".join(processes.argv(pid)[:2]):  # its pid has been reused
                 return None
-            tmux = Tmux(socket, pid, search_path)
-            self.servers[key] = Server(self.loop, tmux, process.started, self._looked, self._badges)
+            tmux, paint = Tmux(socket, pid, search_path), partial(self._badges, Painter())
+            self.servers[key] = Server(self.loop, tmux, process.started, self._looked, paint)
             self.servers[key].pump()
             self.unsaved = True
         return self.servers[key]
@@ -146,11 +148,11 @@ class Tracker:
         self._stale.update(self.agents_of(server))
         self.changed()
 
-    def _badges(self, server: Server) -> list[Command]:
+    def _badges(self, painter: Painter, server: Server) -> list[Command]:
         self._refresh_rows()
-        local = [row for id, row in self._rows.items() if self.agents[id].server == server.key]
+        local = {id: row for id, row in self._rows.items() if self.agents[id].server == server.key}
         remote = [row for rows in self.remote.values() for row in rows]
-        return badges.changes(server.snapshot, server.settings, local, remote, self.clock())
+        return painter.changes(server.snapshot, server.settings, local, remote, self.clock())
 
     # The board
 
@@ -158,9 +160,13 @@ class Tracker:
         self._stale.add(agent)
         agent.encoded = ""
         self.unsaved = True
-        self.changed()
+        self._flush_soon()
 
     def changed(self) -> None:
+        self._paint_due = True
+        self._flush_soon()
+
+    def _flush_soon(self) -> None:
         """Publish once the signals in hand are all applied, so that none shows on its own."""
         self._board = None
         if not self._flush_due:
@@ -198,17 +204,22 @@ class Tracker:
     def _refresh_rows(self) -> None:
         stale, self._stale = self._stale, set()
         for agent in stale:
+            before = self._rows.get(agent.id)
             idle = agent.status.state is State.IDLE
             unused = idle and (agent.is_script or (agent.role is Role.HOSTED and not agent.pane))
             if unused or agent.adapter.facts.exited or agent.lent:
                 self._rows.pop(agent.id, None)
             elif agent.id in self.agents:
                 self._rows[agent.id] = self.row_of(agent)
+            self._paint_due |= self._rows.get(agent.id) != before
 
     def _flush(self) -> None:
         self._flush_due = False
-        for server in list(self.servers.values()):
-            server.publish()
+        self._refresh_rows()
+        if self._paint_due:  # most events, such as a tool's end, change no row
+            self._paint_due = False
+            for server in list(self.servers.values()):
+                server.publish()
         if not self._update_due:
             self._update_due = True
             pause = self._updated_at + _OUTPUT_PAUSE - time.monotonic()

@@ -5,6 +5,7 @@ from __future__ import annotations
 import fcntl
 import os
 import resource
+import sys
 from contextlib import suppress
 
 from claude_status import paths
@@ -36,6 +37,9 @@ def launch() -> int:
     os.dup2(wake, WAKE_FD, inheritable=False)
     os.close(wake)
     _announce(lock, str(os.getpid()))
+    if sys.platform == "linux":
+        with suppress(OSError):  # a batch process does not take the core of the hook that woke it
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
 
     from claude_status.tracker.log import contained
 

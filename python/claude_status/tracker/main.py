@@ -14,7 +14,7 @@ from claude_status import paths
 from claude_status.errors import UserError
 from claude_status.files import write_private
 from claude_status.options import Settings
-from claude_status.outputs import badges
+from claude_status.outputs.badges import Painter
 from claude_status.outputs.iterm import ItermTabs
 from claude_status.outputs.notifier import Notifier
 from claude_status.outputs.zellij import ZellijTabs
@@ -158,7 +158,7 @@ class Service:
         """With the plugin deleted, nobody would ever correct them."""
         for server in self.tracker.servers.values():
             with suppress(UserError):
-                server.tmux.run(*badges.changes(server.snapshot, server.settings, [], [], 0))
+                server.tmux.run(*Painter().changes(server.snapshot, server.settings, {}, [], 0))
 
     def _is_the_tracker(self) -> bool:
         """Not once our folder is deleted or the host renamed: hooks would start another."""

@@ -67,7 +67,7 @@ class Navigation:
         ]
         if by_hand:
             server.send(by_hand)
-            server.publish()
+            server.look()  # which repaints every window
 
     def locate(self, server: Server, client: str | None, pane: str) -> Position:
         """The named client, or else the busiest one that shows `pane`, or any."""

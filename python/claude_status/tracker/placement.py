@@ -27,6 +27,7 @@ _ZELLIJ_VARIABLES = ("ZELLIJ_SESSION_NAME", "ZELLIJ_PANE_ID", "PATH")
 class Placement:
     def __init__(self, tracker: Tracker) -> None:
         self.tracker = tracker
+        self._has_hosted = False
         self._senders: dict[tuple[object, ...], str] = {}  # agent ids; empty for a nested agent
         tracker.on_look.append(self._check_panes)
 
@@ -143,6 +144,9 @@ class Placement:
         """Give each hosted session the pane of the process that shows it, if one does."""
         agents = self.tracker.agents.values()
         hosted = [agent for agent in agents if agent.role is Role.HOSTED]
+        had_hosted, self._has_hosted = self._has_hosted, bool(hosted)
+        if not hosted and not had_hosted:
+            return
         viewers = [a for a in agents if (a.adapter.shows or a.lent) and a.role is not Role.HOSTED]
         lenders = set()
         for agent in hosted:
