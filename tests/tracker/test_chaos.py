@@ -46,6 +46,7 @@ def test_a_full_disk(sandbox):
         free = faults.fill_disk(fleet)
         run_with(fleet, lambda fleet: None)
         free()
+        wait_equal(lambda: os.listdir(sandbox.state / "inbox"), [])  # no slot stays taken
         run_with(fleet, faults.kill_tracker)
         sandbox.kill_tracker()
     finally:
