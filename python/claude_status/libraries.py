@@ -14,9 +14,10 @@ import shutil
 import site
 import subprocess
 import sys
+import sysconfig
 import time
 import zlib
-from importlib import import_module, invalidate_caches, metadata
+from importlib import import_module, invalidate_caches
 
 from claude_status import paths
 from claude_status.errors import UserError
@@ -28,25 +29,15 @@ _MAIN = os.path.join(os.path.dirname(os.path.realpath(__file__)), "__main__.py")
 
 def require(*modules: str) -> None:
     """Return once `modules` can be imported. This may run the whole command again."""
-    if _usable(modules):
-        return
-    if sys.flags.no_site:  # scripts/claude-status starts without it, for speed
-        site.main()
-        site.addsitedir(site.getusersitepackages())
-        invalidate_caches()
-        if _usable(modules):
-            return
     folder = environment()
-    python = os.path.join(folder, "bin", "python")
     try:
-        if os.path.realpath(sys.prefix) == os.path.realpath(folder):
-            os.remove(os.path.join(folder, _READY))
-            raise UserError(f"the libraries in {folder} are damaged: run this again to rebuild")
-        if not _is_ready(folder):
+        if _is_ready(folder):
+            _import_from(folder, modules)
+        elif not _installed(modules):
             _build_once(folder)
-        os.utime(folder)
-        sys.stdout.flush()
-        os.execv(python, [python, "-I", _MAIN, *sys.argv[1:]])
+            sys.stdout.flush()
+            # A library that was too old may be half imported.
+            os.execv(sys.executable, [sys.executable, "-IS", "-X", "utf8", _MAIN, *sys.argv[1:]])
     except OSError as error:
         raise _failure(f"{error.filename or folder}: {error.strerror}") from None
 
@@ -65,8 +56,25 @@ def environment() -> str:
     return paths.shared("libraries", f"{python}-{zlib.crc32(recipe):08x}")
 
 
-def _usable(modules: tuple[str, ...]) -> bool:
+def _import_from(folder: str, modules: tuple[str, ...]) -> None:
+    os.utime(folder)
+    site.addsitedir(sysconfig.get_path("purelib", "posix_prefix", {"base": folder}))
+    try:
+        for module in modules:
+            import_module(module)
+    except ImportError:
+        os.remove(os.path.join(folder, _READY))
+        raise UserError(f"the libraries in {folder} are damaged: run this again") from None
+
+
+def _installed(modules: tuple[str, ...]) -> bool:
     """Distributions often ship versions that are too old for us, so those do not count."""
+    from importlib import metadata
+
+    if sys.flags.no_site:  # scripts/claude-status starts without it, for speed
+        site.main()
+        site.addsitedir(site.getusersitepackages())
+        invalidate_caches()
     floors = dict(re.findall(r"([\w-]+)>=([\d.]+)", " ".join(requirements())))
     try:
         for module in modules:

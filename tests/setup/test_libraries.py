@@ -85,6 +85,11 @@ def test_it_is_built_once_and_again_only_for_a_reason(clone):
         file.unlink()  # as an interrupted build leaves it
     assert clone.run()[0] == "2 ['two words']\n"
 
+    for file in clone.home.rglob("tiny.py"):
+        file.unlink()
+    assert "damaged" in clone.run()[1]
+    assert clone.run()[0] == "2 ['two words']\n"
+
 
 def test_a_failed_build_says_what_to_install(clone):
     clone.depend_on(1)

@@ -31,6 +31,15 @@ def test_empty_help_and_close(screen):
     wait_for(lambda: "agents" not in screen.text(), screen.text)
 
 
+def test_the_key_works_from_a_folder_with_any_name(sandbox):
+    sandbox.root = sandbox.copy_plugin('it\'s #{pid} #(a) $HOME; 100%d ~ "x"')
+    server = sandbox.tmux(load=False)
+    sandbox.run(sandbox.root / "claude-status.tmux", env=server.env)
+    screen = server.attach()
+    screen.press("A")
+    screen.wait_for_text("No agents yet")
+
+
 def test_rows_are_text_and_filter_then_enter_jumps(server, screen):
     server.agent("api").prompt().ask("echo [bold]日本語[/]").wait("question")
     web = server.agent("web").reach("done")

@@ -15,9 +15,9 @@ from importlib.util import find_spec
 
 from claude_status import client
 from claude_status.commands._target import add_client_argument
-from claude_status.commands._window import own_command
 from claude_status.errors import UserError
 from claude_status.tmux.gateway import Tmux
+from claude_status.tmux.launcher import POPUP, own_command
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -54,5 +54,5 @@ def _open_popup(name: str | None) -> int:
         session = dict(line.rsplit(" ", 1) for line in clients).get(name or "", "")
         tmux.run(["new-window", "-t", f"{session}:", "-n", "agents", command])
         return 0
-    popup = ["display-popup", *(["-c", name] if name else []), "-E", "-w100%", "-h95%", command]
+    popup = ["display-popup", *(["-c", name] if name else []), *POPUP, command]
     return subprocess.call(tmux.argv([popup]))  # no deadline: it lasts as long as the popup

@@ -8,9 +8,9 @@ import os
 
 from claude_status import paths
 from claude_status.commands._target import add_client_argument
-from claude_status.commands._window import own_command
 from claude_status.errors import UserError
 from claude_status.tmux.gateway import Tmux, literal
+from claude_status.tmux.launcher import own_command
 from claude_status.tmux.snapshot import SIDEBAR_TITLE
 from claude_status.views import dock
 

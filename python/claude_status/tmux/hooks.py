@@ -8,6 +8,7 @@ from __future__ import annotations
 from claude_status.options import OPTIONS
 from claude_status.resume import hooks as resume
 from claude_status.tmux.gateway import Command, is_set, script
+from claude_status.tmux.launcher import POPUP
 
 MARK = "@_claude_"  # in every hook and binding of ours
 WINDOW_FORMATS = ("window-status-format", "window-status-current-format")
@@ -93,10 +94,17 @@ HOOKS = {
 
 _PRESSED = "#{q:client_name} #{q:session_id} #{pane_id}"
 _CLIENT = "--client #{q:client_name}"
+# From 3.3, tmux opens the popup by itself, which saves starting Python twice.
+_OPEN_POPUP = " ".join(["display-popup", *POPUP, "#{@_claude_dash}#{q:client_name}"])
+_DASH = [
+    *("if-shell", "-F", "#{m/r:^3[.][012]([^0-9]|$),#{version}}"),
+    script(_shell(f"#{{@_claude_command}} dash --popup {_CLIENT}")),
+    script(["run-shell", "-C", _OPEN_POPUP]),
+]
 KEYS = {
     "@claude_next_key": script(_tell(f"next {_PRESSED}")),
     "@claude_last_key": script(_tell(f"last {_PRESSED} #{{@_claude_trail}}")),
-    "@claude_dash_key": script(_shell(f"#{{@_claude_command}} dash --popup {_CLIENT}")),
+    "@claude_dash_key": script(_DASH),
     "@claude_sidebar_key": script(_shell(f"#{{@_claude_command}} sidebar {_CLIENT}")),
     "@claude_badge_toggle_key": script(
         ["set-option", "-gF", "@claude_badge_clear_on_visit", f"#{{?{_KEEPS_DONE},1,0}}"],

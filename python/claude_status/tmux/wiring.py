@@ -15,6 +15,7 @@ from claude_status.resume import hooks as resume
 from claude_status.tmux import hooks
 from claude_status.tmux.formats import fragments
 from claude_status.tmux.gateway import RECORD, Command, quote, record_format, records, script
+from claude_status.tmux.launcher import own_command
 from claude_status.tmux.splice import splice, unsplice
 
 FIRST_SLOT = 700  # clear of the slots that `set-hook -a` fills
@@ -82,6 +83,7 @@ def wire(survey: Survey) -> list[Command]:
         **fragments(settings),
         "@_claude_hook": f"{home} {quote(paths.HOOK)}",
         "@_claude_command": f"{home} {quote(paths.COMMAND)}",
+        "@_claude_dash": quote(own_command("dash", "--client") + " "),
         "@_claude_resurrect": resume.after_resurrect(f"{home} {quote(paths.COMMAND)}"),
         "@_claude_clears": settings["@claude_badge_clear_on_visit"],
         "@_claude_signature": hooks.SIGNATURE,

@@ -100,8 +100,10 @@ class Service:
             self.store.save()
 
     def _beat(self) -> None:
-        self.tracker.loop.later(BEAT, self._beat)
-        beat, self._beats = self._beats, self._beats + 1
+        # Every second beat is left out while all fast signals are pushed to us.
+        step = 1 if self.senses.polls_files() or self.screens.polls_titles() else 2
+        self.tracker.loop.later(BEAT * step, self._beat)
+        beat, self._beats = self._beats, self._beats + step
         tasks: tuple[tuple[int, Callable[[], object]], ...] = (
             (6, self.senses.check_processes),
             (1, self.senses.read_due_files),
@@ -115,14 +117,14 @@ class Service:
             (25, self._refresh),
         )
         for every, task in tasks:
-            if beat % every == 0:
+            if -beat % every < step:  # it is due before the next beat
                 with contained():
                     task()
 
     def _sweep_servers(self) -> None:
         """Catches what no hook tells: renames, hookless agents, a theme that uses `setw`."""
         for server in self.tracker.servers.values():
-            pause = min(15.0, max(1.5, len(server.snapshot.panes) / 5))  # a look costs per pane
+            pause = min(15.0, max(1.5, len(server.snapshot.panes) / 4))  # a look costs per pane
             if time.monotonic() - server.looked_at > pause:
                 server.look()
 

@@ -22,6 +22,9 @@ class Screens:
         self._asking: set[tuple[str, str]] = set()
         self.tracker.on_look.append(self._titles_from_look)
 
+    def polls_titles(self) -> bool:
+        return any(agent.adapter.reads_title for agent in self.tracker.agents.values())
+
     def read_titles(self, *, idle_too: bool) -> None:
         for server in self.tracker.servers.values():
             panes = {

@@ -65,6 +65,9 @@ class Senses:
 
     # Files and timers
 
+    def polls_files(self) -> bool:
+        return not self._watcher.pushes
+
     def read_due_files(self) -> None:
         due, self._unread = self._unread | self._watcher.due(), set()
         self._read_files(due)

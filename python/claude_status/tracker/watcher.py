@@ -25,7 +25,8 @@ class Watcher:
 
             self._libc = ctypes.CDLL(None)
             self._fd = self._libc.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC)
-        if self._fd >= 0:
+        self.pushes = self._fd >= 0
+        if self.pushes:
             loop.watch(self._fd, self._read)
 
     def follow(self, agent: Agent) -> None:
@@ -54,6 +55,8 @@ class Watcher:
                 watch = self._libc.inotify_add_watch(self._fd, os.fsencode(folder), mask)
                 if watch >= 0:
                     self._watches[folder] = watch
+                else:  # the user has run out of watches
+                    self.pushes = False
         return agents
 
     def _read(self) -> None:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import shlex
-
 from claude_status import paths
+from claude_status.tmux.gateway import quote
 
+POPUP = ("-E", "-w100%", "-h95%")  # the dashboard's flags for display-popup
 # Without the pause, an error would close with its pane before anyone could read it.
 _PAUSE_ON_ERROR = '"$@" || { [ $? -gt 128 ] || { printf "Press Enter to close. "; read -r _; }; }'
 
@@ -13,4 +13,4 @@ _PAUSE_ON_ERROR = '"$@" || { [ $? -gt 128 ] || { printf "Press Enter to close. "
 def own_command(*arguments: str) -> str:
     """A line that any default-shell can run."""
     command = ["env", f"HOME={paths.home()}", "sh", "-c", _PAUSE_ON_ERROR, "sh", paths.COMMAND]
-    return "exec " + shlex.join([*command, *arguments])
+    return "exec " + " ".join(map(quote, [*command, *arguments]))
