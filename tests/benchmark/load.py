@@ -2,10 +2,13 @@
 
 import os
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 EVENTS_PER_SECOND = 200
+SENDERS = 4  # one alone cannot start 200 hooks a second on a slow machine
 REST = 60
 
 
@@ -26,19 +29,17 @@ def soak(fleet, seconds, faults=()):
     """A steady stream of events. With `faults`, one begins every four seconds and lasts two."""
     memory, disk, undo = [], [], None
     start = time.monotonic()
-    total = int(seconds * EVENTS_PER_SECOND)
-    for count in range(total):
-        time.sleep(max(0, start + count / EVENTS_PER_SECOND - time.monotonic()))
-        fleet.step()
-        second, rest_of_it = divmod(count, EVENTS_PER_SECOND)
-        if rest_of_it == 0 and not faults:
-            memory.append(_memory_mb(fleet.sandbox.tracker_pid()))
-            disk.append(_disk_mb(fleet.sandbox.state))
-        elif rest_of_it == 0 and second % 4 == 1:
-            undo = faults[second // 4 % len(faults)](fleet)
-        elif rest_of_it == 0 and second % 4 == 3 and undo:
-            undo = undo() and None
-    rate = total / (time.monotonic() - start)
+    with ThreadPoolExecutor(SENDERS) as senders:
+        for second in range(int(seconds)):
+            if not faults:
+                memory.append(_memory_mb(fleet.sandbox.tracker_pid()))
+                disk.append(_disk_mb(fleet.sandbox.state))
+            elif second % 4 == 1:
+                undo = faults[second // 4 % len(faults)](fleet)
+            elif second % 4 == 3 and undo:
+                undo = undo() and None
+            list(senders.map(partial(_send, fleet, start + second), range(SENDERS)))
+    rate = int(seconds) * EVENTS_PER_SECOND / (time.monotonic() - start)
     if undo:
         undo()
     fleet.step()
@@ -46,7 +47,7 @@ def soak(fleet, seconds, faults=()):
         fleet.wait_until_right()
     figures = {
         "events_per_second": rate,
-        "slowest_hook_ms": fleet.slowest * 1000,
+        "slowest_hook_ms": max(fleet.hook_times) * 1000,
         "events_lost": abs(fleet.lost()),
         "wrong_badges": len(fleet.wrong_badges()),
     }
@@ -57,6 +58,13 @@ def soak(fleet, seconds, faults=()):
         figures[f"{name}_mb_second_fifth"] = max(samples[fifth : 2 * fifth])
         figures[f"{name}_mb_last_fifth"] = max(samples[-fifth:])
     return figures
+
+
+def _send(fleet, start, sender):
+    """A second's share of events, to agents of its own, so that each agent's stay in order."""
+    for count in range(sender, EVENTS_PER_SECOND, SENDERS):
+        time.sleep(max(0, start + count / EVENTS_PER_SECOND - time.monotonic()))
+        fleet.step(fleet.random.choice(fleet.agents[sender::SENDERS]))
 
 
 def _cpu_seconds(pid):

@@ -36,8 +36,7 @@ class Fleet:
         self.random = random.Random(seed)
         self.agents, self.expected = [], {}
         self.roots = [self.sandbox.root]  # the plugin folders that hooks come from
-        self.sent = 0
-        self.slowest = 0.0
+        self.hook_times = []  # appending is safe from several threads
         self.grow(count)
 
     def grow(self, count):
@@ -62,8 +61,7 @@ class Fleet:
             "CLAUDE_PLUGIN_ROOT": str(self.random.choice(self.roots)),
         }
         seconds = run_timed(HOOKS[event]["command"], payload, env)
-        self.sent += 1
-        self.slowest = max(self.slowest, seconds)
+        self.hook_times.append(seconds)
         return seconds
 
     def step(self, agent=None):
@@ -90,7 +88,7 @@ class Fleet:
         wait_equal(self.wrong_badges, {}, self.sandbox.log, timeout=60)
 
     def lost(self):
-        return self.sent - self.sandbox.request("ping")["heard"]
+        return len(self.hook_times) - self.sandbox.request("ping")["heard"]
 
 
 def run_timed(command, payload, env):
