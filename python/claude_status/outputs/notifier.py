@@ -66,7 +66,7 @@ class Notifier(Output):
 
     def _ring(self) -> None:
         self._alarm = None
-        self.update(self.tracker.board())
+        self.tracker.update_outputs_soon()
 
     def _sent(self, anything: bool) -> None:
         self._sending = False

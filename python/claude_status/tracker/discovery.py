@@ -39,19 +39,26 @@ class Discovery:
                 changed_at = os.stat(folder).st_mtime
                 if self._folder_times.get(folder) != changed_at:
                     self._folder_times[folder] = changed_at
-                    for server in self.tracker.servers.values():
-                        server.look(partial(self._scan_folder, folder, kind))
+                    # A status file that is replaced changes the folder too, and a look is dear.
+                    if self._newcomers(folder):
+                        for server in self.tracker.servers.values():
+                            server.look(partial(self._scan_folder, folder, kind))
 
     def _scan_folder(self, folder: str, kind: type[Adapter]) -> None:
-        tracked = {agent.pid for agent in self.tracker.agents.values()}
+        for process in self._newcomers(folder):
+            self._admit(kind, process)
+
+    def _newcomers(self, folder: str) -> list[Process]:
+        tracked, found = {agent.pid for agent in self.tracker.agents.values()}, []
         for name in os.listdir(folder):
             pid = to_pid(name.removesuffix(".json"))
-            process = processes.find(pid) if pid not in tracked else None
-            with suppress(OSError):
-                # A file left by `kill -9` is older than a process that has reused its pid.
-                written = time.time() - os.stat(f"{folder}/{name}").st_mtime
-                if process and written < processes.age(process) + 2:
-                    self._admit(kind, process)
+            if process := processes.find(pid) if pid not in tracked else None:
+                with suppress(OSError):
+                    # A file left by `kill -9` is older than a process that has reused its pid.
+                    written = time.time() - os.stat(f"{folder}/{name}").st_mtime
+                    if written < processes.age(process) + 2:
+                        found.append(process)
+        return found
 
     def _scan_panes(self, server: Server) -> None:
         agents = self.tracker.agents_of(server)

@@ -18,11 +18,13 @@ from claude_status.tmux.gateway import Command, Tmux, parse_variable
 from claude_status.tracker import processes
 from claude_status.tracker.agent import Agent
 from claude_status.tracker.log import contained, log
-from claude_status.tracker.loop import Loop
+from claude_status.tracker.loop import Loop, Paced
 from claude_status.tracker.server import Server
 
 MAX_AGENTS = 2000
-_OUTPUT_PAUSE = 0.03  # all but badges wait this long between updates, so a burst is one update
+# Seconds between updates, so that a burst is one update. Each costs in proportion to the agents.
+_OUTPUT_PAUSE = 0.03
+_OUTPUT_PAUSE_PER_AGENT, _PAINT_PAUSE_PER_AGENT = 0.0005, 0.0002
 
 
 class Tracker:
@@ -44,8 +46,9 @@ class Tracker:
         self._rows: dict[str, Row] = {}
         self._stale: set[Agent] = set()
         self._board: list[Row] | None = None
-        self._flush_due = self._paint_due = self._update_due = False
-        self._updated_at = 0.0
+        self._flush_due = self._paint_due = False
+        self._paints = Paced(self.loop, self._paint)
+        self._updates = Paced(self.loop, self._update_outputs, delay=0.005)  # badges go first
 
     # Agents
 
@@ -218,16 +221,17 @@ class Tracker:
         self._refresh_rows()
         if self._paint_due:  # most events, such as a tool's end, change no row
             self._paint_due = False
-            for server in list(self.servers.values()):
-                server.publish()
-        if not self._update_due:
-            self._update_due = True
-            pause = self._updated_at + _OUTPUT_PAUSE - time.monotonic()
-            self.loop.later(max(0.005, pause), self._update_outputs)
+            self._paints.ask(len(self.agents) * _PAINT_PAUSE_PER_AGENT)
+        self.update_outputs_soon()
+
+    def update_outputs_soon(self) -> None:
+        self._updates.ask(max(_OUTPUT_PAUSE, len(self.agents) * _OUTPUT_PAUSE_PER_AGENT))
+
+    def _paint(self) -> None:
+        for server in list(self.servers.values()):
+            server.publish()
 
     def _update_outputs(self) -> None:
-        self._update_due = False
-        self._updated_at = time.monotonic()
         for output in self.outputs:
             with contained():
                 output.update(self.board())

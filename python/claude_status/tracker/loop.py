@@ -80,6 +80,23 @@ class Loop:
             os.close(writer)
 
 
+class Paced:
+    """Runs a task when asked, but not sooner than a pause after its last run."""
+
+    def __init__(self, loop: Loop, task: Callback, delay: float = 0.0) -> None:
+        self._loop, self._task, self._delay = loop, task, delay
+        self._due, self._ran_at = False, 0.0
+
+    def ask(self, pause: float) -> None:
+        if not self._due:
+            self._due = True
+            self._loop.later(max(self._delay, self._ran_at + pause - time.monotonic()), self._run)
+
+    def _run(self) -> None:
+        self._due, self._ran_at = False, time.monotonic()
+        self._task()
+
+
 class _Child:
     def __init__(
         self,

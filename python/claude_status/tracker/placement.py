@@ -8,6 +8,7 @@ from __future__ import annotations
 import os
 import re
 import time
+from bisect import bisect_left
 
 from claude_status import paths
 from claude_status.adapters import adapters, recognise
@@ -30,6 +31,10 @@ class Placement:
         self._has_hosted = False
         self._senders: dict[tuple[object, ...], str] = {}  # agent ids; empty for a nested agent
         tracker.on_look.append(self._check_panes)
+        tracker.on_add.append(self._note_role)
+
+    def _note_role(self, agent: Agent) -> None:
+        self._has_hosted |= agent.role is Role.HOSTED
 
     def sender(self, message: Message) -> Agent | None:
         """The agent whose event this is, or None if the event is to be ignored."""
@@ -142,15 +147,15 @@ class Placement:
 
     def pair_hosted(self) -> None:
         """Give each hosted session the pane of the process that shows it, if one does."""
+        if not self._has_hosted:
+            return
         agents = self.tracker.agents.values()
         hosted = [agent for agent in agents if agent.role is Role.HOSTED]
-        had_hosted, self._has_hosted = self._has_hosted, bool(hosted)
-        if not hosted and not had_hosted:
-            return
+        self._has_hosted = bool(hosted)
         viewers = [a for a in agents if (a.adapter.shows or a.lent) and a.role is not Role.HOSTED]
-        lenders = set()
+        shown_by, lenders = _viewers_by_session(viewers, hosted), set()
         for agent in hosted:
-            viewer = next((viewer for viewer in viewers if _shows(viewer, agent, hosted)), None)
+            viewer = shown_by.get(agent.id)
             place = (viewer.server, viewer.pane) if viewer else ("", "")
             lenders.add(viewer)
             if place != (agent.server, agent.pane):
@@ -164,12 +169,17 @@ class Placement:
                 self.tracker.touch(viewer)
 
 
-def _shows(viewer: Agent, agent: Agent, hosted: list[Agent]) -> bool:
-    """A prefix that fits two sessions names neither."""
-    prefix = viewer.adapter.shows
-    if not prefix or type(viewer.adapter) is not type(agent.adapter):
-        return False
-    return [other for other in hosted if other.adapter.session_id.startswith(prefix)] == [agent]
+def _viewers_by_session(viewers: list[Agent], hosted: list[Agent]) -> dict[str, Agent]:
+    """By the hosted agent's id. A prefix that fits two sessions names neither."""
+    sessions = sorted((agent.adapter.session_id, agent.adapter.name, agent.id) for agent in hosted)
+    shown_by: dict[str, Agent] = {}
+    for viewer in viewers:
+        if prefix := viewer.adapter.shows:
+            first = bisect_left(sessions, (prefix,))
+            fits = [each for each in sessions[first : first + 2] if each[0].startswith(prefix)]
+            if len(fits) == 1 and fits[0][1] == viewer.adapter.name:
+                shown_by.setdefault(fits[0][2], viewer)
+    return shown_by
 
 
 def _owner_of(process: Process, kind: type[Adapter]) -> Process:
