@@ -380,6 +380,13 @@ def test_vibes_screen_names_an_ending_that_no_hook_does(last_lines, state):
     assert agent.feed("screen", screen) == state
 
 
+def test_vibe_has_been_cleared_when_its_title_loses_its_name():
+    agent = Agent("vibe")
+    agent.title(">> Vibe")
+    agent.hook("post_agent", session_id="first")
+    assert [agent.title(title) for title in ("Vibe", "Fix it", "Vibe")] == ["done", "done", "idle"]
+
+
 def test_antigravity_follows_the_cli_and_its_main_conversation():
     agent = Agent("antigravity")
     assert agent.hook("PreInvocation", transcriptPath="/.gemini/antigravity/x") == "idle"

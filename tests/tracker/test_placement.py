@@ -92,6 +92,17 @@ def test_an_agent_is_found_by_its_process_and_followed_by_its_title(server):
     assert [row["agent"] for row in server.sandbox.board()] == ["gemini"]
 
 
+def test_a_helper_in_a_job_of_its_own_speaks_for_the_agent_that_started_it(server):
+    helper, bash = StandIn(server.sandbox, "vibe"), shutil.which("bash")
+    start = shlex.join([bash, "-c", 'exec -a vibe-app-server "$@"', "-", *helper.argv[1:]])
+    command = [bash, "-c", 'exec -a vibe-rs "$0" -c "$1"', bash, f"set -m; {start} & wait"]
+    helper.started(server, server.window("api", command=command))
+    helper.hook("post_agent").wait("done")
+    [row] = server.sandbox.board()
+    assert row["session_id"] == helper.session_id
+    assert row["pid"] == int(server.format("#{pane_pid}", helper.pane))
+
+
 def test_a_still_screen_is_an_interrupt_only_where_nothing_better_tells(server):
     alone = server.agent("alone").reach("running")
     quiet = server.agent("quiet", status_file=True).reach("running")

@@ -20,6 +20,7 @@ from claude_status.adapters.titles import ASKS, BUSY, RESTS, SKEW, Titled
 from claude_status.core import events as ev
 
 HOOKS = ("pre_tool", "post_agent")
+_UNNAMED = "Vibe"
 _HOOK = {"type": "object", "required": ["name", "type", "command"]}
 _SCHEMA = {"type": "object", "properties": {"hooks": {"type": "array", "items": _HOOK}}}
 
@@ -30,6 +31,7 @@ class Vibe(Titled):
     label: ClassVar[str] = "Mistral Vibe"
     says_goodbye: ClassVar[bool] = False
     programs: ClassVar[tuple[str, ...]] = ("vibe", "vibe-rs", "vibe-app-server")
+    helpers: ClassVar[tuple[str, ...]] = ("vibe-app-server",)
     config_variables: ClassVar[tuple[str, ...]] = ("VIBE_HOME",)
     resume: ClassVar[Resume | None] = Resume(
         ("vibe", "--resume"),
@@ -40,6 +42,7 @@ class Vibe(Titled):
     wanted: str = ""  # by the last tool call
     asks: bool = False  # that call is a question
     ended_at: float = 0.0
+    named: bool = False  # the title has the conversation's own name
 
     @classmethod
     def role(cls, env: Environment, argv: Sequence[str]) -> Role:
@@ -92,6 +95,11 @@ class Vibe(Titled):
         return "question" if self.asks else "permission", self.wanted
 
     def on_title(self, title: str) -> Events:
+        if title == _UNNAMED and self.named:  # the only sign of /clear
+            self.session_id = ""
+            yield ev.Reset()
+        self.named = title.removeprefix(">> ").removeprefix("? ") not in ("", _UNNAMED)
+        self.named &= self.lively  # before that, it may be the shell's title
         yield from super().on_title(title)
         if self.look != RESTS:
             self.cancel("unread")

@@ -183,11 +183,14 @@ def _viewers_by_session(viewers: list[Agent], hosted: list[Agent]) -> dict[str, 
 
 
 def _owner_of(process: Process, kind: type[Adapter]) -> Process:
-    """The hook's parent is the agent, unless the agent's shell stayed in between."""
-    argv = processes.argv(process.pid)
-    is_shell = argv and os.path.basename(argv[0]).endswith("sh") and "c" in "".join(argv[1:2])
-    parent = processes.find(process.parent) if is_shell else None
-    return parent if parent and kind.recognises(processes.argv(parent.pid)) else process
+    """The hook's parent is the agent, unless the agent's shell or helper stands in between."""
+    program, *words = processes.argv(process.pid) or [""]
+    name = os.path.basename(program)
+    between = name in kind.helpers or (name.endswith("sh") and "c" in "".join(words[:1]))
+    parent = processes.find(process.parent) if between else None
+    if parent is None or not kind.recognises(processes.argv(parent.pid)):
+        return process
+    return _owner_of(parent, kind) if kind.helpers else parent
 
 
 def _same_job(agent: Agent, process: Process) -> bool:

@@ -53,7 +53,7 @@ def restore_after_kill_server(s):
     expect_back(s, kept)
 
 
-@scenario("claude", "codex", "copilot", "gemini", "opencode", "pi")
+@scenario()
 def restore_twice(s):
     """The second time, an agent that is silent until its first prompt has sent no hook at all."""
     kept = converse(s, [s.project])

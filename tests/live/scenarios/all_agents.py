@@ -34,6 +34,9 @@ def plain(s):
     s.start()
     s.turn()
     s.turn()
+    if s.product:  # a title alone can get a plain turn right, and hide hooks that never arrive
+        evidence = s.cli("explain", "--pane", s.pane)
+        assert " hook " in evidence, evidence
 
 
 @scenario(ci=True)
