@@ -40,6 +40,14 @@ def test_a_click_jumps_and_focus_never_stays(server, screen):
     screen.wait_for_pane(agent.pane)
 
 
+def test_focus_that_comes_while_it_starts_passes_on_too(server, screen):
+    home = screen.pane
+    server("set-hook", "-g", "after-split-window", "select-pane -t home.1")
+    toggle(server, screen)
+    screen.wait_for_text("No agents")
+    assert screen.pane == home
+
+
 def test_keeps_no_window_alive(server, screen):
     server.window("other")
     toggle(server, screen)

@@ -90,7 +90,9 @@ def hook(tmux: Tmux, pane: str, pid: int) -> None:
     for event, action in {**dict.fromkeys(_EVENTS, wake), "window-pane-changed": pass_on}.items():
         slots = (f"{event}[{_FIRST_SLOT + n}]" for n in range(len(taken) + 1))
         commands.append(["set-hook", "-g", next(s for s in slots if s not in taken), action])
-    tmux.run(*commands)
+    got_focus = "#{&&:#{pane_active},#{!=:#{window_panes},1}}"  # before the hook was there
+    give_back = script(["select-pane", "-L", "-t", pane])
+    tmux.run(*commands, ["if-shell", "-F", "-t", pane, got_focus, give_back])
 
 
 def unhook(tmux: Tmux, holding: str = "") -> None:
