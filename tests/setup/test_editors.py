@@ -4,7 +4,7 @@ import json
 
 import pytest
 import tomlkit
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from claude_status.adapters.integration import JsonMembers, OwnFile, TextBlock, TomlList
@@ -221,6 +221,7 @@ other_tables = st.lists(
 
 @seeded
 @given(tui_tables, other_tables, st.integers(0, 4), st.sampled_from(["\n", "\r\n"]), st.booleans())
+@example(("", '["tui"]\ntheme = "x"'), [], 0, "\n", False)
 def test_toml_gains_only_our_items_and_loses_them_again(tui, tables, at, newline, final_newline):
     parts = [tui[0], *tables[:at], tui[1], *tables[at:]]
     text = ("\n".join(filter(None, parts)) + "\n" * final_newline).replace("\n", newline)

@@ -46,9 +46,7 @@ class Adapter:
     name: ClassVar[str] = "script"
     label: ClassVar[str] = "script"
     programs: ClassVar[tuple[str, ...]] = ()  # command names, the usual one first
-    helpers: ClassVar[
-        tuple[str, ...]
-    ] = ()  # those of them that run hooks for their parent
+    helpers: ClassVar[tuple[str, ...]] = ()  # those of them that run hooks for their parent
     packages: ClassVar[tuple[str, ...]] = ()  # parts of a script's path that prove it is this agent
     config_variables: ClassVar[tuple[str, ...]] = ()  # copied from the agent's environment
     pid_variable: ClassVar[str] = ""  # names the agent's pid to its hooks

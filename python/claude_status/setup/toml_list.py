@@ -118,6 +118,8 @@ def _first_right(text: str, edit: TomlList, wanted: list[Any] | None, tries: Ite
         if is_right(result):
             return result
     result = _by_tomlkit(text, edit, wanted)
+    if not text.endswith("\n"):  # tomlkit ends the line that it adds
+        result = result.removesuffix("\n").removesuffix("\r")
     if not is_right(result):
         raise Refusal(f'has a layout in which "{".".join(edit.keys)}" cannot be changed safely')
     return result
