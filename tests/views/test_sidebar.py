@@ -23,7 +23,7 @@ def test_follows_and_gives_layouts_back(server, screen):
     assert screen.pane == agent.pane
     toggle(server, screen)
     assert server("list-windows", "-F", "#{window_layout}") == layouts
-    assert "sidebar" not in server("show-options", "-gH", ";", "show-hooks", "-gw").replace(
+    assert "sidebar" not in server("show-options", "-gH", ";", "show-options", "-gwH").replace(
         "sidebar_key", ""
     )
 

@@ -1,6 +1,6 @@
 """Codex CLI, on its shared server."""
 
-from live.agent_profile import Profile
+from live.agent_profile import Gap, Profile
 from live.mock import Reply, call
 from live.wire import responses
 
@@ -76,6 +76,7 @@ PROFILES = [
         exit_command="/quit",
         summary_prompt="COMPACTION",
         keys={"approve": ["y"]},
+        gaps=(Gap("retry", "running", "error", "a retry that works is told only when it ends"),),
         screens={
             "ready": "mock default · ",
             "permission": "Would you like to run",

@@ -36,6 +36,7 @@ PROFILES = [
             "permission": "Do you want",
             "question": "Blue",
             "plan": "Paint it red",
+            "plan_confirmation": "Enable autopilot mode",
             "interrupted": "/ commands",
             "retrying": "(?i)retrying",
             "compacting": "(?i)compacting",

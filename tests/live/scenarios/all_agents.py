@@ -84,6 +84,9 @@ def question(s):
 def plan(s):
     propose_plan(s)
     s.press("accept_plan")
+    if "plan_confirmation" in s.profile.screens:
+        s.expect("plan", "plan_confirmation")
+        s.key("Enter")
     s.finish()
 
 
