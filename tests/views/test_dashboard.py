@@ -116,3 +116,11 @@ def test_branch_of_a_worktree(tmp_path):
     (tmp_path / "tree/src").mkdir(parents=True)
     (tmp_path / "tree/.git").write_text("gitdir: ../meta\n")
     assert branch(str(tmp_path / "tree/src")) == "fix/login"
+
+
+def test_hints_that_follow_the_pointer_are_no_new_dialog():
+    on_second = "rm a\n  1. Yes\n❯ 2. Always\nesc to cancel"
+    on_first = "rm a\n❯ 1. Yes\n  2. Always\ntab to amend · esc to cancel"
+    assert is_same_dialog(on_second, on_first, "")
+    assert is_same_dialog(on_first, on_second, "")
+    assert not is_same_dialog(on_second, on_first.replace("rm a", "rm b"), "")

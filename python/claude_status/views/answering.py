@@ -19,8 +19,11 @@ CHANGED = "its dialog has changed; read it first"
 _ECHO = 1.0  # seconds that an agent may take to draw a key
 _COLOUR = re.compile(r"\x1b\[[\d;:]*m")
 _NOT_COLOUR = re.compile(r"\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)?|\x1b(?!\[[\d;:]*m)|[\0-\t\v-\x1a]")
-# What moves within one dialog: pointers, spinners, borders, tick boxes and running clocks.
-_MOVING = re.compile(r"[^\w!-~]|(?<!\S)>(?!\S)|[\[(].?[\])]|\b\d+(?:\.\d)?[hms]\b")
+_MOVING = re.compile(  # within one dialog
+    r"[^\w!-~]|(?<!\S)>(?!\S)"  # pointers, spinners and borders
+    r"|[\[(].?[\])]|\b\d+(?:\.\d)?[hms]\b"  # tick boxes and running clocks
+    r"|(?i:\b(?:tab|esc|enter|space|ctrl\+\w) to \w+)"  # hints, which follow the pointer
+)
 _KEYS = {
     **{name.lower(): name for name in ("Enter", "Tab", "Up", "Down", "Left", "Right", "Home")},
     "end": "End",

@@ -1,6 +1,6 @@
 """Gemini CLI."""
 
-from live.agent_profile import Profile
+from live.agent_profile import Gap, Profile
 from live.mock import call
 from live.wire import gemini
 
@@ -38,6 +38,7 @@ PROFILES = [
         compact_command="/compress",
         exit_command="/quit",
         summary_prompt="state_snapshot",
+        gaps=(Gap("retry", "running", "error", "a retry that works is told only when it ends"),),
         screens={
             "ready": "Type your message",
             "permission": "Allow once",
