@@ -129,6 +129,7 @@ class Replay:
         recorded = self.kind.name in ("claude", "copilot") or any("transcript" in x for x in lines)
         self.has_log = recorded and "log" in sources
         self.panes, self.hosted, self.titles = {}, {}, {}
+        self.made = []  # every adapter stays alive, so that none inherits another's id()
         self.pids, self.nested = {}, set()  # Claude's
         self.pane, self.argv, self.now = "%0", [], START  # where the user last typed, and what runs
         self.marks, self.unpolled, self.history = [], [], []
@@ -143,7 +144,8 @@ class Replay:
         return next((a for id, a in self.hosted.items() if prefix and id.startswith(prefix)), own)
 
     def _new(self):
-        return self.kind(env=dict(SITE.env))
+        self.made.append(self.kind(env=dict(SITE.env)))
+        return self.made[-1]
 
     def _pass_time(self, until):
         for adapter in [*self.panes.values(), *self.hosted.values()]:
