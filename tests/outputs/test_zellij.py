@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from claude_status.outputs import zellij_cli
 from support.standin import StandIn
 from support.waiting import wait_equal, wait_for
 
@@ -170,6 +171,17 @@ def real(sandbox):
     real = Real(sandbox)
     yield real
     real.close()
+
+
+def test_a_call_that_outlives_the_tracker_cannot_spin_for_ever(sandbox):
+    sandbox.program("zellij", "ulimit -t")
+    limits = []
+
+    def job():
+        limits.append((yield ["pipe"]))
+
+    zellij_cli.finish({**sandbox.env, "ZELLIJ_SESSION_NAME": "work"}, job())
+    assert limits == ["5\n"]
 
 
 def test_043_pipes_a_summary_clears_on_a_visit_and_renames_nothing(sandbox, terminal, real):

@@ -99,4 +99,6 @@ def finish(env: Mapping[str, str], job: Job[T]) -> None:
 
 
 def _argv(env: Mapping[str, str], arguments: list[str]) -> list[str]:
-    return ["zellij", "--session", env["ZELLIJ_SESSION_NAME"], *arguments]
+    """`zellij pipe` spins for ever if its server dies, and we may be gone before our deadline."""
+    limited = ["/bin/sh", "-c", f'ulimit -t {_DEADLINE:.0f}; exec zellij "$@"', "zellij"]
+    return [*limited, "--session", env["ZELLIJ_SESSION_NAME"], *arguments]
