@@ -124,7 +124,7 @@ class Service:
     def _sweep_servers(self) -> None:
         """Catches what no hook tells: renames, hookless agents, a theme that uses `setw`."""
         for server in self.tracker.servers.values():
-            pause = min(15.0, max(1.5, len(server.snapshot.panes) / 4))  # a look costs per pane
+            pause = min(20.0, max(1.5, len(server.snapshot.panes) / 3))  # a look costs per pane
             if time.monotonic() - server.looked_at > pause:
                 server.look()
 
