@@ -118,8 +118,6 @@ def _first_right(text: str, edit: TomlList, wanted: list[Any] | None, tries: Ite
         if is_right(result):
             return result
     result = _by_tomlkit(text, edit, wanted)
-    if not text.endswith("\n"):  # tomlkit ends the line that it adds
-        result = result.removesuffix("\n").removesuffix("\r")
     if not is_right(result):
         raise Refusal(f'has a layout in which "{".".join(edit.keys)}" cannot be changed safely')
     return result
@@ -153,5 +151,7 @@ def _by_tomlkit(text: str, edit: TomlList, wanted: list[Any] | None) -> str:
             elif item in wanted and item not in table[name]:
                 table[name].append(item)
     result = document.as_string()
+    if not text.endswith("\n"):  # tomlkit ends the line that it adds
+        result = result.removesuffix("\n").removesuffix("\r")
     only_crlf = "\n" in text and text.count("\r\n") == text.count("\n")
     return re.sub(r"\r?\n", "\r\n", result) if only_crlf else result
