@@ -1,0 +1,57 @@
+"""Why an agent is in its state. The values are public: they are the `reason` in `list --json`."""
+
+from __future__ import annotations
+
+from enum import Enum
+
+
+class Reason(str, Enum):
+    NONE = ""
+
+    # question and plan: the kind of dialog
+    PERMISSION = "permission"
+    QUESTION = "question"
+    DIALOG = "dialog"  # of a kind that we cannot tell
+    PLAN = "plan"
+
+    # error
+    RETRYING = "retrying"
+    FAILED = "failed"
+    CUT_OFF_MID_TURN = "cut_off_mid_turn"
+    CUT_OFF_AT_DIALOG = "cut_off_at_dialog"
+
+    # done
+    FINISHED = "finished"
+    ASKS = "asks"  # its last words are a question
+    COMPACTED = "compacted"
+    UNREAD = "unread"
+    CUT_OFF_BACKGROUND = "cut_off_background"
+
+    # running, compacting, shells and loop have one each
+    TURN = "turn"
+    COMPACTING = "compacting"
+    BACKGROUND = "background"
+    SCHEDULED = "scheduled"
+
+    # idle
+    FRESH = "fresh"
+    SEEN = "seen"
+    INTERRUPTED = "interrupted"
+    SUSPENDED = "suspended"
+    EXITED = "exited"
+    DIED = "died"  # mid-turn
+
+    # any state
+    SET = "set"  # by a script
+    TEST = "test"  # of the alert that `doctor` sends
+
+    def __str__(self) -> str:
+        return self.value
+
+    @classmethod
+    def _missing_(cls, value: object) -> Reason:
+        """A later release, here or on another machine, may have more."""
+        return cls.NONE
+
+
+CUT_OFF = frozenset({Reason.CUT_OFF_MID_TURN, Reason.CUT_OFF_AT_DIALOG, Reason.CUT_OFF_BACKGROUND})

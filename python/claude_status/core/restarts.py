@@ -1,0 +1,63 @@
+"""An agent's restart, from when it is asked for until it is over."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from enum import Enum
+from typing import Any, NamedTuple
+
+from claude_status.core.machine import Facts
+
+
+class Stage(str, Enum):
+    PENDING = "pending"
+    BEGUN = "begun"  # the agent may have been told to end, so its conversation is kept
+    DONE = "done"
+    LEFT = "left"  # the agent was not touched
+    FAILED = "failed"
+
+
+class Restart(NamedTuple):
+    id: str  # of the old agent's row
+    name: str  # for people
+    is_batch: bool = False
+    agreed: Sequence[str] = []  # what the user has said that it may lack
+    stage: Stage = Stage.PENDING
+    note: str = ""  # what it waits for, or how it ended
+    socket: str = ""  # from when it has begun, with the next two: its entry in the record
+    key: str = ""
+    session_id: str = ""
+
+    @property
+    def is_over(self) -> bool:
+        return self.stage not in (Stage.PENDING, Stage.BEGUN)
+
+    @property
+    def words(self) -> str:
+        return ": ".join(filter(None, (self.name, _WORDS[self.stage] + self.note)))
+
+    @classmethod
+    def from_json(cls, members: dict[str, Any]) -> Restart:
+        restart = cls(**{name: members[name] for name in cls._fields if name in members})
+        return restart._replace(stage=Stage(restart.stage))
+
+
+_WORDS = {
+    Stage.PENDING: "pending, as ",
+    Stage.BEGUN: "restarting",
+    Stage.DONE: "restarted",
+    Stage.LEFT: "not restarted, as ",
+    Stage.FAILED: "failed: ",
+}
+
+
+def unrest(facts: Facts) -> str:
+    """What a restart would cut off. The state alone does not tell: an error can hide a task."""
+    causes = {
+        "it is suspended": facts.suspended,
+        "it is at a dialog": facts.dialogs,
+        "it is in a turn": facts.working or facts.compacting,
+        "it has work in the background": facts.tasks,
+        "it will wake itself": facts.scheduled,
+    }
+    return next((cause for cause, holds in causes.items() if holds), "")

@@ -1,0 +1,362 @@
+"""What a command can ask the tracker, and what it gets back.
+
+Each goes as one line of JSON: a request's fields, with its `op` and the `root` of the copy that
+sent it. Two versions can meet on the socket, so a field is only ever added, and has a default.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any, ClassVar, Generic, TypedDict, TypeVar
+
+from claude_status.core.errors import UserError
+from claude_status.system import paths
+from claude_status.system.stored import known_members
+
+Json = dict[str, Any]
+Reply = TypeVar("Reply")
+
+
+class Done(TypedDict):
+    pass
+
+
+class Notice(TypedDict):
+    message: str  # empty if there was somewhere to go
+
+
+class HostReport(TypedDict):
+    host: str
+    reachable: bool
+    detail: str
+
+
+class _IfAny(TypedDict, total=False):
+    hosts: list[HostReport]
+    muted: dict[str, float | None]  # until when, by the id of a row or EVERY_AGENT
+    restarts: dict[str, str]  # what each pending restart waits for, by the id of its row
+    restorable: int  # conversations that wait for `restore`
+
+
+class Board(_IfAny):
+    """docs/list.schema.json describes it."""
+
+    version: int
+    agents: list[Json]
+
+
+class AgentReport(TypedDict):
+    row: Json
+    viewer: int  # the pid of the process that shows it, if a shared server hosts it; or else 0
+    signals: list[str]  # what its state is read from
+    puzzles: list[str]  # signals that have stopped making sense
+    rules: list[str]  # those of the title and the screen that last matched
+    evidence: list[tuple[float, str, str, str]]  # for display only: time, signal, events, state
+
+
+class Explanation(TypedDict):
+    agents: list[AgentReport]
+
+
+class ServerReport(TypedDict):
+    socket: str
+    pid: int
+    answers: bool
+
+
+class Health(Explanation):
+    pid: int
+    root: str
+    version: str
+    heard: int  # agents' events
+    refused: int  # agents that were turned away at the limit
+    restorable: int  # conversations that wait for `restore`
+    muted: bool  # all alerts are
+    runaways: list[str]  # the users' patterns that were too slow
+    echoes: list[str]  # the words that `doctor` has sent through the hook
+    servers: list[ServerReport]
+
+
+class States(TypedDict):
+    states: list[str]
+
+
+class Log(TypedDict):
+    version: int
+    entries: list[Json]  # each a `Happening`, oldest first
+
+
+class KeyReader(TypedDict):
+    row: Json
+    server_pid: int
+    pid: int  # 0 for a state that a script has set
+    started: str
+    headless: bool
+    relayed: bool  # we know it only by its screen
+    message: str  # the whole of its last message or plan, if we have it
+    request: str  # the same for the command or question of its latest dialog
+
+
+class Routes(TypedDict):
+    routes: list[dict[str, str]]  # each with `via`, `to` and `problem`
+
+
+class Waiting(TypedDict):
+    entries: dict[str, Json]
+    starting: list[str]  # the keys of those whose agent runs, but has yet to prove itself
+    servers: dict[str, str]  # the record's name for each server, by pid
+    elsewhere: list[str]  # other sockets that have some
+    hosts: list[str]  # other host names that have some
+    damaged: list[str]
+
+
+class Candidate(TypedDict):
+    """A running agent whose conversation we could resume."""
+
+    socket: str
+    key: str  # of its entry
+    entry: Json
+    unrest: str  # what a restart would cut off
+
+
+class Restarts(TypedDict):
+    restarts: list[Json]
+    agents: list[Json]  # this machine's rows
+    candidates: dict[str, Candidate]  # by the id of its row
+
+
+class FoundEntry(TypedDict):
+    entry: Json | None
+
+
+class Sessions(TypedDict):
+    sessions: list[str]
+
+
+class Farewell(TypedDict):
+    servers: list[str]  # as values of TMUX
+
+
+@dataclass(frozen=True)
+class Request(Generic[Reply]):
+    op: ClassVar[str]
+    tmux: str = ""  # the caller's server, as a value of TMUX. The tracker starts to watch it
+    path: str = ""  # the caller's PATH, on which to find that server's tmux
+
+
+@dataclass(frozen=True)
+class AboutAgent(Request[Reply]):
+    """By the `id` of its row, or else by `tmux` and `pane`."""
+
+    id: str = ""
+    pane: str = ""
+
+
+@dataclass(frozen=True)
+class FromClient(Request[Reply]):
+    """The named tmux client, or else the one that shows `pane`."""
+
+    client: str | None = None
+    pane: str = ""
+
+
+@dataclass(frozen=True)
+class ListBoard(Request[Board]):
+    op = "list"
+    cached: bool = False  # answer at once, without reading files or asking tmux
+
+
+@dataclass(frozen=True)
+class WatchBoard(Request[Board]):
+    """Answered again after each change."""
+
+    op = "watch"
+    local: bool = False  # leave other machines' agents out: two hosts may watch each other
+
+
+@dataclass(frozen=True)
+class Barrier(Request[Board]):
+    """Answered once all that has reached the tracker is drawn. It refreshes nothing."""
+
+    op = "barrier"
+
+
+@dataclass(frozen=True)
+class SetState(Request[Done]):
+    op = "set"
+    pane: str = ""
+    state: str = ""
+    detail: str = ""
+
+
+class Park(AboutAgent[Done]):
+    op = "park"
+
+
+class MarkUnread(AboutAgent[Done]):
+    op = "unread"
+
+
+class Dismiss(AboutAgent[Done]):
+    op = "dismiss"
+
+
+@dataclass(frozen=True)
+class Rename(AboutAgent[Done]):
+    op = "rename"
+    text: str = ""  # empty to go back to the agent's own name
+
+
+@dataclass(frozen=True)
+class Mute(AboutAgent[Done]):
+    """The `id` may be EVERY_AGENT."""
+
+    op = "mute"
+    seconds: float | None = None  # None lasts until it is unmuted, and 0 unmutes
+
+
+@dataclass(frozen=True)
+class Attend(Request[Done]):
+    """A person is answering this row, so it raises no alert. Ask again before the time is up."""
+
+    op = "attend"
+    id: str = ""
+    seconds: float = 10.0
+
+
+@dataclass(frozen=True)
+class ListLog(Request[Log]):
+    op = "log"
+    since: float = 0.0
+
+
+class Explain(AboutAgent[Explanation]):
+    op = "explain"
+
+
+class FindKeyReader(AboutAgent[KeyReader]):
+    """Which process, on which server, takes an agent's keys."""
+
+    op = "reader"
+
+
+@dataclass(frozen=True)
+class StatesSince(AboutAgent[States]):
+    """Every state that an agent has lately been through. The board merges a burst of them."""
+
+    op = "states_since"
+    since: float = 0.0
+
+
+class Next(FromClient[Notice]):
+    op = "next"
+
+
+class Last(FromClient[Notice]):
+    op = "last"
+
+
+@dataclass(frozen=True)
+class Jump(FromClient[Done]):
+    op = "jump"
+    id: str = ""
+
+
+class Ping(Request[Health]):
+    op = "ping"
+
+
+@dataclass(frozen=True)
+class SendTestAlert(Request[Routes]):
+    """To the clients of `tmux`, or else to the terminal of `pid`."""
+
+    op = "alert"
+    pid: int = 0
+
+
+@dataclass(frozen=True)
+class ListCutOff(Request[Waiting]):
+    op = "cut_off"
+    socket: str = ""
+    host: str = ""  # an earlier name of this machine, whose records become ours
+
+
+@dataclass(frozen=True)
+class NoteResuming(Request[Done]):
+    """Changes the fields of an entry that are not None."""
+
+    op = "resuming"
+    socket: str = ""
+    key: str = ""
+    server: str | None = None
+    pane: str | None = None
+    typed: bool | None = None
+    held: Sequence[str] | None = None
+
+
+@dataclass(frozen=True)
+class ForgetCutOff(Request[Done]):
+    op = "forget"
+    socket: str = ""
+
+
+@dataclass(frozen=True)
+class FindEntry(Request[FoundEntry]):
+    """Of the record, whether its agent runs or was cut off."""
+
+    op = "entry"
+    socket: str = ""
+    key: str = ""
+
+
+class ListRestarts(Request[Restarts]):
+    """It is asked again and again, so it waits for no snapshot."""
+
+    op = "restarts"
+
+
+@dataclass(frozen=True)
+class AddRestarts(Request[Restarts]):
+    op = "add_restarts"
+    restarts: Sequence[Json] = ()
+
+
+@dataclass(frozen=True)
+class MoveRestart(Request[Restarts]):
+    """To another stage, if it is still at `before`."""
+
+    op = "move_restart"
+    id: str = ""
+    before: str = ""
+    after: str = ""
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class ListLookedAt(Request[Sessions]):
+    """The names of the sessions that clients showed at this socket, the latest first."""
+
+    op = "looked_at"
+    socket: str = ""
+
+
+class Quit(Request[Farewell]):
+    """For `uninstall`: the tracker forgets everything, and ends."""
+
+    op = "quit"
+
+
+def encode(request: Request[Any], root: str = paths.ROOT) -> bytes:
+    # An older tracker takes a member that is there for one that is meant, even if it is empty.
+    defaults = asdict(type(request)())
+    given = {name: value for name, value in asdict(request).items() if value != defaults[name]}
+    return json.dumps({**given, "op": request.op, "root": root}).encode() + b"\n"
+
+
+def decode(message: Json, kinds: Sequence[type[Request[Any]]]) -> Request[Any]:
+    for kind in kinds:
+        if kind.op == message.get("op"):
+            return kind(**known_members(kind, message))
+    raise UserError(f"the running tracker does not know {message.get('op')!r}")
