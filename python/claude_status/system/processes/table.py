@@ -1,0 +1,146 @@
+"""What a process is, and what a table of them can tell.
+
+/proc and sysctl answer at once. `ps` takes its time, so after `never_block` it runs only in the
+background, when `refresh` asks for it, and answers come from its last run.
+"""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+# Starts a program with an environment, and calls back with what it printed.
+Runner = Callable[[Sequence[str], Mapping[str, str], Callable[[str], None]], None]
+
+
+class Process(NamedTuple):
+    pid: int
+    parent: int
+    group: int
+    foreground: int  # the group that owns its terminal
+    stopped: bool
+    tty: int  # the terminal's device number, or 0
+    started: str  # with the pid, this names one process for ever
+
+
+class ProcessTable:
+    boot = ""  # on Linux, a name for this boot
+    namespace = ""  # and one for our own pids
+
+    # Each system supplies these.
+
+    def _find(self, pid: int) -> Process | None:
+        raise NotImplementedError
+
+    def _argv(self, pid: int) -> list[str]:
+        raise NotImplementedError
+
+    def _environment(self, pid: int) -> list[str]:
+        raise NotImplementedError
+
+    def everything(self) -> list[Process]:
+        raise NotImplementedError
+
+    def cwd(self, pid: int) -> str:
+        raise NotImplementedError
+
+    # These are the same on most.
+
+    def find(self, pid: int) -> Process | None:
+        """A live process. From `ps`, all but its being alive may be old."""
+        return self._find(pid) if pid > 0 else None
+
+    def may_exist(self, pid: int) -> bool:
+        """Far cheaper than `find`, but also true of a zombie and of a pid that was reused."""
+        try:
+            os.kill(pid, 0)
+        except OSError as error:
+            return not isinstance(error, ProcessLookupError)
+        return True
+
+    def find_now(self, pid: int) -> Process | None:
+        """Never an old answer. It may block, so it is for commands and not for the tracker."""
+        self.refresh(lambda: None)
+        return self.find(pid)
+
+    def is_alive(self, pid: int, started: str) -> bool:
+        """Whether this very process lives, and not another that has been given its pid."""
+        process = self.find(pid)
+        return process is not None and process.started == started
+
+    def ancestors(self, process: Process) -> Iterator[Process]:
+        """Nearest first."""
+        for _ in range(64):
+            parent = self.find(process.parent) if process.parent > 1 else None
+            if parent is None:
+                return
+            yield parent
+            process = parent
+
+    def lineage(self, pid: int) -> list[Process]:
+        """A process and its ancestors. Empty if it has gone."""
+        process = self.find(pid)
+        return [process, *self.ancestors(process)] if process else []
+
+    def has_exact_argv(self) -> bool:
+        """If not, `argv` and `environment` come from a string that was split at its spaces."""
+        return True
+
+    def argv(self, pid: int) -> list[str]:
+        words = self._argv(pid)
+        if words[-2:] == ["", ""]:  # a program that sets its title blanks the rest of its arguments
+            words = "\0".join(words).rstrip("\0").split("\0")
+        return words if words and words[0] else []
+
+    def environment(self, pid: int) -> dict[str, str]:
+        """As it was at the start. macOS hides that of its own programs, such as /bin/zsh."""
+        pairs = (entry.partition("=") for entry in self._environment(pid))
+        return {name: value for name, _, value in pairs if name}
+
+    def confinement(self, pid: int) -> frozenset[str]:
+        """What confines it, each as KIND:VALUE: its namespaces, user, root folder or sandbox."""
+        return frozenset()
+
+    def inside(self, pid: int) -> tuple[str, int]:
+        """A sandboxed process's namespace, and its pid there. Empty and 0 for one in ours."""
+        return "", 0
+
+    def is_in_domain(self, pid: int, domain: str) -> bool:
+        """False if `domain`, as in linux:MACHINE-ID:pid:[N], is not where this process runs."""
+        return True
+
+    def translate(self, namespace: str, pid: int) -> int:
+        """Our pid for one from another namespace. 0 if we can see no such process."""
+        return 0
+
+    def age(self, process: Process) -> float:
+        """Seconds since it started, to within one."""
+        from calendar import timegm  # slow to import, and Linux counts in another way
+
+        return time.time() - timegm(time.strptime(process.started, "%a %b %d %H:%M:%S %Y"))
+
+    def device(self, terminal: str) -> int:
+        """The number by which a process names the terminal at this path."""
+        with suppress(OSError):
+            return os.stat(terminal).st_rdev
+        return 0
+
+    def written_at(self, terminal: str) -> float:
+        """When a program last wrote to the terminal at this path."""
+        with suppress(OSError):
+            return os.stat(terminal).st_mtime
+        return 0.0
+
+    def never_block(self, run: Runner) -> None:
+        """From now on, a program that we need runs through `run`."""
+
+    def refresh(self, then: Callable[[], object]) -> None:
+        """Call back once the answers are no older than this call."""
+        then()
+
+    def is_fresh(self, moment: float) -> bool:
+        """Whether the answers include a process that was there at this time."""
+        return True

@@ -1,0 +1,99 @@
+"""The web view's process, as others see it: how to start it, and where it serves.
+
+It holds the lock on its record for as long as it runs, so there is one for each tracker.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import subprocess
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from typing import NamedTuple
+
+from claude_status.core.digests import one_way
+from claude_status.core.errors import UserError
+from claude_status.system import paths, stored
+from claude_status.system.locks import is_locked, locked
+
+LOOPBACK = "127.0.0.1"
+_FORMAT = stored.Format()
+
+
+class Site(NamedTuple):
+    port: int
+    url: str = ""  # at which a phone reaches it, through a proxy or a tunnel
+    read_only: bool = False
+    listen: str = LOOPBACK
+
+    @property
+    def own_url(self) -> str:
+        host = {"0.0.0.0": LOOPBACK, "::": "::1"}.get(self.listen, self.listen)
+        return f"http://[{host}]:{self.port}" if ":" in host else f"http://{host}:{self.port}"
+
+
+class Running(NamedTuple):
+    site: Site
+    pid: int
+    is_kept: bool  # by the tracker, for @claude_web
+
+
+def running() -> Running | None:
+    with suppress(OSError, stored.Unreadable):  # the record is empty until it listens
+        if is_locked(paths.state("web.json")):
+            record = _FORMAT.read(paths.state("web.json"))
+            return Running(
+                Site(**stored.known_members(Site, record)), record["pid"], record["kept"]
+            )
+    return None
+
+
+def page_id(row_id: str) -> str:
+    """The page's name for a row. It needs no quoting, which some push services would do twice."""
+    return one_way(row_id)[:12]
+
+
+def link(configured_url: str, row_id: str = "") -> str:
+    """Empty if it has no address. It holds no token, so only a signed-in browser can follow it."""
+    url, now = configured_url.strip().rstrip("/"), running()
+    if now:
+        url = now.site.url or now.site.own_url
+    place = f"#agent={page_id(row_id)}" if row_id else ""
+    return url and f"{url}/{place}"
+
+
+@contextmanager
+def claim(is_kept: bool) -> Iterator[Callable[[Site], object]]:
+    """Be the one server. Call what this gives once the site listens."""
+
+    def refuse() -> None:
+        raise UserError("another web view is starting; run this again")
+
+    def publish(site: Site) -> None:
+        record = {"version": _FORMAT.version, "pid": os.getpid(), "kept": is_kept}
+        os.write(descriptor, json.dumps({**record, **site._asdict()}).encode())
+
+    with locked(paths.state("web.json"), on_wait=refuse) as descriptor:
+        os.ftruncate(descriptor, 0)
+        yield publish
+
+
+def start(flags: Sequence[str], env: Mapping[str, str] | None = None) -> subprocess.Popen[bytes]:
+    """In the background. Its stdin is a pipe from us, and the link that it prints goes nowhere."""
+    with open(paths.state("web.log"), "w") as errors:
+        return subprocess.Popen(
+            [*paths.PYTHON, paths.MAIN, "web", *flags],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=errors,
+            env=env,
+            start_new_session=True,
+        )
+
+
+def last_error() -> str:
+    """Why the one that was last started has ended. Empty if it did not say."""
+    with suppress(OSError), open(paths.state("web.log"), errors="replace") as errors:
+        return errors.read().strip().rpartition("\n")[2].removeprefix("claude-status: ")
+    return ""
