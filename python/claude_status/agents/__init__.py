@@ -1,0 +1,53 @@
+"""One file per agent. A module here that defines `SPEC` is found by itself.
+
+Users add agents, and correct ours, with files of their own: see `user/`.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from functools import cache
+from importlib import import_module
+
+from claude_status.agents.reader import Environment, Json
+from claude_status.agents.spec import Spec
+from claude_status.agents.user.files import UserFiles
+
+
+@cache
+def built_in() -> dict[str, Spec]:
+    files = sorted(os.listdir(os.path.dirname(__file__)))
+    names = [file[:-3] for file in files if file.endswith(".py") and file[0].isalpha()]
+    found = (getattr(import_module(f"{__name__}.{name}"), "SPEC", None) for name in names)
+    return {spec.name: spec for spec in found if spec}
+
+
+@cache
+def user_files() -> UserFiles:
+    """As they were at its last `read`."""
+    files = UserFiles(built_in())
+    files.read()
+    return files
+
+
+def specs() -> dict[str, Spec]:
+    """Ours come first."""
+    return user_files().all_specs
+
+
+def recognise(argv: Sequence[str]) -> Spec | None:
+    return next((spec for spec in specs().values() if spec.recognises(argv)), None)
+
+
+def sender_of(named: str, env: Environment, payload: Json) -> Spec | None:
+    """The agent that ran a hook which was installed for `named`. Some run others' hooks too."""
+    owner = specs().get(named)
+    if owner and owner.ignores.fits(env, payload):
+        return None
+    return next((spec for spec in specs().values() if spec.claims.fits(env, payload)), owner)
+
+
+def hook_variables() -> list[str]:
+    """What the hook must pass on from its environment, for any agent."""
+    return sorted({name for spec in specs().values() for name in spec.hook_variables})

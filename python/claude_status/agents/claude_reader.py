@@ -1,0 +1,118 @@
+"""Reads Claude Code's hooks, status file, transcript and screen.
+
+Hooks say what happened, but none fires for an approval or an interrupt (listing `Interrupt`
+silences a whole plugin on 2.1.220), and `Stop` fires even if another hook then blocks the stop.
+The status file says what is true, but lags the hooks and cannot tell one ending from another.
+So the file overrules a hook only when it was written after it. The transcript tells of tool calls,
+and names the endings that no hook does. The screen stands in for the file when there is none, or
+when subagents or teammates keep it at `busy`. Any one of the four is enough for a fair answer.
+
+The first three each have a file of their own, and claude_turn.py has what all four share.
+"""
+
+from __future__ import annotations
+
+from claude_status.agents import claude_hooks, claude_screen, claude_status_file, claude_transcript
+from claude_status.agents.claude_turn import SETTLE, Phase, Turn, digest_of
+from claude_status.agents.reader import UNNAMED, Events, Json
+from claude_status.agents.screens import Match, Sign
+from claude_status.agents.witness import DIALOGS
+from claude_status.core import events as ev
+from claude_status.core.reasons import Reason
+from claude_status.core.states import State
+
+_OVER = (Sign.AT_REST, Sign.INTERRUPTED)
+_PUZZLING_TURNS = 3
+
+
+class ClaudeReader(Turn):
+    def needs_screen(self) -> bool:
+        if dialogs := self.facts.dialogs:
+            return not self.status or len(dialogs) > 1 or dialogs[0].key == UNNAMED
+        if self.is_active():
+            return self._file_misses_esc()
+        return self._may_miss_turn() or any(cron["is_wakeup"] for cron in self.crons)
+
+    def puzzles(self) -> list[str]:
+        turns = {"status file": self.turns_without_status, "transcript": self.turns_without_log}
+        return [
+            f"its {signal} has told us nothing of its last {count} turns"
+            for signal, count in turns.items()
+            if count >= _PUZZLING_TURNS
+        ]
+
+    def on_hook(self, event: str, payload: Json) -> Events:
+        if event in ("PreToolUse", "PostToolBatch"):
+            return  # `setup` of 1.0.0 wrote these. They are async, so they may be out of date
+        yield from claude_hooks.read(self, event, payload)
+        yield from claude_status_file.follow(self)
+
+    def on_status(self, content: Json | None, written_at: float) -> Events:
+        return claude_status_file.read(self, content, written_at)
+
+    def on_log(self, entry: Json) -> Events:
+        return claude_transcript.read(self, entry)
+
+    def on_screen(self, screen: str) -> Events:
+        notice = "Pending wakeup cancelled" in screen  # by Esc at the prompt
+        if notice and not self.shows_cancel_notice:
+            yield from self.cancel_wakeups()
+        self.shows_cancel_notice = notice
+        draft = claude_screen.new_draft(screen)
+        self.shows_prompt_taken_back = bool(draft) and digest_of(draft) == self.prompt_digest
+        # Dialogs show in turn, and the file stays at `waiting` from the first to the last.
+        # Their hooks race, so those ahead of the one that shows may still be open: they move back.
+        dialogs = self.facts.dialogs
+        yield from dialogs[: claude_screen.which_dialog(screen, [d.detail for d in dialogs])]
+
+    def on_sign(self, match: Match | None) -> Events:
+        yield from super().on_sign(match)
+        if match is None:
+            return
+        sign, dialogs = match.rule.sign, self.facts.dialogs
+        if sign in DIALOGS:
+            for dialog in dialogs:
+                if dialog.key == UNNAMED and dialog.reason is not Reason.DIALOG:
+                    yield ev.DialogOpened(UNNAMED, DIALOGS[sign], match.detail, dialog.owner)
+            return
+        if sign is Sign.RETRYING and self.facts.working:
+            yield ev.Retrying(match.detail)  # it names the cause only from the third attempt on
+        elif match.rule is claude_screen.TYPING:
+            yield ev.Recovered()
+            if self.shows_prompt_taken_back:  # by Esc before any output, which leaves no other mark
+                sign = Sign.INTERRUPTED
+        if not self.status and sign is not Sign.OWN_MENU:
+            self.leave(Phase.AT_DIALOG)
+            yield ev.DialogClosed()
+        yield from self._turn_shown(Sign.AT_REST if match.rule is claude_screen.WAITING else sign)
+
+    def _turn_shown(self, sign: Sign) -> Events:
+        if sign in (Sign.RUNNING, Sign.RETRYING) and self._may_miss_turn():
+            if self.facts.outcome.state is State.DONE:  # it may only be running its Stop hooks
+                self.phase = Phase.STOPPING
+            yield ev.Working()
+        elif sign in _OVER and self.is_active() and self._file_misses_esc():
+            has_answered = self.phase == Phase.STOPPING or not self.agent.has_hooks
+            yield from self.finish() if has_answered else self.end(ev.Interrupted())
+
+    def on_timer(self, name: str) -> Events:
+        if name == "stop" and self.phase == Phase.STOPPING:
+            # Each timer makes the tracker reread the file, which turns as the Stop hooks return.
+            waited = self.now - self.stop_at
+            if waited < SETTLE * 2:
+                self.after(max(0.001, waited / 8), "stop")
+        elif name == "stale" and self.file_misses_stop():
+            yield from self.finish()
+        elif name == "overdue" and not self.facts.working:
+            yield from self.schedule([])
+        else:
+            yield from super().on_timer(name)
+        yield from claude_status_file.follow(self)
+
+    def _may_miss_turn(self) -> bool:
+        """A queued prompt starts its turn with no hook, and a file at `busy` may not change."""
+        has_failed = self.facts.outcome.state is State.ERROR
+        return self.status == "busy" and not (self.is_active() or has_failed or self.shown_session)
+
+    def _file_misses_esc(self) -> bool:
+        return not self.status or self.has_subagents()

@@ -1,0 +1,87 @@
+"""Claude Code's status file, which says what is true. See claude_reader.py."""
+
+from __future__ import annotations
+
+import re
+
+from claude_status.agents.claude_turn import SETTLE, Phase, Turn
+from claude_status.agents.payloads import dig, text
+from claude_status.agents.reader import UNNAMED, Events, Json
+from claude_status.core import events as ev
+from claude_status.core.reasons import Reason
+
+_FAILURE_LAG = 0.08  # StopFailure can follow the file
+_TEAM = "team"  # owns a dialog that a teammate has sent to its lead's pane, with no hook
+
+
+def read(turn: Turn, content: Json | None, written_at: float) -> Events:
+    first = not turn.status
+    status, stamp = text(content, "status"), str(dig(content, "statusUpdatedAt") or "")
+    if not stamp or (status, stamp) != (turn.status, turn.status_stamp):
+        turn.status_at, turn.status_read_at, turn.status_stamp = written_at, turn.now, stamp
+    turn.status = status if status in ("busy", "waiting", "shell", "idle") else ""
+    turn.waiting_for = text(content, "waitingFor")
+    turn.hook_at = min(turn.hook_at, turn.now)  # in case the clock was set back
+    turn.shown_session = text(content, "parkedJobId")
+    session = text(content, "sessionId")
+    if session and not turn.agent.has_hooks and (session != turn.session_id or not turn.log_path):
+        if turn.session_id not in ("", session):
+            yield from turn.end(ev.Reset())
+        turn.session_id, turn.cwd = session, text(content, "cwd") or turn.cwd
+        project = re.sub(r"[^a-zA-Z0-9]", "-", turn.cwd)
+        turn.log_path = f"{turn.spec.folder(turn.agent.env)}/projects/{project}/{session}.jsonl"
+    is_fresh = turn.facts.outcome.reason is Reason.FRESH and not dig(content, "promptedAt")
+    if first and is_fresh and turn.waiting_for == "dialog open":
+        yield ev.DialogOpened(UNNAMED, Reason.DIALOG, "A dialog holds up the start")
+    if turn.phase == Phase.STOPPING and not turn.status:
+        yield from turn.finish()
+    yield from follow(turn)
+
+
+def follow(turn: Turn) -> Events:
+    if not turn.status or turn.status_at <= turn.hook_at or turn.facts.exited:
+        return
+    wait = turn.status_read_at + SETTLE - turn.now
+    if wait > 0.001:
+        turn.after(wait, "settled")
+    settled = wait <= 0.001
+    if turn.status != "waiting":
+        yield ev.DialogClosed()
+    if turn.status == "busy":
+        turn.leave(Phase.AT_DIALOG)
+        explained = turn.facts.compacting or turn.has_subagents()
+        if not turn.facts.working and not explained and (settled or not turn.agent.has_hooks):
+            turn.prompt_at = turn.status_at
+            turn.last_words = ""
+            yield ev.Working()
+    elif turn.waiting_for == "dialog open" and turn.status == "waiting":
+        # The user's own, such as /model: it says nothing of the turn.
+        if turn.phase == Phase.STOPPING:
+            yield from turn.finish()
+    elif turn.status == "waiting":
+        if not turn.facts.dialogs and (settled or not turn.agent.has_hooks):
+            reason = Reason.PERMISSION if "permission" in turn.waiting_for else Reason.QUESTION
+            yield ev.DialogOpened(UNNAMED, reason, owner=_TEAM if turn.has_team else ev.MAIN)
+    else:
+        yield from _at_rest(turn, settled)
+
+
+def _at_rest(turn: Turn, settled: bool) -> Events:
+    active = turn.is_active()
+    # The transcript can tell of a queued turn before the file has rested on its way there.
+    is_ahead = turn.status_at < turn.prompt_at + SETTLE and turn.phase != Phase.STOPPING
+    turn_may_follow = turn.has_queued_prompt or (is_ahead if active else turn.facts.tasks)
+    if not settled and (turn_may_follow or not turn.agent.has_hooks):
+        return  # without hooks, the transcript may be about to name the ending
+    turn.has_team = False
+    yield ev.Background(("shell:",) if turn.status == "shell" else ())
+    if not active:
+        return
+    if turn.phase == Phase.STOPPING or not turn.agent.has_hooks:
+        yield from turn.finish()
+    elif turn.facts.compacting and turn.phase == Phase.SUMMARY:
+        yield from turn.end(ev.TurnFailed("Compaction failed"))
+    elif (wait := turn.status_read_at + _FAILURE_LAG - turn.now) > 0.001:
+        turn.after(wait, "settled")
+    else:
+        yield from turn.end(ev.Interrupted())

@@ -1,0 +1,102 @@
+"""Claude Code's transcript, which tells of calls and unhooked endings. See claude_reader.py."""
+
+from __future__ import annotations
+
+import re
+
+from claude_status.agents.claude_turn import SETTLE, SUBAGENT, TEAMMATE, Turn, call_key
+from claude_status.agents.payloads import brief, dig, logged_at, objects, text
+from claude_status.agents.reader import Events, Json
+from claude_status.core import events as ev
+
+_NO_COMPACTION = re.compile("^<local-command-stdout>(Compaction cancel|Not enough messages)")
+
+
+def read(turn: Turn, entry: Json) -> Events:
+    written_at = logged_at(entry) or turn.now
+    if entry.get("isSidechain") or text(entry, "type").startswith("api-request"):
+        return
+    if entry.get("type") == "assistant":
+        turn.turns_without_log = 0
+    yield from _teammates_logged(turn, entry, written_at)
+    if written_at < turn.prompt_at:
+        return
+    if "promptSource" in entry and written_at >= turn.hook_at:  # a queued turn has no hook
+        turn.prompt_id = text(entry, "promptId")
+    yield from _calls_logged(turn, entry, written_at)
+    said = text(entry, "message", "content") or "".join(
+        text(block, "text") for block in objects(entry, "message", "content")
+    )
+    if entry.get("type") == "user" and said.startswith("[Request interrupted"):
+        yield from _end_by_log(turn, ev.Interrupted())
+    elif entry.get("isMeta") and said.startswith("Stop hook feedback"):
+        if written_at >= turn.hook_at:  # or it is about an earlier Stop
+            yield from turn.go_on()
+    elif entry.get("isApiErrorMessage"):
+        # With hooks, StopFailure says so; some of these lines are followed by a recovery.
+        if not turn.agent.has_hooks:
+            yield from _end_by_log(turn, ev.TurnFailed(said))
+    elif dig(entry, "message", "stop_reason") == "end_turn":
+        turn.last_words = turn.last_words if turn.agent.has_hooks else brief(said)
+    elif entry.get("operation") == "dequeue" and turn.agent.has_hooks:
+        is_at_rest = turn.status not in ("", "busy") and not turn.is_active()
+        if written_at >= turn.hook_at and (not is_at_rest or turn.has_subagents()):
+            turn.prompt_at = written_at + 0.05  # the ended turn's last lines follow this one
+            yield from turn.go_on()
+    elif _NO_COMPACTION.search(text(entry, "content")):
+        if turn.facts.compacting and written_at >= turn.hook_at:
+            yield from _end_by_log(turn, ev.Interrupted())
+    elif entry.get("operation") in ("remove", "popAll"):
+        turn.has_queued_prompt = False  # it has joined this turn, or was taken back
+    elif entry.get("subtype") == "turn_duration":
+        yield from _turn_logged(turn, entry)
+
+
+def _calls_logged(turn: Turn, entry: Json, written_at: float) -> Events:
+    blocks = objects(entry, "message", "content")
+    for call in (block for block in blocks if block.get("type") == "tool_use"):
+        key = call_key(text(call, "name"), call.get("input"))
+        turn.calls = dict([*turn.calls.items(), (text(call, "id"), key)][-32:])
+        if _is_news(turn, written_at):
+            yield from turn.go_on()
+    # 2.1.358 logs a call's start, and so its approval. 2.1.220 logs only its result.
+    for id in (text(entry, "toolUseId"), *(text(block, "tool_use_id") for block in blocks)):
+        if (key := turn.calls.pop(id, "")) and written_at >= turn.asked_at:
+            yield from turn.call_goes_on(key, ev.MAIN)
+    if dig(entry, "toolUseResult", "backgroundTaskId") and turn.facts.working:
+        yield ev.TaskStarted("shell:")  # Stop lists it again, but Esc brings no Stop
+
+
+def _teammates_logged(turn: Turn, entry: Json, written_at: float) -> Events:
+    """A message within a team starts a turn with no hook, or joins the one that runs."""
+    mail = text(entry, "message", "content")
+    if "<teammate-message" in mail and _is_news(turn, written_at):
+        yield from turn.go_on()
+    for letter in (mail, *(text(m, "text") for m in objects(entry, "attachment", "messages"))):
+        for name in re.findall(
+            r'"(?:idle_notification|shutdown_approved)",.*?"from":"(.*?)"', letter
+        ):
+            yield ev.TaskEnded(TEAMMATE + name)
+
+
+def _is_news(turn: Turn, written_at: float) -> bool:
+    """Whether a line that shows a turn at work is the latest word on it."""
+    return turn.agent.has_hooks and written_at >= turn.hook_at and turn.status in ("", "busy")
+
+
+def _turn_logged(turn: Turn, entry: Json) -> Events:
+    """A turn ran to its end. This is news only if its Stop hook was never heard."""
+    if not turn.agent.has_hooks and entry.get("pendingBackgroundAgentCount"):
+        yield ev.Background((SUBAGENT,))
+        yield from _end_by_log(turn, ev.TurnEnded(turn.last_words))
+    elif not turn.agent.has_hooks and turn.has_subagents():
+        yield ev.Background()
+    elif turn.file_misses_stop() and not turn.has_queued_prompt:
+        turn.after(SETTLE * 4, "stale")
+
+
+def _end_by_log(turn: Turn, event: ev.Event) -> Events:
+    """The transcript lags, so the file still has the last word on what happened since."""
+    yield from turn.end(event)
+    turn.status_read_at = turn.now
+    turn.after(SETTLE, "settled")

@@ -1,0 +1,71 @@
+"""What Codex draws. A dialog takes the place of the prompt box, and ends in a line of keys.
+
+• Working (2s • esc to interrupt)     the status, unless text streams
+  └ more about it
+──────────────────────────
+> what is being typed
+──────────────────────────
+the user's status line
+← for agents · esc to interrupt       hints
+"""
+
+from __future__ import annotations
+
+from claude_status.agents.screens import ScreenRule, Sign
+
+_BODY = r".*\n(?:(?!─{8}).*\n){0,30}?.*?"  # the rest of one dialog
+_FIRST_CHOICE = r"\n(?:[›>] )?1\. "
+_KEYS = r"enter [a-z]+ · esc [a-z]+(?: · \^c quit)?\Z"
+_APPROVAL_KEYS = r"Press enter to confirm or esc to cancel(?: or \S+ to open thread)?\Z"
+_START_HEADINGS = r"Trust this folder\?|Hooks need review|Update available|Try new model"
+
+_REST_OF_ITEM = r".*\n(?:(?![›•◦■]\s|─{8}).*\n){0,8}?"
+_QUEUED = r"(?:• (?:Queued|Messages to be).*\n(?:(?!─{8}).*\n){0,12}?)?"
+_BOX = r"^─{8,}\n[›»].*\n(?:(?!─{8}).*\n){0,30}─{8,}\n"
+_FOOTER = r"(?:.*\n){0,2}?.*"
+_PROMPT = rf"{_BOX}{_FOOTER}(?:[^\n]·|for agents|for shortcuts|to queue|to interrupt).*\Z"
+_ENDS_STATUS = _REST_OF_ITEM + _QUEUED + _PROMPT
+
+RULES = (
+    ScreenRule(
+        "start-up",
+        Sign.START_DIALOG,
+        rf"^(?:[›>] )?(?:1\. )?(?P<detail>{_START_HEADINGS}){_BODY}{_KEYS}",
+    ),
+    ScreenRule(
+        "login",
+        Sign.START_DIALOG,
+        rf"^Welcome to Codex, OpenAI{_BODY}Press (?:enter to continue|esc to [a-z]+(?: back)?)\Z",
+        "Log in",
+    ),
+    ScreenRule(
+        "plan", Sign.PLAN, rf"^Implement this plan\?{_FIRST_CHOICE}.*\n(?:.*\n){{2,12}}?{_KEYS}"
+    ),
+    ScreenRule(
+        "command",
+        Sign.PERMISSION,
+        rf"^Would you like to run{_BODY}^\$ (?P<detail>(?s:.+?)){_FIRST_CHOICE}Yes"
+        rf"{_BODY}{_APPROVAL_KEYS}",
+    ),
+    ScreenRule(
+        "permission",
+        Sign.PERMISSION,
+        rf"(?:^(?P<detail>(?:Would you like|Do you want) to [^?]{{1,200}}\?){_BODY})?"
+        rf"{_FIRST_CHOICE}Yes{_BODY}{_APPROVAL_KEYS}",
+    ),
+    ScreenRule(
+        "question",
+        Sign.QUESTION,
+        rf"^(?:Question|Field) \d+/\d+.*\n(?P<detail>(?s:.{{1,400}}?)){_FIRST_CHOICE}{_BODY}"
+        r"esc to (?:interrupt|cancel)\Z",
+    ),
+    ScreenRule("retry", Sign.RETRYING, rf"^[•◦] (?P<detail>Reconnecting[^(\n]*){_ENDS_STATUS}"),
+    ScreenRule("compaction", Sign.COMPACTING, rf"^[•◦] Compacting context{_ENDS_STATUS}"),
+    # A narrow pane cuts the status short.
+    ScreenRule("status", Sign.RUNNING, rf"^[•◦] .*(?:\(\d+[hms].*•|…$){_ENDS_STATUS}"),
+    ScreenRule("turn", Sign.RUNNING, rf"{_BOX}{_FOOTER}(?:esc to interrupt|to queue).*\Z"),
+    ScreenRule("interrupt", Sign.INTERRUPTED, rf"^■ Conversation interr{_REST_OF_ITEM}{_PROMPT}"),
+    ScreenRule("failure", Sign.FAILED, rf"^■ (?P<detail>.*){_REST_OF_ITEM}{_PROMPT}"),
+    ScreenRule("at rest", Sign.AT_REST, _PROMPT),
+    ScreenRule("menu", Sign.OWN_MENU, rf"{_KEYS}|{_BOX}(?:.*\n){{0,12}}.*\Z", identifies=False),
+)

@@ -1,0 +1,62 @@
+"""What Copilot CLI draws. A dialog takes the place of the prompt box, and ends in a line of keys.
+
+~/project [⎇ main]
+──────────────────────────
+> what is being typed
+──────────────────────────
+● Working · esc esc interrupt         at rest: the mode, and hints
+"""
+
+from __future__ import annotations
+
+from claude_status.agents.screens import ScreenRule, Sign
+
+_BODY = r".*\n(?:(?!╰).*\n){0,30}?"  # the rest of one dialog
+_FIRST_CHOICE = r"\n(?:❯ ?)?1\. "
+_KEYS = r"↑/↓ to navigate · [^╰]{0,80}esc to cancel\n╰─+╯\Z"
+
+_REST_OF_ITEM = r".*\n(?:(?![●○✗❯$]\s|─{8}).*\n){1,8}?"  # the last is the folder
+_BOX = r"^─{8,}\n❯.*\n(?:(?!─{8}).*\n){0,30}─{8,}\n"
+_BUSY = rf"{_BOX}.*(?:[●○◉◎] (?:Working|Waiting for)|esc esc).*\Z"
+_PROMPT = rf"{_BOX}(?:.*· )?(?:Interactive|Plan|Autopilot) · .*\Z"
+
+RULES = (
+    ScreenRule(
+        "trust",
+        Sign.START_DIALOG,
+        rf"^Do you trust the files in this folder\?{_BODY}{_KEYS}",
+        "Trust this folder?",
+    ),
+    ScreenRule(
+        "login",
+        Sign.START_DIALOG,
+        rf"^Please use /login to sign in{_REST_OF_ITEM}{_PROMPT}",
+        "Log in",
+    ),
+    ScreenRule(
+        "plan", Sign.PLAN, rf"{_FIRST_CHOICE}(?:Accept plan|Enable all permissions){_BODY}{_KEYS}"
+    ),
+    ScreenRule(
+        "permission",
+        Sign.PERMISSION,
+        rf"^(?P<detail>Do you want to [^?]{{1,300}}\?){_FIRST_CHOICE}Yes{_BODY}{_KEYS}",
+    ),
+    ScreenRule(
+        "question",
+        Sign.QUESTION,
+        rf"^Copilot needs information\.\n(?P<detail>.*){_BODY}.*esc cancel\n─{{8,}}\Z",
+    ),
+    ScreenRule(
+        "retry", Sign.RETRYING, rf"^● (?P<detail>.*(?:\n[^●\n]*)?) Retrying{_REST_OF_ITEM}{_BUSY}"
+    ),
+    ScreenRule(
+        "compaction",
+        Sign.COMPACTING,
+        rf"^[●○◉◎] Compacting conv{_REST_OF_ITEM}(?:{_BUSY}|{_PROMPT})",
+    ),
+    ScreenRule("turn", Sign.RUNNING, _BUSY),
+    ScreenRule("interrupt", Sign.INTERRUPTED, rf"^● Operation cancelled{_REST_OF_ITEM}{_PROMPT}"),
+    ScreenRule("failure", Sign.FAILED, rf"^✗ (?P<detail>.*){_REST_OF_ITEM}{_PROMPT}"),
+    ScreenRule("at rest", Sign.AT_REST, _PROMPT),
+    ScreenRule("menu", Sign.OWN_MENU, rf"esc to cancel(?:\n╰─+╯)?\Z|{_BOX}.*\Z", identifies=False),
+)

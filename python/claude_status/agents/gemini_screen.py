@@ -1,0 +1,78 @@
+"""What Gemini CLI draws. A dialog is a box that takes the place of all this:
+
+⠋ Thinking... (esc to cancel, 2s)      ? for shortcuts
+──────────────────────────
+Shift+Tab to accept edits              1 Background process
+▄▄▄▄▄▄▄▄▄▄▄▄▄▄▄▄▄▄▄▄▄▄▄▄▄▄             only with true colour
+> what is being typed
+▀▀▀▀▀▀▀▀▀▀▀▀▀▀▀▀▀▀▀▀▀▀▀▀▀▀
+the footer
+"""
+
+from __future__ import annotations
+
+from claude_status.agents.screen_parts import SPINNER, footer, lines_until
+from claude_status.agents.screens import ScreenRule, Sign
+
+_BOX_END = r"╰─+╯(?:\nPress Ctrl\+O.*)?\Z"
+_REST_OF_BOX = lines_until("╰") + _BOX_END
+_FIRST_CHOICE = r"^(?:● )?1\. "
+_ALLOW = rf"{_FIRST_CHOICE}Allow once{_REST_OF_BOX}"
+
+_MODE = r"(?:Shift\+Tab to|(?:auto-accept edits|plan) Shift\+Tab|YOLO Ctrl\+Y|shell mode enabled)"
+_TYPED = r"[>!*](?: |$)(?:.*\n(?:(?![▀─]{8}).*\n){0,20}?[▀─]{8})?"
+_PROMPT = rf"^─{{8,}}\n(?:\[\w+\] )?{_MODE}{lines_until('[>!*] ', 5)}{_TYPED}{footer(12)}"
+_STATUS = lines_until("[>✦─]", 2) + _PROMPT  # follows the start of the status line
+_LAST_MESSAGE = lines_until("[>✦─]", 14) + _PROMPT
+
+_START_HEADINGS = (
+    r"Do you trust the (?:files in this folder(?=\? Trusting)|following folders)"
+    r"|New Agents Discovered"
+    r"|Do you want to connect .{1,40} to Gemini CLI|Do you want to accept and load these policies"
+)
+_LOGIN = (
+    r"How would you like to authenticate for this project|Waiting for auth"
+    r"|Opening authentication page|Press R to restart, or Esc to choose"
+    r"|\(Press Enter to submit, Esc to cancel, Ctrl\+C to clear stored"
+)
+_RETRY = r"This is taking a bit longer|Trying to reach [^(\n]+|Rate limit reached"
+
+RULES = (
+    ScreenRule(
+        "start-up", Sign.START_DIALOG, rf"^(?P<detail>(?:{_START_HEADINGS})\??){_REST_OF_BOX}"
+    ),
+    ScreenRule("login", Sign.START_DIALOG, rf"(?:{_LOGIN}){_REST_OF_BOX}", "Log in"),
+    ScreenRule(
+        "permission",
+        Sign.PERMISSION,
+        rf"^╭─+╮\n\? (?P<detail>.+)${lines_until('[>✦] ', 60)}{_ALLOW}",
+    ),
+    ScreenRule("long permission", Sign.PERMISSION, _ALLOW),
+    ScreenRule(
+        "plan",
+        Sign.PLAN,
+        rf"{_FIRST_CHOICE}Yes, automatically accept edits{_REST_OF_BOX}",
+        "Ready to start implementation?",
+    ),
+    ScreenRule("question", Sign.QUESTION, rf"^Answer Questions\n(?P<detail>.+)${_REST_OF_BOX}"),
+    ScreenRule(
+        "quota",
+        Sign.QUESTION,
+        rf"{_FIRST_CHOICE}(?:Keep trying|Switch to gemini){_REST_OF_BOX}",
+        "The model is not available. Keep trying?",
+    ),
+    ScreenRule("loop", Sign.QUESTION, rf"(?P<detail>A potential loop was detected){_REST_OF_BOX}"),
+    ScreenRule("retry", Sign.RETRYING, rf"^(?:{SPINNER} )?(?P<detail>{_RETRY}){_STATUS}"),
+    ScreenRule("compression", Sign.COMPACTING, rf"^{SPINNER} Compressing chat{_STATUS}"),
+    # These hide the usual status, in a turn and outside one.
+    ScreenRule(
+        "other work",
+        Sign.OWN_MENU,
+        rf"^\S (?:Executing Hook|Shell awaiting|Connecting to|Initializing|Resuming){_STATUS}",
+    ),
+    ScreenRule("turn", Sign.RUNNING, rf"(?:^{SPINNER} |\(esc to cancel, \d){_STATUS}"),
+    ScreenRule("failure", Sign.FAILED, rf"^✕ (?P<detail>\[API Error.*)${_LAST_MESSAGE}"),
+    ScreenRule("interrupt", Sign.INTERRUPTED, rf"^\S Request cancelled\.{_LAST_MESSAGE}"),
+    ScreenRule("at rest", Sign.AT_REST, _PROMPT),
+    ScreenRule("menu", Sign.OWN_MENU, _BOX_END, identifies=False),
+)

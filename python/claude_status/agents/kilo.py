@@ -1,0 +1,57 @@
+"""Kilo: a fork of OpenCode 1, with the same plugin, events and screen."""
+
+from __future__ import annotations
+
+from claude_status.agents import opencode, opencode_screen
+from claude_status.agents.recipes import Shim
+from claude_status.agents.resuming import ANY_PROVIDER, Mode
+from claude_status.agents.spec import Manual, Role, RoleRule, Spec
+
+RESUME = opencode.RESUME._replace(
+    command=("kilo", "--session"),
+    widening=("--auto --yolo --dangerously-skip-permissions",),
+    bypasses=("--dangerously-skip-permissions",),
+    # It is resumed in the folder that it worked in, which is the worktree.
+    dropped=(*opencode.RESUME.dropped, "--cloud-fork", "--worktree WORD"),
+    dials=(
+        (
+            Mode("ask", "--agent ask", sign=r"^ *┃ +Ask +(auto +)?· "),
+            Mode("plan", "--agent plan", sign=r"^ *┃ +Plan +(auto +)?· "),
+            Mode("code", "--agent code", sign=r"^ *┃ +Code +(auto +)?· ", raises=True),
+        ),
+    ),
+    variables=(
+        *ANY_PROVIDER,
+        "KILO_API_*",
+        "KILO_ORG_ID",
+        "KILO_PERMISSION",
+        "KILO_*_CONTENT",
+        "KILO_DISABLE_PROJECT_CONFIG",
+    ),
+)
+
+SPEC = Spec(
+    name="kilo",
+    label="Kilo",
+    reader=opencode.OpenCodeReader,
+    programs=("kilo", "kilocode", ".kilo"),
+    roles=(
+        RoleRule(Role.HOSTED, subcommands=("serve", "daemon", "acp")),
+        RoleRule(Role.HEADLESS, subcommands=("run",)),
+    ),
+    session_member="root",
+    reads_title=True,
+    # Behind ssh nothing on its screen tells it from OpenCode, so it is listed as that.
+    screen=tuple(rule._replace(identifies=False) for rule in opencode_screen.RULES),
+    name_in_title=r"(?:\W )?Kilo CLI(?: \| (.+))?",
+    config_variables=("KILO_CONFIG_DIR", "KILO_CONFIG", "XDG_CONFIG_HOME", "XDG_DATA_HOME"),
+    folders=("{KILO_CONFIG_DIR}", "{XDG_CONFIG_HOME}/kilo", "{HOME}/.config/kilo"),
+    install=(Shim("{folder}/plugins/claude-status.js", "opencode.js"),),
+    resume=RESUME,
+    manual=Manual(
+        version="7.7.7",
+        shows="question plan failed retrying compacting interrupt",
+        notes={"shells": "✓ subagents"},
+        without_hooks=opencode.SPEC.manual.without_hooks,
+    ),
+)

@@ -1,0 +1,59 @@
+"""What Kimi Code draws. A dialog takes the place of the prompt box, between two rules.
+
+⠋ Working…                            or a moon, while it waits for the model or a tool
+╭──────────────────────────╮
+│ > what is being typed    │
+╰──────────────────────────╯
+mock  ~/project  main                 tips
+              context: 1% (110/195k)
+"""
+
+from __future__ import annotations
+
+from claude_status.agents.screens import ScreenRule, Sign
+
+_BODY = r".*\n(?:(?!─{8}).*\n){0,40}?"  # the rest of one dialog
+_FOOTER = r"(?:.*\n){1,2}?.*context: \d[^\n(]*(?:\([^)\n]*\)?)?\Z"
+_ENDS_DIALOG = rf"^─{{8,}}\n{_FOOTER}"
+_APPROVAL_KEYS = rf"^↑/↓ select · .*\n{_ENDS_DIALOG}"
+
+_BOX = r"^╭─{8}.*\n[>!].*\n(?:(?!╰).*\n){0,30}╰─{8}.*\n"
+_PROMPT = _BOX + _FOOTER
+_PANELS = r".*\n(?:(?![✨╭]).*\n){0,60}?"  # its to-do list, queued prompts
+_REST_OF_ITEM = r".*\n(?:(?![●✗✨]\s|╭).*\n){0,12}?"
+_SPINNER = r"^[⠀-⣿🌑-🌘]"
+
+RULES = (
+    ScreenRule(
+        "trust",
+        Sign.START_DIALOG,
+        rf"^(?P<detail>Trust this folder\?){_BODY}^Exit Kimi Code\..*\n(?:.*\n)?─{{8,}}\Z",
+    ),
+    ScreenRule(
+        "login",
+        Sign.START_DIALOG,
+        rf"Run /login or /provider(?:(?!✨).*\n){{1,30}}?{_PROMPT}",
+        "Log in",
+    ),
+    ScreenRule("plan", Sign.PLAN, rf"^▶ Ready to build with this plan\?{_BODY}{_APPROVAL_KEYS}"),
+    ScreenRule(
+        "command",
+        Sign.PERMISSION,
+        rf"^▶ Run this command\?{_BODY}^\$ (?P<detail>.*){_BODY}{_APPROVAL_KEYS}",
+    ),
+    ScreenRule("permission", Sign.PERMISSION, rf"^(?:▶ (?P<detail>.*\?){_BODY})?{_APPROVAL_KEYS}"),
+    ScreenRule(
+        "question",
+        Sign.QUESTION,
+        rf"^─{{8,}}\nquestion\n.*\n(?:\? )?(?P<detail>.*){_BODY}{_ENDS_DIALOG}",
+    ),
+    ScreenRule(
+        "retry", Sign.RETRYING, rf"{_SPINNER} (?P<detail>Retrying \(\d+/\d+\)){_PANELS}{_PROMPT}"
+    ),
+    ScreenRule("compaction", Sign.COMPACTING, rf"Compacting context…{_REST_OF_ITEM}{_PROMPT}"),
+    ScreenRule("turn", Sign.RUNNING, rf"{_SPINNER}{_PANELS}{_PROMPT}"),
+    ScreenRule("interrupt", Sign.INTERRUPTED, rf"^Interrupted by user{_REST_OF_ITEM}{_PROMPT}"),
+    ScreenRule("failure", Sign.FAILED, rf"^Error: (?P<detail>\[.*){_REST_OF_ITEM}{_PROMPT}"),
+    ScreenRule("at rest", Sign.AT_REST, _PROMPT),
+    ScreenRule("menu", Sign.OWN_MENU, rf"{_ENDS_DIALOG}|{_BOX}(?:.*\n){{0,12}}?{_FOOTER}"),
+)

@@ -1,0 +1,80 @@
+"""What OpenCode draws. A dialog takes the place of the prompt box.
+
+    ▣ Build · model · 13.2s          ends each answer. Version 2 has no ▣
+    ┃ what is being typed
+    ┃ Build · model
+    ╹▀▀▀▀▀▀▀▀▀▀▀▀▀▀▀▀▀▀▀▀▀▀▀▀▀▀
+    ■■■⬝⬝⬝ esc interrupt             in a turn
+
+In a wide pane, any line can go on with words of the sidebar. In a narrow one, the words of the last
+line run into each other.
+"""
+
+from __future__ import annotations
+
+from claude_status.agents.screen_parts import SPINNER, footer, lines_until
+from claude_status.agents.screens import ScreenRule, Sign
+
+_ENDED_2 = r"[^·\n]+· [^·\n]+· \d[\d.]*(?:ms|[smh])\b"
+_BODY = lines_until(f"[▣╹]|{_ENDED_2}|─+ .*Compaction")
+_BOX_END = r"^╹▀{8}.*\n"
+_PROGRESS = r"(?:[■⬝]{3,}|\[⋯\])"
+_FOOTER = footer(4)
+_TURN = _BOX_END + _PROGRESS
+_AT_REST = rf"{_BOX_END}(?!{_PROGRESS}){_FOOTER}"
+_QUESTION_KEYS = rf"^.*enter (?:submit |confirm |toggle )?esc dis{footer(2)}"
+_UNFINISHED = r"▣ [^·\n]+· [^·\n]+$"  # it has no duration
+# One line below a command is the sidebar's: had it run, its output and an error would make two.
+_CALL_NOT_RUN = r"(?:[$→←✱⚙%◈] .*\n|\$ .*\n.*\n)"
+
+RULES = (
+    # It lies over the first screen, whose last line ends in the version.
+    ScreenRule(
+        "login",
+        Sign.START_DIALOG,
+        r"Connect an? (?:provider|integration) esc.*\n(?:.*\n){0,40}.*\d+\.\d+\.\d+\Z",
+        "Connect a provider",
+    ),
+    ScreenRule(
+        "permission",
+        Sign.PERMISSION,
+        rf"^△ (?:Permission required|Always allow|Reject permission).*\n"
+        r"(?:(?:# .*\n)?(?:(?!\$ ).*\n)?(?=\$ ))?"  # above a command: a heading, and the sidebar
+        rf"(?:\S )?(?P<detail>.*)${_BODY}.*enter confi{footer(2)}",
+    ),
+    ScreenRule(
+        "plan",
+        Sign.PLAN,
+        rf"(?:switch to the build agent|^Ready to implement\?){_BODY}{_QUESTION_KEYS}",
+        "Carry out the plan?",
+    ),
+    ScreenRule("question", Sign.QUESTION, rf"^(?P<detail>.+)\n1\. {_BODY}{_QUESTION_KEYS}"),
+    ScreenRule("answers", Sign.QUESTION, _QUESTION_KEYS, "Submit the answers?"),
+    ScreenRule("retry", Sign.RETRYING, rf"{_TURN}(?P<detail>[^■⬝\n]*?)\[retrying{_FOOTER}"),
+    ScreenRule(
+        "retry, version 2",
+        Sign.RETRYING,
+        rf"^⚠ Retry[^·]+· attempt \d+ · (?P<detail>.*)${_BODY}{_TURN}{_FOOTER}",
+    ),
+    ScreenRule(
+        "compaction",
+        Sign.COMPACTING,
+        rf"^(?:▣ Compaction · |─+ {SPINNER} Compaction){_BODY}{_TURN}{_FOOTER}",
+    ),
+    ScreenRule("turn", Sign.RUNNING, _TURN + _FOOTER),
+    ScreenRule("interrupt", Sign.INTERRUPTED, rf"· interrupted{_BODY}{_AT_REST}"),
+    ScreenRule("refusal", Sign.INTERRUPTED, rf"^{_CALL_NOT_RUN}{_UNFINISHED}{_BODY}{_AT_REST}"),
+    ScreenRule("failure", Sign.FAILED, rf"^(?P<detail>.+)\n{_UNFINISHED}{_BODY}{_AT_REST}"),
+    ScreenRule(
+        "failure, version 2",
+        Sign.FAILED,
+        rf"^Error: (?P<detail>.+)\n(?:(?!{_ENDED_2}).*\n){{0,5}}{_ENDED_2}{_BODY}{_AT_REST}",
+    ),
+    ScreenRule(
+        "failed compaction",
+        Sign.FAILED,
+        rf"^─+ ✗ Compaction.*\n(?P<detail>.+)${_BODY}{_AT_REST}",
+    ),
+    ScreenRule("at rest", Sign.AT_REST, _AT_REST),
+    ScreenRule("subagent", Sign.OWN_MENU, rf"Parent \S+ Prev \S+ Next{footer(2)}"),
+)

@@ -1,0 +1,58 @@
+"""Reads hook payloads and log entries, which agents change without notice. Nothing here raises."""
+
+from __future__ import annotations
+
+from datetime import datetime
+from typing import Any
+
+from claude_status.core.text import Excerpt
+
+Json = dict[str, Any]
+
+
+def dig(value: Any, *keys: str) -> Any:
+    """A nested member, or None."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def text(value: Any, *keys: str) -> str:
+    found = dig(value, *keys)
+    return found if isinstance(found, str) else ""
+
+
+def first_text(value: Any, *keys: str) -> str:
+    """The first of these members that has any."""
+    return next((text(value, key) for key in keys if text(value, key)), "")
+
+
+def objects(value: Any, *keys: str) -> list[Json]:
+    found = dig(value, *keys)
+    return [item for item in found if isinstance(item, dict)] if isinstance(found, list) else []
+
+
+def describe_tool(tool: str, arguments: Any) -> str:
+    """What a tool call wants, for a person: the question, the command or the file."""
+    for question in objects(arguments, "questions"):
+        return text(question, "question")
+    target = first_text(arguments, "file_path", "path", "url", "query", "pattern")
+    return first_text(arguments, "question", "command", "plan") or f"{tool} {target}".strip()
+
+
+def logged_at(entry: Json) -> float:
+    """0 if the line does not say."""
+    try:
+        return datetime.fromisoformat(text(entry, "timestamp").replace("Z", "+00:00")).timestamp()
+    except (ValueError, OverflowError):
+        return 0.0
+
+
+def written_before(entry: Json, moment: float) -> bool:
+    """Logs lag, so a line can be about the turn or dialog before the current one."""
+    return 0 < logged_at(entry) < moment
+
+
+def brief(message: str) -> str:
+    """The parts of a message that can reach the board; the rest is not ours to keep."""
+    return Excerpt.of(message)

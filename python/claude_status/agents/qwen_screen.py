@@ -1,0 +1,69 @@
+"""What Qwen Code draws. A tool's dialog takes the place of the prompt box.
+
+.. A phrase (2s · esc to cancel)      during a turn
+──────────────────────────
+> what is being typed
+──────────────────────────
+➜ project · git:(main) · model
+⏸ Ask permissions (shift + tab to cycle)
+"""
+
+from __future__ import annotations
+
+from claude_status.agents.screens import ScreenRule, Sign
+
+_BODY = r".*\n(?:(?!─{8}).*\n){0,30}?"  # the rest of one dialog
+_WAITS = r"^[⠀-⣿] Waiting for user confirmation\.\.\.\Z"
+_FIRST_CHOICE = r"\n(?:[›❯] )?1\. "
+
+_BOX = r"^─{8}.*\n[>*!].*\n(?:(?!─{8}).*\n){0,30}─{8,}\n"
+_HINTS = r"\(shift \+ tab|Enter to steer|Press \S+ again"
+_FOOTER = rf"(?:.*\n){{0,2}}?.*(?:{_HINTS}).*(?:\n.*(?:cycle\)|used))?"
+_AGENTS = r"(?:\n\S{0,2}\s?main(?:\n[^\w\n]\ufe0e?\s.*){1,12})?"  # those in the background
+_PROMPT = rf"{_BOX}{_FOOTER}{_AGENTS}\Z"
+_REST_OF_ITEM = r".*\n(?:(?![>◆✓✕●]|─{8}).*\n){0,8}?"
+_NOTES = r"(?:(?![>◆✓✕]|─{8}).*\n){0,8}?"  # such as those of a queued /model
+_ENDS_STATUS = rf"esc to cancel\){_REST_OF_ITEM}{_PROMPT}"
+
+RULES = (
+    ScreenRule(
+        "trust",
+        Sign.START_DIALOG,
+        rf"^(?P<detail>Do you trust this folder\?){_BODY}.*Don't trust.*\n╰─+╯?\Z",
+    ),
+    ScreenRule(
+        "login",
+        Sign.START_DIALOG,
+        r"^Terms of Services and Privacy Notice:\nhttps://qwenlm.*\n(?:.*\n){0,2}?└─+┘?\Z",
+        "Log in",
+    ),
+    ScreenRule("plan", Sign.PLAN, rf"Would you like to proceed\?{_FIRST_CHOICE}{_BODY}{_WAITS}"),
+    ScreenRule(
+        "question",
+        Sign.QUESTION,
+        rf"^(?P<detail>.*){_FIRST_CHOICE}{_BODY}↑/↓: Navigate{_BODY}{_WAITS}",
+    ),
+    ScreenRule(
+        "permission",
+        Sign.PERMISSION,
+        rf"(?:^\?\ufe0e? (?P<detail>[^←\n]*){_BODY})?(?:[›❯] )?1\. Yes{_BODY}{_WAITS}",
+    ),
+    ScreenRule(
+        "retry",
+        Sign.RETRYING,
+        rf"(?P<detail>Retrying) in \d+{_REST_OF_ITEM}.*{_ENDS_STATUS}",
+    ),
+    ScreenRule(
+        "compaction",
+        Sign.COMPACTING,
+        rf"Compressing chat history\n(?:.*\n){{0,3}}?.*{_ENDS_STATUS}",
+    ),
+    ScreenRule("turn", Sign.RUNNING, _ENDS_STATUS),
+    ScreenRule(
+        "interrupt",
+        Sign.INTERRUPTED,
+        rf"^●\ufe0e? (?:Request|Command) cancelled\.\n{_NOTES}{_PROMPT}",
+    ),
+    ScreenRule("failure", Sign.FAILED, rf"^✕\ufe0e? (?P<detail>.*){_REST_OF_ITEM}{_PROMPT}"),
+    ScreenRule("at rest", Sign.AT_REST, _PROMPT),
+)

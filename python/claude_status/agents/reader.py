@@ -1,0 +1,195 @@
+"""A reader turns one agent's signals into events.
+
+It does no I/O: it names the log that it wants, and the tracker reads it. It changes no fact either.
+The tracker applies each event as it is yielded, so `self.facts` is always current. A reader's
+dataclass fields are saved as JSON, and survive the tracker. An enum comes back as its value, so
+compare it with `==`.
+"""
+
+from __future__ import annotations
+
+import re
+import zlib
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import InitVar, dataclass, field
+from typing import TYPE_CHECKING, Protocol
+
+from claude_status.agents import witness
+from claude_status.agents.payloads import Json as Json
+from claude_status.agents.payloads import text
+from claude_status.agents.screens import Match
+from claude_status.core import events as ev
+from claude_status.core.machine import Facts
+
+if TYPE_CHECKING:
+    from claude_status.agents.spec import Role, Spec
+
+Events = Iterable[ev.Event]
+Environment = Mapping[str, str]
+
+UNNAMED = "unnamed"  # the key of a dialog that no hook has described
+TASK_TIMER = "task:"
+_NEXT_TURN_LAG = 1.0  # from a subagent's end to the turn that it starts
+_LONGEST_COMPACTION = 300.0
+_SHORTEST_RETRY = 0.4
+
+
+class Context(Protocol):
+    """What a reader may know. The tracker's agent is its context."""
+
+    spec: Spec
+    role: Role
+    pane: str  # empty if it has none
+    facts: Facts
+    now: float  # when the signal in hand happened
+    env: Environment  # HOME, and the spec's config variables
+    has_hooks: bool  # a hook has been heard
+    has_log: bool  # the log has been found
+    timers: dict[str, float]  # when each is due
+
+
+@dataclass
+class Reader:
+    context: InitVar[Context]
+    session_id: str = ""  # of a resumed agent, the tracker may set it before any signal
+    cwd: str = ""
+    title: str = ""  # the agent's own name for the conversation
+    log_path: str = ""  # a JSON-lines file whose new lines go to on_log
+    subagent_logs: dict[str, str] = field(default_factory=dict)  # more of them, by subagent
+    shown_session: str = ""  # the start of the id of the hosted session that this process shows
+    modes: list[str] = field(default_factory=list)  # as it last reported them, one for each dial
+    first_modes: list[str] = field(default_factory=list)  # as it first did
+    told_flags: list[list[str]] | None = None  # the kept and the missing, if it hides its flags
+    title_rule: str = ""  # the one of the spec's that matches now
+    last_turn: int | None = None  # a checksum of the last `turn` that a screen rule found
+
+    def __post_init__(self, context: Context) -> None:
+        self.agent = context
+
+    @property
+    def spec(self) -> Spec:
+        return self.agent.spec
+
+    @property
+    def facts(self) -> Facts:
+        return self.agent.facts
+
+    @property
+    def now(self) -> float:
+        return self.agent.now
+
+    # What it wants watched
+
+    def hears_prompts(self) -> bool:
+        """Whether its hooks tell that a turn has started."""
+        return self.agent.has_hooks
+
+    def title_tells_turns(self) -> bool:
+        return True
+
+    def hears_interrupts(self) -> bool:
+        """If not, a running agent whose screen stands still counts as interrupted."""
+        return True
+
+    def needs_title(self) -> bool:
+        """Whether the title alone could change the state now, and so must be polled."""
+        return not self.agent.has_hooks or self.facts.working or bool(self.facts.dialogs)
+
+    def needs_screen(self) -> bool:
+        return False
+
+    def awaits_screen(self) -> bool:
+        """Whether nothing else will tell of its next state, so that the screen is read often."""
+        return bool(self.facts.dialogs) and self.needs_screen()
+
+    def watched_pids(self) -> Sequence[int]:
+        """Processes whose ends go to on_pid_gone."""
+        return ()
+
+    def puzzles(self) -> list[str]:
+        """For `doctor`: signals that come, but that it cannot make sense of."""
+        return []
+
+    # Signals
+
+    def on_hook(self, event: str, payload: Json) -> Events:
+        """The payload may be empty, or cut short after its first members."""
+        return ()
+
+    def on_title(self, title: str) -> Events:
+        return ()
+
+    def take_name_from(self, pane_title: str) -> None:
+        if self.spec.name_in_title and (found := re.fullmatch(self.spec.name_in_title, pane_title)):
+            self.title = found[1] or ""
+
+    def on_status(self, content: Json | None, written_at: float) -> Events:
+        """The content is None once the file is gone."""
+        return ()
+
+    def on_log(self, entry: Json) -> Events:
+        return ()
+
+    def on_subagent_log(self, owner: str, entry: Json) -> Events:
+        return ()
+
+    def on_screen(self, screen: str) -> Events:
+        return ()
+
+    def on_sign(self, match: Match | None) -> Events:
+        """What the spec's rules make of the screen. None if no rule matches."""
+        return witness.fill_gaps(self.facts, match)
+
+    def on_sole_sign(self, match: Match | None) -> Events:
+        """The same, when nothing but the screen tells of its turns."""
+        if match:
+            before = self.last_turn
+            words = "".join([match.rule.name, *match.turn.split()]).encode(errors="replace")
+            self.last_turn = zlib.crc32(words) if match.turn else before or 0
+            if before not in (None, self.last_turn) and not self.facts.working:
+                yield ev.TurnStarted()
+        yield from witness.tell_all(self.facts, match)
+
+    def on_pid_gone(self, pid: int) -> Events:
+        return ()
+
+    def on_timer(self, name: str) -> Events:
+        if name.startswith(TASK_TIMER):
+            yield ev.TaskEnded(name.removeprefix(TASK_TIMER))
+        elif name == "compaction":
+            yield ev.CompactionEnded()
+
+    # For subclasses
+
+    def after(self, seconds: float, name: str) -> None:
+        self.agent.timers[name] = self.now + seconds
+
+    def cancel(self, name: str) -> None:
+        self.agent.timers.pop(name, None)
+
+    def follow_session(self, payload: Json) -> None:
+        """Takes whichever of the session id, the folder and the log's path a payload has."""
+        self.session_id = self.spec.session_of(payload) or self.session_id
+        self.cwd = text(payload, "cwd") or self.cwd
+        if self.spec.log_member:
+            self.log_path = text(payload, self.spec.log_member) or self.log_path
+
+    def report_modes(self, *names: str) -> None:
+        if all(names):
+            self.modes = [name[:40] for name in names]
+            self.first_modes = self.first_modes or self.modes
+
+    # Rules that hold for every agent
+
+    def end_subagent(self, task: str) -> None:
+        """Its end starts a turn of its parent. It lasts until then, so no `done` shows between."""
+        self.after(_NEXT_TURN_LAG, TASK_TIMER + task)
+
+    def start_compaction(self) -> ev.Event:
+        """For a compaction that may never report its end."""
+        self.after(_LONGEST_COMPACTION, "compaction")
+        return ev.CompactionStarted()
+
+    def repeats_hook_of(self, moment: float) -> bool:
+        """No retry comes this soon after the last request: it is the same hook, installed twice."""
+        return self.now <= moment + _SHORTEST_RETRY

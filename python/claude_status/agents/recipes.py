@@ -1,0 +1,138 @@
+"""The ways in which agents take hooks. A recipe is data, and becomes an edit on each machine.
+
+Its `path` is a template. So is every string in its `entry`, which is written once for each hook
+event, with `{event}`, `{command}`, `{matcher}` and `{async}`. An empty member is left out.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple, Union
+
+from claude_status.agents import integration as edits
+from claude_status.agents.reader import Json
+
+if TYPE_CHECKING:
+    from claude_status.agents.spec import Spec
+
+_SHIMS = os.path.join(os.path.dirname(__file__), "shims")
+_HANDLER = {"type": "object", "properties": {"command": {"type": "string"}}}
+_GROUP = {"type": "object", "properties": {"hooks": {"type": "array", "items": _HANDLER}}}
+_EVENTS = {"type": "object", "patternProperties": {"^[A-Z]": {"type": "array", "items": _GROUP}}}
+GROUPED_HOOKS = {"type": "object", "properties": {"hooks": _EVENTS}}
+_TABLE = {"type": "object", "required": ["command"]}
+_TOML_HOOKS = {"type": "object", "properties": {"hooks": {"type": "array", "items": _TABLE}}}
+
+
+class SharedHooks(NamedTuple):
+    """In the user's JSON file, a `group` is added to `hooks.EVENT`."""
+
+    path: str
+    entry: Json
+    comments: bool = False  # whether the agent accepts them in this file
+    by_position: bool = False  # the agent stops trusting a group that moves
+    head: Json = {}  # noqa: RUF012 (never changed). Members that the file must have
+
+
+class NamedHooks(NamedTuple):
+    """In the user's JSON file, one member is ours, and has a list for each event."""
+
+    path: str
+    entry: Json
+    member: str
+
+
+class HookFile(NamedTuple):
+    """A JSON file of our own: the members of `head`, then `hooks`."""
+
+    path: str
+    entry: Json
+    head: Json = {}  # noqa: RUF012 (never changed)
+    by_event: bool = True  # `hooks` has a list for each event, or else is one list
+
+
+class TomlHooks(NamedTuple):
+    """In the user's TOML file, a `[[hooks]]` table is added for each event."""
+
+    path: str
+    entry: Json
+
+
+class Shim(NamedTuple):
+    """A plugin of our own that runs the hook, for an agent that has no command hooks."""
+
+    path: str
+    source: str  # a file in shims/
+
+
+Recipe = Union[SharedHooks, NamedHooks, HookFile, TomlHooks, Shim, edits.TomlList]
+
+
+def fill(template: str, values: Mapping[str, Any]) -> str:
+    return re.sub(r"\{(\w+)\}", lambda found: str(values.get(found[1], "")), template)
+
+
+def edit_for(
+    recipe: Recipe, spec: Spec, context: edits.InstallContext, values: Mapping[str, str]
+) -> edits.Edit:
+    path = fill(recipe.path, values)
+    if isinstance(recipe, edits.TomlList):
+        return recipe._replace(path=path)
+    if isinstance(recipe, Shim):
+        return edits.OwnFile(path, _shim_text(recipe.source, spec.name, context))
+
+    entries = {}
+    for event, hooks in spec.hook_by_event.items():
+        command = context.command(spec.name, event, hooks.reply)
+        options = {"matcher": hooks.matcher, "async": hooks.is_async}
+        entries[event] = _fill_json(recipe.entry, {"event": event, "command": command, **options})
+    by_event = {event: [entry] for event, entry in entries.items()}
+
+    if isinstance(recipe, SharedHooks):
+        items: dict[tuple[str, ...], Json] = {("hooks", event): entries[event] for event in entries}
+        head: dict[tuple[str, ...], Any] = {(key,): value for key, value in recipe.head.items()}
+        return edits.JsonMembers(
+            path, items, head, GROUPED_HOOKS, recipe.comments, recipe.by_position
+        )
+    if isinstance(recipe, NamedHooks):
+        schema = {"type": "object", "properties": {recipe.member: {"type": "object"}}}
+        return edits.JsonMembers(path, {}, {(recipe.member,): by_event}, schema)
+    if isinstance(recipe, TomlHooks):
+        return edits.TomlTables(path, tuple(map(_toml_table, entries.values())), _TOML_HOOKS)
+    content = {**recipe.head, "hooks": by_event if recipe.by_event else list(entries.values())}
+    schema = {"type": "object", "required": list(content)}
+    return edits.OwnFile(path, json.dumps(content, indent=2) + "\n", schema)
+
+
+def group(handler: Json) -> Json:
+    """An entry in Claude Code's layout, which several agents have copied."""
+    command = {"type": "command", "command": "{command}", **handler}
+    return {"matcher": "{matcher}", "hooks": [command]}
+
+
+def _fill_json(template: Any, values: Json) -> Any:
+    if isinstance(template, dict):
+        members = {key: _fill_json(member, values) for key, member in template.items()}
+        return {key: member for key, member in members.items() if member}
+    if isinstance(template, list):
+        return [_fill_json(item, values) for item in template]
+    if template == "{async}":
+        return values["async"]  # a boolean, and not its text
+    return fill(template, values) if isinstance(template, str) else template
+
+
+def _toml_table(entry: Json) -> str:
+    lines = [f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in entry.items()]
+    return "[[hooks]]\n" + "".join(lines)
+
+
+def _shim_text(source: str, agent: str, context: edits.InstallContext) -> str:
+    """A plugin in one file, since the agent would load a second file as another plugin."""
+    head = (
+        "// Written by `claude-status setup`; `claude-status uninstall` removes it.\n"
+        f"const HOOK = {json.dumps(context.hook)};\nconst AGENT = {json.dumps(agent)};\n"
+    )
+    return "\n".join([head, context.read(f"{_SHIMS}/send.js"), context.read(f"{_SHIMS}/{source}")])

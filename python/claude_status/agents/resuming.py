@@ -1,0 +1,70 @@
+"""How a spec describes an agent's command line, its modes and its account, for `restore`.
+
+This is data only. A flag is written as in `--help`: its names, then what it takes.
+
+    "--verbose"               nothing
+    "-m --model WORD"         one value
+    "--debug [WORD]"          one value or none
+    "--add-dir PATH..."       every value up to the next flag
+
+A PATH must still be there on a resume. A flag that is in no list counts as missing, and holds the
+conversation: it may have been a limit.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+PROXIES = ("*_PROXY", "*_proxy", "HOME")
+ANTHROPIC = ("ANTHROPIC_*", "CLAUDE_CODE_USE_*", "CLAUDE_CODE_OAUTH_*", "CLAUDE_CODE_CLIENT_*")
+AWS = (
+    "AWS_PROFILE",
+    "AWS_*REGION",
+    "AWS_*KEY*",
+    "AWS_*TOKEN*",
+    "AWS_ENDPOINT_*",
+    "AWS_*_FILE",
+    "AWS_ROLE_ARN",
+)
+GOOGLE = ("GOOGLE_*", "GCLOUD_PROJECT", "CLOUD_ML_REGION", "CLOUDSDK_CONFIG")
+# For an agent that works with whichever providers its environment has keys for.
+ANY_PROVIDER = (
+    "*_API_KEY",
+    "*_BASE_URL",
+    "*_OAUTH_TOKEN",
+    "AZURE_*",
+    "CLOUDFLARE_*",
+    "COPILOT_GITHUB_TOKEN",
+    *ANTHROPIC,
+    *AWS,
+    *GOOGLE,
+)
+
+
+class Mode(NamedTuple):
+    """How much the agent may do without asking. The user can change it inside a session."""
+
+    name: str  # as the reader puts it in `modes`
+    start: str | None  # the flags to resume with. None if no flag gives this mode
+    also: tuple[str, ...] = ()  # other flags that give it
+    sign: str = ""  # a pattern for the last lines of the screen
+    raises: bool = False  # it does things that the agent would otherwise ask about
+    is_saved: bool = False  # with the conversation, and no flag can change it
+
+
+class Resume(NamedTuple):
+    """How to bring a conversation back: `command`, the session id, then the kept flags."""
+
+    command: tuple[str, ...]
+    kept: tuple[str, ...] = ()
+    widening: tuple[str, ...] = ()  # kept too, and they give more power
+    dropped: tuple[str, ...] = ()  # harmless to leave out
+    private: tuple[str, ...] = ()  # they matter, but their values are never stored
+    only: tuple[tuple[str, str], ...] = ()  # a flag's last name, and the values that may be stored
+    bypasses: tuple[str, ...] = ()  # flags, with their values, that turn the questions off
+    dials: tuple[tuple[Mode, ...], ...] = ()  # the modes of each setting, least power first
+    logged_mode: str = ""  # a pattern for a line of the transcript that names a mode
+    variables: tuple[str, ...] = ()  # globs: those that choose the endpoint, account or limits
+    has_id: bool = True  # without one, `command` resumes the last conversation in its folder
+    anew: str = ""  # the flag that gives a new conversation an id, so that an empty one restarts
+    hides_flags: bool = False  # it overwrites its arguments, so the reader sets `told_flags`

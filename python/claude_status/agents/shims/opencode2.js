@@ -1,0 +1,143 @@
+import { createEffect, createRoot } from "solid-js";
+
+// OpenCode 2 runs its conversations in a shared service. This plugin runs in the pane's own process
+// instead, which hears of them all. It tells of those that the pane shows, in OpenCode 1's words.
+function follow({ data, ui }) {
+  let shown = "";
+  // By id, the sessions and background commands that are at work, or that wait at a dialog.
+  const turns = new Map();
+  const dialogs = new Set();
+
+  // One that the user has left at work is followed until it ends.
+  function isOurs(session) {
+    const root = data.session.root(session);
+    return root === shown || [...turns.values()].some((turn) => turn.root === root);
+  }
+
+  function tell(event, session, fields) {
+    const root = turns.get(session)?.root ?? data.session.root(session);
+    const { agent, location } = data.session.get(root) ?? {};
+    send(event, { root, session, cwd: location?.directory, saved_agent: agent ?? "", ...fields });
+  }
+
+  function begin(session, parent = session) {
+    if (turns.has(session)) return;
+    turns.set(session, { root: data.session.root(parent) });
+    tell("session.status", session, { status: "busy" });
+  }
+
+  function end(session, fields) {
+    if (!turns.has(session)) return;
+    tell("session.status", session, { status: "idle", text: turns.get(session).words, ...fields });
+    turns.delete(session);
+  }
+
+  function open(event, { id, sessionID }, fields) {
+    if (dialogs.has(id)) return;
+    dialogs.add(id);
+    tell(event, sessionID, { id, ...fields });
+  }
+
+  // A refusal needs no word of its own: if it ends the turn, that end is an interrupt.
+  const close = (id, session) => dialogs.delete(id) && tell("permission.replied", session, { id });
+
+  function askPermission(request) {
+    const command = request.action === "shell" ? request.resources.join("; ") : undefined;
+    const fields = { permission: request.action, patterns: request.resources, command };
+    open("permission.asked", request, fields);
+  }
+
+  function askQuestion(form) {
+    const question = form.fields[0]?.description ?? form.title;
+    open("question.asked", form, { questions: [{ question }] });
+  }
+
+  // A command that outlives its call is background work.
+  function findCommands(session) {
+    for (const { id, status, metadata } of data.shell.list(data.session.get(session)?.location)) {
+      if (status === "running" && metadata.sessionID === session) begin(id, session);
+    }
+  }
+
+  function recover({ sessionID }, turn) {
+    if (turn.retries) tell("message.part.updated", sessionID);
+    turn.retries = false;
+    turn.failure = undefined;
+  }
+
+  const endCompaction = ({ sessionID }) => tell("session.compacted", sessionID);
+  const handlers = {
+    "session.execution.started": ({ sessionID }) => begin(sessionID),
+    "session.execution.succeeded": (event, turn) => {
+      const message = turn.failure;
+      recover(event, turn);
+      if (message) tell("session.error", event.sessionID, { message });
+      // An interrupt can be followed by a run that finds nothing to do.
+      end(event.sessionID, { cut: !turn.hasWorked });
+    },
+    "session.execution.interrupted": ({ sessionID }) => end(sessionID, { cut: true }),
+    "session.execution.failed": ({ sessionID, error }) => {
+      tell("session.error", sessionID, { message: error.message });
+      end(sessionID);
+    },
+    "session.retry.scheduled": ({ sessionID, error }, turn) => {
+      turn.retries = true;
+      tell("session.status", sessionID, { status: "retry", message: error.message });
+    },
+    "session.text.started": recover,
+    "session.reasoning.started": recover,
+    "session.tool.input.started": recover,
+    "session.compaction.delta": recover,
+    "session.text.ended": ({ text }, turn) => (turn.words = text),
+    "session.step.ended": (_event, turn) => (turn.hasWorked = true),
+    "session.tool.success": ({ sessionID }) => findCommands(sessionID),
+    "session.compaction.started": ({ sessionID }) => tell("experimental.session.compacting", sessionID),
+    "session.compaction.ended": (event, turn) => {
+      turn.hasWorked = true;
+      endCompaction(event);
+    },
+    // It counts as a success even then, but the user must hear of it unless an answer follows.
+    "session.compaction.failed": (event, turn) => {
+      if (event.error.type !== "compaction.unavailable") turn.failure = event.error.message;
+      endCompaction(event);
+    },
+    "permission.asked": askPermission,
+    "permission.replied": ({ requestID, sessionID }) => close(requestID, sessionID),
+    "form.created": ({ form }) => askQuestion(form),
+    "form.replied": ({ id, sessionID }) => close(id, sessionID),
+    "form.cancelled": ({ id, sessionID }) => close(id, sessionID),
+  };
+
+  function hear({ details: { type, data: event } }) {
+    if (type === "shell.exited" || type === "shell.deleted") return end(event.id);
+    const session = handlers[type] && (event.form ?? event).sessionID;
+    if (session && isOurs(session)) handlers[type](event, turns.get(session) ?? {});
+  }
+
+  // A service that dies reports no end.
+  const endIfIdle = (session) => data.session.status(session) === "idle" && end(session, { cut: true });
+
+  // The pane can turn to a conversation that is already at work, whose dialogs then load.
+  function look() {
+    const route = ui.router.current();
+    if (route.type !== "session") return void (shown = "");
+    const root = data.session.root(route.sessionID);
+    if (root !== shown && data.session.get(root)) {
+      shown = root;
+      tell("session.shown", root);
+    }
+    for (const session of shown === root ? data.session.family(root) : []) {
+      if (data.session.status(session) === "running") begin(session);
+      else if (turns.has(session)) setTimeout(quietly(endIfIdle), 1000, session).unref();
+      data.session.permission.list(session)?.forEach(askPermission);
+      data.session.form.list(session)?.forEach(askQuestion);
+    }
+  }
+
+  const stopHearing = data.listen(quietly(hear));
+  const stopLooking = createRoot((dispose) => (createEffect(quietly(look)), dispose));
+  send("plugin.loaded", {});
+  return () => (stopHearing(), stopLooking());
+}
+
+export default { id: "claude-status", setup: (context) => (DISABLED ? undefined : follow(context)) };

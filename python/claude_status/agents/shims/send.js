@@ -1,0 +1,56 @@
+import { spawn, spawnSync } from "node:child_process";
+
+const DISABLED = process.env.CLAUDE_STATUS_DISABLE === "1";
+const queue = [];
+let sending = false;
+
+// Long text keeps its start and its end, which is where a question would be.
+const shorten = (_key, value) =>
+  typeof value === "string" && value.length > 2000
+    ? `${value.slice(0, 1000)}\n${value.slice(-1000)}`
+    : value;
+
+// Wraps a handler, so that nothing we do can reach the agent: no error and no result.
+const quietly = (handler) => (first, second) => {
+  try {
+    handler(first, second);
+  } catch {}
+};
+
+// One hook at a time keeps the events in order. The agent never waits for one.
+function send(event, payload) {
+  if (queue.push([event, JSON.stringify(payload, shorten)]) > 256) queue.shift();
+  if (!sending) sendNext();
+}
+
+function sendNext() {
+  sending = queue.length > 0;
+  if (!sending) return;
+  const [event, input] = queue.shift();
+  let over = false;
+  let deadline;
+  const next = () => {
+    if (over) return;
+    over = true;
+    clearTimeout(deadline);
+    sendNext();
+  };
+  try {
+    const stdio = ["pipe", "ignore", "ignore"];
+    const child = spawn(HOOK, [AGENT, event], { stdio });
+    // Not spawn's own timeout, whose timer would hold up the agent's exit.
+    deadline = setTimeout(() => child.kill(), 5000);
+    deadline.unref();
+    child.on("error", next).on("exit", next).unref();
+    child.stdin.on("error", () => {}).end(input);
+  } catch {
+    next();
+  }
+}
+
+// For the goodbye, after which nothing asynchronous would run.
+function sendLast(event, payload) {
+  queue.length = 0;
+  const stdio = ["pipe", "ignore", "ignore"];
+  spawnSync(HOOK, [AGENT, event], { input: JSON.stringify(payload), stdio, timeout: 500 });
+}

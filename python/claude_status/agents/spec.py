@@ -1,0 +1,205 @@
+"""A spec describes an agent, as data. Its methods are the same for every agent.
+
+In a template, `{NAME}` stands for a variable, `{folder}` for the agent's config folder and
+`{label}` for its label.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from claude_status.agents.checks import Check
+from claude_status.agents.flags import CommandLine, command_line
+from claude_status.agents.hooks import Hooks
+from claude_status.agents.integration import InstallContext, Integration
+from claude_status.agents.payloads import dig, text
+from claude_status.agents.reader import Environment, Json, Reader
+from claude_status.agents.recipes import Recipe, edit_for, fill
+from claude_status.agents.resuming import Resume
+from claude_status.agents.screens import ScreenRule
+from claude_status.agents.table_reader import TableReader
+
+_INTERPRETERS = ("node", "bun", "python", "deno")
+_MAX_PROGRAM_WORDS = 7  # an interpreter, its flags and a script
+
+
+class Role(Enum):
+    """How an agent's process relates to its pane."""
+
+    OWNER = "owner"
+    HEADLESS = "headless"  # has the pane only while no other agent does
+    TEAMMATE = "teammate"  # has a pane, but works for another agent, which answers to the user
+    HOSTED = "hosted"  # runs in a server, so the pane in its environment means nothing
+    RELAYED = "relayed"  # runs elsewhere, and we see only its screen, through a program such as ssh
+
+
+class RoleRule(NamedTuple):
+    """It holds with any one of the flags or subcommands, or with all of the variables."""
+
+    role: Role
+    flags: tuple[str, ...] = ()
+    subcommands: tuple[str, ...] = ()  # one under another is written "agent leader"
+    variables: Mapping[str, str] = {}  # a glob for the value of each
+
+    def holds(self, env: Environment, line: CommandLine) -> bool:
+        globs = self.variables.items()
+        if globs and all(fnmatchcase(env.get(name, ""), glob) for name, glob in globs):
+            return True
+        return bool(line.flags & set(self.flags) or line.subcommands & set(self.subcommands))
+
+
+class Sender(NamedTuple):
+    """Tells which program ran a hook: it sets this variable, or sends all of these members."""
+
+    variable: str = ""
+    members: tuple[str, ...] = ()
+    value: str = "?*"  # a glob for the variable
+
+    def fits(self, env: Environment, payload: Json) -> bool:
+        has_members = bool(self.members) and all(member in payload for member in self.members)
+        return has_members or fnmatchcase(env.get(self.variable, ""), self.value)
+
+
+class Manual(NamedTuple):
+    """What the tables in docs/agents.md say. Their other cells come from the rest of the spec."""
+
+    version: str = ""  # that was run and recorded
+    shows: str = ""  # any of: question plan failed retrying compacting shells loop interrupt
+    notes: Mapping[str, str] = {}  # cells that say more than yes, under the same words
+    without_hooks: str = ""  # what it still shows, if that is not just what a title can say
+    left_to_you: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Spec:
+    name: str
+    label: str
+    reader: type[Reader] = TableReader
+
+    # Its processes
+    programs: tuple[str, ...] = ()  # command names, the usual one first
+    helpers: tuple[str, ...] = ()  # those of them that run hooks for their parent
+    packages: tuple[str, ...] = ()  # parts of a script's path that prove it is this agent
+    interpreters: str = ""  # a pattern for what may run its script, besides Node, Python and so on
+    roles: tuple[RoleRule, ...] = ()  # the first that holds decides; with none it is the owner
+
+    # Its hooks
+    hooks: tuple[Hooks, ...] = ()
+    pid_variable: str = ""  # names the agent's pid to its hooks
+    session_member: str = "session_id"  # of a payload
+    subagent_member: str = ""  # is set in a subagent's payloads, whose session id is its own
+    log_member: str = ""  # holds the path of the log
+    says_goodbye: bool = True  # it has a hook for its own end
+    claims: Sender = field(default_factory=Sender)  # it, when it runs another agent's hooks
+    ignores: Sender = field(default_factory=Sender)  # a program that runs its hooks, and is not it
+
+    # Its other signals
+    reads_title: bool = False
+    title: tuple[ScreenRule, ...] = ()  # for TableReader
+    sets_title: bool = False  # though we do not read it
+    # A pattern for the whole pane title. Its group is the conversation's name, which a match with
+    # no group clears. Without a pattern, the reader may set its `title` from another signal.
+    name_in_title: str = ""
+    log_markers: tuple[bytes, ...] = ()  # if any, other log lines are not parsed
+    screen: tuple[ScreenRule, ...] = ()
+    domain_member: str = ""  # of a status file: the machine and namespace that its pid is from
+    status_files: str = ""  # a template for `status_folder`
+
+    # Setting it up
+    config_variables: tuple[str, ...] = ()  # copied from the agent's environment
+    profile_variables: tuple[str, ...] = ()  # the first that exists is `{profile}` in `folders`
+    folders: tuple[str, ...] = ("",)  # templates: the first with no unset variable counts
+    install: tuple[Recipe, ...] = ()
+    steps: tuple[str, ...] = ("Restart any open {label}.",)  # templates: what is left to the user
+    plugin_pattern: str = ""  # in the first file of `install`, if our plugin brings the hooks
+    least_version: str = ""  # an older one cannot take our hooks
+    checks: tuple[Check, ...] = ()  # for `doctor`
+
+    resume: Resume | None = None
+    manual: Manual = field(default_factory=Manual)
+
+    @property
+    def hook_by_event(self) -> dict[str, Hooks]:
+        return {event: hooks for hooks in self.hooks for event in hooks.events.split()}
+
+    @property
+    def hook_variables(self) -> set[str]:
+        """What we need from a hook's environment. The pane is passed on for every agent."""
+        names = {self.pid_variable, self.claims.variable, self.ignores.variable}
+        if self.status_files:  # they must be found even where its environment cannot be read
+            names.update(self.config_variables)
+        names.update(name for rule in self.roles for name in rule.variables)
+        return names - {"", "TMUX_PANE"}
+
+    def recognises(self, argv: Sequence[str]) -> bool:
+        """Whether a process is this agent. A shell script of its name is not, unless it says so."""
+        return self._own_word(argv) is not None
+
+    def arguments(self, argv: Sequence[str]) -> list[str] | None:
+        """What follows the interpreter and the program. None if this is another program."""
+        index = self._own_word(argv[:_MAX_PROGRAM_WORDS])
+        return None if index is None else list(argv[index + 1 :])
+
+    def _own_word(self, argv: Sequence[str]) -> int | None:
+        """The index of the script, or else of the program, that is this agent."""
+        if not argv:
+            return None
+        name, scripts = os.path.basename(argv[0]), []
+        is_other = bool(self.interpreters and re.fullmatch(self.interpreters, name))
+        if name.lower().startswith(_INTERPRETERS) or (is_other and "-c" not in argv[:2]):
+            scripts = [index for index, word in enumerate(argv) if index and word[:1] != "-"]
+        for index in [*scripts[:1], 0]:
+            is_named = os.path.basename(argv[index]) in self.programs
+            if is_named or any(part in argv[index] for part in self.packages):
+                return index
+        return None
+
+    def role(self, env: Environment, argv: Sequence[str], *, exact: bool = True) -> Role:
+        """Without `exact`, the words come from `ps`, and may be part of a prompt."""
+        arguments = self.arguments(argv)
+        if arguments is None:  # it runs under a name that we do not know
+            arguments = list(argv[1:])
+        line = command_line(self.resume or Resume(()), arguments, exact=exact)
+        return next((rule.role for rule in self.roles if rule.holds(env, line)), Role.OWNER)
+
+    def session_of(self, payload: Json) -> str:
+        is_subagents = bool(self.subagent_member and dig(payload, *self.subagent_member.split(".")))
+        return "" if is_subagents else text(payload, *self.session_member.split("."))
+
+    def folder(self, env: Environment) -> str:
+        """Where it keeps its settings."""
+        profile = next((env[name] for name in self.profile_variables if name in env), "")
+        values = {"HOME": "", **env, "profile": "" if profile == "default" else profile}
+        for template in self.folders[:-1]:
+            if all(values.get(name) for name in re.findall(r"\{(\w+)\}", template)):
+                return fill(template, values)
+        return fill(self.folders[-1], values)
+
+    def status_folder(self, env: Environment) -> str:
+        """Where each running agent keeps PID.json, whose versions go to on_status. Or empty."""
+        return fill(self.status_files, {"folder": self.folder(env)})
+
+    def integration(self, context: InstallContext) -> Integration:
+        """What `setup` does for this agent."""
+        folder = self.folder(context.env)
+        values = {**context.env, "folder": folder, "label": self.label}
+        edits = [edit_for(recipe, self, context, values) for recipe in self.install]
+        steps = [fill(step, values) for step in self.steps]
+        if not edits:
+            steps = [
+                f"At {event}, have it run: {context.command(self.name, event, hooks.reply)}"
+                for event, hooks in self.hook_by_event.items()
+            ]
+        integration = Integration(folder, edits, steps)
+        if self.plugin_pattern and re.search(self.plugin_pattern, context.read(edits[0].path)):
+            return integration._replace(provided_by=f"the {self.label} plugin")
+        return integration
+
+
+SCRIPT = Spec("script", "script", Reader)  # of a state that `claude-status set` put on a pane

@@ -1,0 +1,1 @@
+"""The files in which users describe agents. Nothing else in this layer touches the system."""
