@@ -1,0 +1,227 @@
+"""All typing goes through here: keys reach the process that they are meant for, or nothing.
+
+tmux can only put bytes in a terminal's queue, and whoever reads next gets them. So each key has
+three steps. We check that the process reads that terminal. tmux checks the pane once more, in the
+same call that types. Then we watch the queue, and take back what the process does not read.
+
+So an agent never has one key waiting behind another. If it dies in the very moment that one
+arrives, that one may reach its shell, but no Enter can follow it.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+import select
+import termios
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from glob import glob
+from typing import NamedTuple
+
+from claude_status.core.errors import UserError
+from claude_status.system.processes import Process, processes
+from claude_status.tmux.gateway import Command, Tmux, record_format, records, script
+from claude_status.tmux.language import equal
+
+MAX_TEXT = 8000  # bytes; one tmux call holds little more
+_PATIENCE = 0.5  # seconds that a key may stay unread
+SHELL_PATIENCE = 10.0  # after a reboot, a prompt that asks git can be slow
+# Programs that run the pane's shell on a second terminal, and pass every key on to it. The first
+# four are Kiro CLI and its earlier names, whose process is called, say, `zsh (kiro-cli-term)`.
+_RELAY = re.compile(r"\((kiro-cli-term|qterm|cwterm|figterm)\)|^(\S*/)?script( |$)")
+_RELAY_TIME = 0.03  # seconds that a key may spend between the two terminals
+_CONTROL = re.compile(r"[\0-\x08\x0b-\x1f\x7f-\x9f]")  # all but tab and newline
+# A format that says why tmux would not hand keys to the pane's program alone; else it is empty.
+_OBSTACLE = (
+    "#{?pane_dead,has ended,"
+    "#{?pane_in_mode,is in copy mode or shows a tmux menu,"
+    "#{?pane_synchronized,is synchronized,"
+    "#{?pane_input_off,has its input turned off,}}}}"
+)
+
+
+class _PaneState(NamedTuple):
+    pid: str
+    tty: str
+    program: str
+    obstacle: str
+
+
+class Keyboard:
+    """Types to one process in one pane. Every method blocks, and a refusal is a UserError.
+
+    An agent whose terminal is in line mode has stopped reading. That is not so of a shell, which
+    goes in and out of that mode, and may take its time over a prompt.
+    """
+
+    def __init__(
+        self, tmux: Tmux, pane: str, pid: int, started: str, *, is_shell: bool = False
+    ) -> None:
+        if not tmux.pid:  # another server could answer at the same socket
+            raise UserError("its tmux server is not known")
+        self._tmux, self._pane, self._pid, self._started = tmux, pane, pid, started
+        self._is_shell = is_shell
+
+    def check(self) -> None:
+        """Refuse now what a key would be refused for."""
+        self._terminals(self._read_pane())
+
+    def press(self, key: str) -> None:
+        """One key, by tmux's name for it."""
+        self._send(["send-keys", "-t", self._pane, key])
+
+    def type(self, character: str) -> None:
+        self._send_text(_plain(character), [])
+
+    def paste(self, text: str) -> None:
+        """In a paste's brackets, if the program has asked for them."""
+        text = _plain(text)
+        if "\n" in text[1:]:
+            # A shell would run these lines, so one character first proves that they are read.
+            self._send_text(text[0], ["-p"])
+            text = text[1:]
+        self._send_text(text, ["-p"])
+
+    def _send_text(self, text: str, flags: list[str]) -> None:
+        """Through a buffer, so that tmux never parses the text."""
+        buffer = f"claude-status-{os.urandom(4).hex()}"
+        self._tmux.run(["set-buffer", "-b", buffer, "--", text])
+        try:
+            self._send(["paste-buffer", "-d", *flags, "-b", buffer, "-t", self._pane])
+        except UserError:
+            self._tmux.run(["delete-buffer", "-b", buffer], check=False)
+            raise
+
+    def _send(self, command: Command) -> None:
+        pane = self._read_pane()
+        # An obstacle, or another program in the foreground, makes the two sides differ.
+        program = re.sub(r"[#,}]", r"#\g<0>", pane.program)
+        unchanged = equal(_OBSTACLE + "#{pane_current_command}", program)
+        refuse = script(["display-message", "-p", "refused"])
+        guarded = ["if-shell", "-F", "-t", self._pane, unchanged, script(command), refuse]
+        with ExitStack() as stack:
+            terminals = [stack.enter_context(_opened(path)) for path in self._terminals(pane)]
+            if not self._is_shell and any(map(_has_unread, terminals)):
+                raise UserError("it has not read the keys before this one")
+            if self._tmux.run(guarded).strip() == "refused":
+                self.check()
+                raise UserError("its pane has just changed")
+            self._wait_until_read(terminals)
+
+    def _read_pane(self) -> _PaneState:
+        fields = ["#{pane_id}", "#{pane_pid}", "#{pane_tty}", "#{pane_current_command}", _OBSTACLE]
+        query = ["display-message", "-p", "-t", self._pane, record_format("pane", fields)]
+        for id, *rest in records(self._tmux.run(query), "pane"):
+            if id == self._pane:
+                return _PaneState(*rest)
+        raise UserError("its pane has closed")
+
+    def _terminals(self, pane: _PaneState) -> list[str]:
+        """The pane's terminal, then any behind a relay. Refuses unless the process reads them."""
+        if pane.obstacle:
+            raise UserError(f"its pane {pane.obstacle}")
+        process = processes.find_now(self._pid)
+        if process is None or process.started != self._started:
+            raise UserError("it has exited")
+        if process.stopped:
+            raise UserError("it is suspended")
+        paths = [pane.tty]
+        if process.tty != processes.device(pane.tty):
+            paths += [terminal_of(inner) for inner in _behind_relays(int(pane.pid))]
+        if not process.tty or process.tty != processes.device(paths[-1]):
+            raise UserError("it is not on its pane's own terminal; is it inside an editor?")
+        if process.group != process.foreground:
+            raise UserError("another program has its terminal")
+        with _opened(paths[-1]) as terminal:
+            if self._has_stopped_reading(terminal):
+                raise UserError("it is not reading keys")
+        return paths
+
+    def _has_stopped_reading(self, terminal: int) -> bool:
+        """A program puts its terminal back in line mode before it exits or suspends itself."""
+        return not self._is_shell and bool(termios.tcgetattr(terminal)[3] & termios.ICANON)
+
+    def _wait_until_read(self, terminals: list[int]) -> None:
+        deadline = time.monotonic() + (SHELL_PATIENCE if self._is_shell else _PATIENCE)
+        if len(terminals) > 1:
+            time.sleep(_RELAY_TIME)
+        try:
+            while any(map(_has_unread, terminals)):
+                if self._has_stopped_reading(terminals[-1]) or time.monotonic() > deadline:
+                    _take_back(terminals)
+                    raise UserError("it is not reading keys")
+                time.sleep(0.001)
+            # In line mode, half a line does not show as unread.
+            if self._has_stopped_reading(terminals[-1]):
+                _take_back(terminals)
+        except termios.error:
+            pass  # the key has closed the pane
+
+
+def foreground(pane_pid: int) -> Process | None:
+    """The leader of the job that gets a pane's keys."""
+    first = processes.find_now(pane_pid)
+    last = [first, *_behind_relays(pane_pid)][-1]
+    return processes.find(last.foreground) if last else None
+
+
+def terminal_of(process: Process) -> str:
+    """The path of its terminal, or an empty string."""
+    paths = glob("/dev/pts/[0-9]*") or glob("/dev/ttys[0-9]*")
+    return next((path for path in paths if processes.device(path) == process.tty), "")
+
+
+def modes(path: str) -> tuple[int, int]:
+    """A terminal's input modes and local modes."""
+    with _opened(path) as terminal:
+        input_modes, _, _, local_modes, *_ = termios.tcgetattr(terminal)
+    return input_modes, local_modes
+
+
+def _behind_relays(pane_pid: int) -> Iterator[Process]:
+    """For each relay in the foreground, outermost first: its child on the next terminal."""
+    process = processes.find(pane_pid)
+    while process and (relay := processes.find(process.foreground)) and not relay.stopped:
+        if not _RELAY.search(" ".join(processes.argv(relay.pid)[:2])):
+            return
+        children = (child for child in processes.everything() if child.parent == relay.pid)
+        process = next((child for child in children if child.tty not in (0, relay.tty)), None)
+        if process:
+            yield process
+
+
+def _plain(text: str) -> str:
+    """A control character could end a paste early, and tmux 3.7 would spell it out."""
+    text = re.sub(r"\r\n?", "\n", text)
+    if _CONTROL.search(text):
+        raise UserError("the text holds a control character")
+    if len(os.fsencode(text)) > MAX_TEXT:
+        raise UserError(f"text is limited to {MAX_TEXT} bytes")
+    return text
+
+
+@contextmanager
+def _opened(path: str) -> Iterator[int]:
+    try:
+        terminal = os.open(path, os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK)
+        try:
+            yield terminal
+        finally:
+            os.close(terminal)
+    except (OSError, termios.error):
+        raise UserError("its terminal cannot be read") from None
+
+
+def _has_unread(terminal: int) -> bool:
+    return bool(select.select([terminal], [], [], 0)[0])
+
+
+def _take_back(terminals: list[int]) -> None:
+    """Repeatedly, because tmux keeps what does not fit in the queue and then sends it."""
+    for _ in range(16):
+        for terminal in terminals:
+            termios.tcflush(terminal, termios.TCIFLUSH)
+        if not select.select(terminals, [], [], 0.01)[0]:
+            return
