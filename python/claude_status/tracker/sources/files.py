@@ -1,0 +1,97 @@
+"""Hands each reader its agent's status file and log."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from functools import partial
+
+from claude_status.agents.payloads import Json, text
+from claude_status.agents.spec import Role, Spec
+from claude_status.system.followed_files import LogTail
+from claude_status.system.loop import Callback
+from claude_status.system.processes import ProcessTable
+from claude_status.system.watcher import Watcher
+from claude_status.tracker.admission import Admission
+from claude_status.tracker.agent import Agent
+from claude_status.tracker.tracker import Tracker
+
+
+class Files:
+    def __init__(self, tracker: Tracker, admission: Admission, read_hooks: Callback) -> None:
+        self.tracker, self.admission, self._read_hooks = tracker, admission, read_hooks
+        self.watcher = Watcher[Agent](tracker.loop, self._read)
+        self._followed: dict[Agent, tuple[str, ...]] = {}  # with the logs that each had
+        self._unread: set[Agent] = set()  # new, or with a status file caught half-written
+        tracker.on_change.append(self._follow)
+
+    def are_polled(self) -> bool:
+        return not self.watcher.pushes
+
+    def read_due(self) -> None:
+        due, self._unread = self._unread | self.watcher.due(), set()
+        self._read(due)
+
+    def read_all(self) -> None:
+        """In case the watcher missed a change. It also lets go of the agents that have left."""
+        agents = list(self.tracker.agents.values())
+        self._followed = {agent: _logs(agent) for agent in agents}
+        self.watcher.follow_only({agent: _paths(agent) for agent in agents})
+        self._read(agents)
+
+    def read_status(self, agent: Agent, until: float | None = None) -> None:
+        """With `until`, only what was written before a hook of that time."""
+        path, now = _paths(agent)[0], self.tracker.loop.time()
+        news = agent.status_file.poll(path, now, until) if path else None
+        if agent.status_file.is_torn:
+            self._unread.add(agent)
+        if news:
+            content, written_at = news
+            if not is_about(agent.spec, content, agent.pid, self.tracker.processes):
+                content = None
+            if until is None:
+                written_at += 1e-6  # file times are coarse: on a tie, this came after the hook
+            read = partial(agent.reader.on_status, content, written_at)
+            label = f"status file {(content or {}).get('status', 'missing')}"
+            self.tracker.feed(agent, label, read, until or now)
+
+    def read_log(self, agent: Agent) -> None:
+        entries = agent.log.poll(agent.reader.log_path, agent.spec.log_markers)
+        agent.has_log = entries is not None
+        for entry in entries or ():
+            self.tracker.feed(agent, "log", partial(agent.reader.on_log, entry))
+        paths = dict(agent.reader.subagent_logs)
+        known = agent.subagent_tails  # a new one is read whole: it may have ended already
+        agent.subagent_tails = {id: known.get(id) or LogTail(paths[id]) for id in paths}
+        for id, tail in agent.subagent_tails.items():
+            for entry in tail.poll(paths[id], agent.spec.log_markers) or ():
+                self.tracker.feed(agent, "log", partial(agent.reader.on_subagent_log, id, entry))
+
+    def _follow(self, agent: Agent) -> None:
+        if self._followed.get(agent) != _logs(agent):
+            self._followed[agent] = _logs(agent)
+            self._unread.add(agent)
+            self.watcher.follow(agent, _paths(agent))
+
+    def _read(self, agents: Collection[Agent]) -> None:
+        if agents:
+            self._read_hooks()  # a hook that came before the change must be heard before it
+            for agent in agents:
+                if self.tracker.agents.get(agent.id) is agent:
+                    self.read_status(agent)
+                    self.read_log(agent)
+            self.admission.pair_hosted()
+
+
+def _logs(agent: Agent) -> tuple[str, ...]:
+    return agent.reader.log_path, *agent.reader.subagent_logs.values()
+
+
+def _paths(agent: Agent) -> tuple[str, ...]:
+    """Of its status file and its logs. Each is empty if it has none."""
+    folder = "" if agent.role is Role.RELAYED else agent.spec.status_folder(agent.env)
+    return folder and f"{folder}/{agent.own_pid or agent.pid}.json", *_logs(agent)
+
+
+def is_about(spec: Spec, content: Json | None, pid: int, processes: ProcessTable) -> bool:
+    """A status file is named after a pid, which another sandbox or machine can have too."""
+    return processes.is_in_domain(pid, text(content, spec.domain_member))

@@ -1,0 +1,63 @@
+"""Hands each reader its pane's title."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from functools import partial
+
+from claude_status.core.states import State
+from claude_status.tmux.gateway import record_format, records
+from claude_status.tmux.server import Server
+from claude_status.tracker.admission import Admission
+from claude_status.tracker.sources.hooks import Hooks
+from claude_status.tracker.tracker import Tracker
+
+_QUERY = ["list-panes", "-aF", record_format("title", ["#{pane_id}", "#{pane_title}"])]
+
+
+class Titles:
+    def __init__(self, tracker: Tracker, admission: Admission, hooks: Hooks) -> None:
+        self.tracker, self.admission, self.hooks = tracker, admission, hooks
+        self._asking: set[str] = set()  # servers; a slow one must not pile up questions
+        tracker.on_snapshot.append(self._take_snapshot_titles)
+
+    def are_polled(self) -> bool:
+        return any(agent.has_title for agent in self.tracker.agents.values())
+
+    def read_idle_too(self) -> None:
+        self.read(skipped=())
+
+    def read(self, skipped: Collection[State] = (State.IDLE, State.DONE)) -> None:
+        wanted = {
+            agent.server
+            for agent in self.tracker.agents.values()
+            if agent.has_title and agent.status.state not in skipped
+            if agent.reader.needs_title()
+        }
+        for key in wanted & self.tracker.servers.keys() - self._asking:
+            server = self.tracker.servers[key]
+            self._asking.add(key)
+            server.send([_QUERY], partial(self._take_polled_titles, server))
+
+    def _take_polled_titles(self, server: Server, ok: bool, output: str) -> None:
+        self._asking.discard(server.key)
+        self._take_titles(server, {row[0]: row[1] for row in records(output, "title")})
+
+    def _take_snapshot_titles(self, server: Server) -> None:
+        self._take_titles(server, {id: pane.title for id, pane in server.snapshot.panes.items()})
+
+    def _take_titles(self, server: Server, titles: dict[str, str]) -> None:
+        agents = [a for a in self.tracker.agents_of(server) if a.has_title or a.spec.name_in_title]
+        if not agents:
+            return
+        self.hooks.read()  # a hook that came before the title must be heard before it
+        for agent in agents:
+            title = titles.get(agent.pane)
+            if title is not None and title != agent.title and not agent.facts.suspended:
+                agent.title = title
+                agent.reader.take_name_from(title)
+                if agent.has_title:
+                    self.tracker.feed(agent, "title", partial(agent.reader.on_title, title))
+                else:
+                    self.tracker.touch(agent)
+        self.admission.pair_hosted()

@@ -1,0 +1,35 @@
+"""The steps from each earlier version of state.json to the next."""
+
+from __future__ import annotations
+
+from claude_status.agents.upgrades import reader_from_version_1
+from claude_status.system.stored import Format, Json
+
+
+def _from_version_1(content: Json) -> Json:
+    storage = {name: content[name] for name in ("servers", "handled", "heard") if name in content}
+    return {
+        "agents": [_agent_from_version_1(agent) for agent in content["agents"]],
+        "storage": {**content.get("memory", {}), **storage},
+    }
+
+
+def _agent_from_version_1(agent: Json) -> Json:
+    """One `adapter` held both the agent's facts and its reader's fields."""
+    adapter, hints = dict(agent["adapter"]), dict(agent.get("terminal", {}))
+    tty, holder, started = (hints.pop(name, "") for name in ("tty", "holder", "holder_started"))
+    adapter["shown_session"] = adapter.get("shows", "")
+    reader, timers = reader_from_version_1(agent["kind"], adapter, adapter.get("timers", {}))
+    return {
+        **agent,
+        **{name: adapter[name] for name in ("facts", "pid", "env", "now") if name in adapter},
+        "has_hooks": adapter.get("hooked", False),
+        "has_log": adapter.get("logged", False),
+        "timers": timers,
+        "reader": reader,
+        "hints": hints,
+        "terminal": [tty, int(holder), started] if tty else None,
+    }
+
+
+FORMAT = Format((_from_version_1,))
