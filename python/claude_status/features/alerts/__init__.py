@@ -1,0 +1,1 @@
+"""Tells the user of a wait: `policy` decides when, `notifier` whether, and `delivery` how."""

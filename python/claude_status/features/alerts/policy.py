@@ -1,0 +1,194 @@
+"""Which waits deserve an alert, when, and in what words. Pure: the time is an argument.
+
+- A wait is one agent's stay in one state. It alerts once, after it has lasted for SETTLE.
+- Waits that begin close together are held back to go as one message.
+- An agent that is still blocked gets one reminder.
+- A wait that began while the user was here is announced once they are away, if it is still open.
+- A wait that was there before we knew its agent, or that the user has parked, stays silent.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Sequence
+from typing import Any, NamedTuple
+
+from claude_status.core.board import Row, by_urgency
+from claude_status.core.reasons import CUT_OFF, Reason
+from claude_status.core.states import BLOCKED, WAITING, State
+from claude_status.core.text import one_line
+
+SETTLE = 1.0
+MAX_HOLD = 3.0  # for the rest of a burst
+GAP = 3.0  # between two messages
+OLD = 30.0  # a wait of this age is no news
+
+_SILENT_REASONS = {Reason.RETRYING, Reason.UNREAD, *CUT_OFF}
+_WANTS = {
+    (State.QUESTION, Reason.PERMISSION): "needs permission",
+    (State.QUESTION, Reason.NONE): "has a question",
+    (State.PLAN, Reason.NONE): "has a plan to approve",
+    (State.ERROR, Reason.NONE): "hit an error",
+    (State.DONE, Reason.ASKS): "asks",
+    (State.DONE, Reason.NONE): "is done",
+}
+_NAMED_IN_A_BURST = 4
+
+
+class Alert(NamedTuple):
+    event: str  # wait, reminder, died or test
+    row: Row
+
+
+class _Wait(NamedTuple):
+    name: str  # its state and start, which tell it from the agent's next wait
+    event: str = ""  # the alert that it is still to get, if any
+    due: float = 0.0
+    is_kept_for_away: bool = False  # it came due while the user was here
+    was_told: bool = False  # to them, at their desk
+
+
+_RETRY = _Wait("retry")
+
+
+class Policy:
+    def __init__(self, saved: dict[str, list[Any]]) -> None:
+        known = len(_Wait._fields)  # a later release may keep more
+        self.waits = {id: _Wait(*wait[:known]) for id, wait in saved.items()}  # by agent
+        self._rows: dict[str, Row] = {}
+        self._deaths: list[tuple[float, Row]] = []
+        self._hosts: set[str] = set()
+        self._sent_at = float("-inf")
+        self._away_since: float | None = None
+
+    def observe(
+        self,
+        board: Sequence[Row],
+        now: float,
+        hosts: Collection[str] = (),
+        was_found: Callable[[Row], bool] = lambda row: False,
+        is_away: bool = False,
+    ) -> None:
+        """`hosts` are those connected. `was_found` tells a wait that is older than its `since`."""
+        if not is_away:
+            self._away_since = None
+        elif self._away_since is None or self._away_since > now:
+            self._away_since = now
+        before, self.waits = self.waits, {}
+        self._rows = {row.id: row for row in board if _is_wait(row)}
+        for id, row in self._rows.items():
+            name, wait = _name(row.state, row.since), before.get(id)
+            if wait is None or wait.name != name:
+                if row.host:  # its clock says nothing here
+                    is_old = row.host not in self._hosts
+                else:  # a failure after retries has the `since` of the first retry
+                    is_old = (now - row.since > OLD and wait != _RETRY) or was_found(row)
+                wait = _Wait(name) if is_old else _Wait(name, "wait", now + SETTLE)
+                if row.reason is Reason.DIED and not row.host:  # `died` has its first alert
+                    wait = _Wait(name, is_kept_for_away=not is_away, was_told=True)
+            elif wait.event == "wait" and wait.due > now + SETTLE:  # the clock was set back
+                wait = wait._replace(due=now)
+            self.waits[id] = _Wait(name) if row.parked else wait
+        self.waits.update({row.id: _RETRY for row in board if row.reason is Reason.RETRYING})
+        for id, wait in before.items():  # its host may be back in time
+            if wait.event == "reminder" and wait.due > now:
+                self.waits.setdefault(id, wait)
+        self._hosts = set(hosts)
+
+    def silence(self, id: str, state: State, since: float) -> None:
+        self.waits[id] = _Wait(_name(state, since))
+
+    def died(self, row: Row, now: float) -> None:
+        if row.is_mid_turn and not row.parked:
+            self._deaths.append((now + SETTLE, row))
+
+    def due_at(self, now: float) -> float | None:
+        """When `take` will next have something."""
+        times = [due for due, _ in self._deaths]
+        times += [self.waits[id].due for id in self._rows if self.waits[id].event]
+        if self._away_since is not None:
+            times += [self._away_since for id in self._rows if self.waits[id].is_kept_for_away]
+        if not times:
+            return None
+        first = min(times)
+        end_of_burst = max(due for due in times if due <= max(first, now) + SETTLE)
+        end_of_gap = min(self._sent_at, now) + GAP
+        return max(min(end_of_burst, first + MAX_HOLD), end_of_gap)
+
+    def take(self, now: float, reminder_delay: Callable[[Row], float]) -> list[Alert]:
+        """The alerts for one message, most urgent first. None is given twice."""
+        due_at = self.due_at(now)
+        if due_at is None or now < due_at:
+            return []
+        events = {row: "died" for due, row in self._deaths if due <= now}
+        self._deaths = [(due, row) for due, row in self._deaths if due > now]
+        is_away = self._away_since is not None
+        for id, row in self._rows.items():
+            wait = self.waits[id]
+            if wait.event and wait.due <= now:
+                event, may_remind = wait.event, wait.event == "wait"
+            elif wait.is_kept_for_away and is_away:
+                event, may_remind = "wait", bool(wait.event)  # its reminder starts over
+            else:
+                continue
+            events[row] = "died" if row.reason is Reason.DIED else event
+            delay = reminder_delay(row) if may_remind and row.state in BLOCKED else 0
+            is_kept = not is_away and (event == "wait" or wait.is_kept_for_away)
+            next_event = "reminder" if delay else ""
+            self.waits[id] = _Wait(wait.name, next_event, now + delay, is_kept, wait.was_told)
+        return [Alert(events[row], row) for row in by_urgency(events)]
+
+    def is_repeat(self, alert: Alert) -> bool:
+        """Whether the user's terminal has had it already, before they left."""
+        wait = self._wait_of(alert.row)
+        return wait is not None and wait.was_told and alert.event != "reminder"
+
+    def note_outcome(self, alert: Alert, *, was_told: bool, is_away: bool) -> None:
+        """Just before sending we ask tmux afresh, and may find that the user has come or gone."""
+        if wait := self._wait_of(alert.row):
+            is_kept = not is_away and (alert.event != "reminder" or wait.is_kept_for_away)
+            was_told = was_told or wait.was_told
+            self.waits[alert.row.id] = wait._replace(is_kept_for_away=is_kept, was_told=was_told)
+
+    def _wait_of(self, row: Row) -> _Wait | None:
+        wait = self.waits.get(row.id) if row.id in self._rows else None
+        return wait if wait and wait.name == _name(row.state, row.since) else None
+
+    def sent(self, now: float) -> None:
+        self._sent_at = now
+
+    def has_untold_deaths(self) -> bool:
+        return bool(self._deaths)
+
+
+def _name(state: State, since: float) -> str:
+    return f"{state} {round(since, 3)}"
+
+
+def _is_wait(row: Row) -> bool:
+    return row.urgency in WAITING and row.reason not in _SILENT_REASONS
+
+
+def words(alerts: Sequence[Alert]) -> tuple[str, str]:
+    """A title and a body: one line each, with no control characters."""
+    if len(alerts) == 1:
+        event, row = alerts[0]
+        detail = "" if event == "died" else one_line(row.detail, 120)
+        return _headline(alerts[0]), ": ".join(filter(None, (_where(row), detail)))
+    parts = [f"{_where(a.row)}: {_headline(a)}" for a in alerts[:_NAMED_IN_A_BURST]]
+    if len(alerts) > len(parts):
+        parts.append(f"{len(alerts) - len(parts)} more")
+    return f"{len(alerts)} agents need you", " | ".join(parts)
+
+
+def _headline(alert: Alert) -> str:
+    event, row = alert
+    if event == "test":
+        return f"{row.agent} test alert"
+    if event == "died":
+        return one_line(f"{row.agent} died mid-turn")
+    wants = _WANTS.get((row.state, row.reason)) or _WANTS[row.state, Reason.NONE]
+    return one_line(f"{row.agent} {'still ' if event == 'reminder' else ''}{wants}")
+
+
+def _where(row: Row) -> str:
+    return one_line(row.full_name, 120)

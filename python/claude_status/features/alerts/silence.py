@@ -1,0 +1,48 @@
+"""The agents that raise no alert for now: those that are muted, and those being answered."""
+
+from __future__ import annotations
+
+from claude_status.core.board import EVERY_AGENT, Row
+from claude_status.tracker.interface import AgentView, Feature, Tracking
+
+_LAST_ALERT = 10.0  # seconds for which the death of a muted agent stays silent too
+
+
+class Silence(Feature):
+    def __init__(self, tracker: Tracking) -> None:
+        super().__init__(tracker)
+        self._storage = tracker.storage("muted")
+        self._muted: dict[str, float | None] = dict(self._storage.get({}))
+        self._attended: dict[str, float] = {}  # until when, by row
+
+    def mute(self, id: str, seconds: float | None) -> None:
+        """With no seconds, until it is unmuted."""
+        until = None if seconds is None else self.tracker.loop.time() + seconds
+        self._keep({**self.muted(), id: until})
+
+    def unmute(self, id: str) -> None:
+        others = {other: until for other, until in self.muted().items() if other != id}
+        self._keep({} if id == EVERY_AGENT else others)
+
+    def muted(self) -> dict[str, float | None]:
+        """Until when, by the id of a row or EVERY_AGENT."""
+        now = self.tracker.loop.time()
+        return {id: until for id, until in self._muted.items() if until is None or until > now}
+
+    def attend(self, id: str, seconds: float) -> None:
+        now = self.tracker.loop.monotonic()
+        self._attended = {other: until for other, until in self._attended.items() if until > now}
+        self._attended[id] = now + seconds
+
+    def covers(self, row: Row) -> bool:
+        is_attended = self._attended.get(row.id, 0) > self.tracker.loop.monotonic()
+        return is_attended or not self.muted().keys().isdisjoint((row.id, EVERY_AGENT))
+
+    def on_departure(self, agent: AgentView, row: Row) -> None:
+        if agent.id in self._muted:
+            self.mute(agent.id, _LAST_ALERT)
+
+    def _keep(self, muted: dict[str, float | None]) -> None:
+        self._muted = muted
+        self._storage.set(muted)
+        self.tracker.send_board_soon()

@@ -1,0 +1,87 @@
+"""Leaves a row for an agent that died mid-turn, until the user has been there or dismissed it."""
+
+from __future__ import annotations
+
+import re
+import shlex
+from collections.abc import Sequence
+
+from claude_status.core.board import Row
+from claude_status.core.events import Seen
+from claude_status.core.reasons import Reason
+from claude_status.core.transitions import Transition
+from claude_status.features.recorder.recorder import Recorder
+from claude_status.system.processes import processes
+from claude_status.tmux import messages
+from claude_status.tmux.server import Server
+from claude_status.tracker.interface import AgentView, Feature, Tracking
+
+MAX_ROWS = 64
+_KEYSTROKE = 3.0  # from the key that ends an agent until we notice
+_ASK_EXITS = ["display-message", "-p", "#{@_claude_exited}"]
+
+
+class Deaths(Feature):
+    def __init__(self, tracker: Tracking, recorder: Recorder) -> None:
+        super().__init__(tracker)
+        self._recorder = recorder
+        self._rows = [id for id, agent in tracker.agents.items() if agent.stands_for]
+
+    def on_departure(self, agent: AgentView, row: Row) -> None:
+        if agent.id in self._rows:
+            self._rows.remove(agent.id)
+        if agent.is_script or agent.facts.exited or not row.is_mid_turn:
+            return
+        if processes.is_alive(agent.pid, agent.started):
+            return
+        if server := self.tracker.servers.get(agent.server):
+            server.refresh(lambda: self._ask_tmux(server, agent))
+        elif not agent.server and (agent.terminal is None or agent.terminal.is_open()):
+            self._leave_row(agent)
+
+    def on_transition(self, agent: AgentView, transition: Transition) -> None:
+        if transition.before.reason is not Reason.DIED:
+            return
+        self.tracker.loop.later(0, lambda: self.tracker.remove(agent.id))
+        server = self.tracker.servers.get(agent.server)
+        if server and transition.was_caused_by(Seen):
+            server.refresh(lambda: _tell_visitors(server, agent.pane, transition.before.detail))
+
+    def on_agents(self, agents: Sequence[AgentView]) -> None:
+        """A conversation that runs again needs no row."""
+        running = {a.reader.session_id for a in agents if self._rows and not a.facts.exited}
+        for id in list(self._rows):
+            if self.tracker.agents[id].reader.session_id in running - {""}:
+                self.tracker.remove(id)
+
+    def _ask_tmux(self, server: Server, agent: AgentView) -> None:
+        """It has not died if the user closed its pane or server, or was typing there."""
+
+        def read(ok: bool, output: str) -> None:
+            snapshot, now = server.snapshot, self.tracker.loop.time()
+            ended_itself = agent.pane in [*snapshot.panes, *re.findall(r"%\d+", output)]
+            last_keys = [c.activity for c in snapshot.clients if c.pane_id == agent.pane]
+            was_typed = any(at > max(agent.since, now - _KEYSTROKE) for at in last_keys)
+            if ok and ended_itself and not was_typed:
+                self._leave_row(agent)
+
+        server.send([_ASK_EXITS], read)
+
+    def _leave_row(self, agent: AgentView) -> None:
+        session_id, resume = agent.reader.session_id, agent.spec.resume
+        detail = "Died mid-turn"
+        if self._recorder.can_restore(agent.spec.name, session_id):
+            detail += ". To resume it: claude-status restore"
+        elif resume and session_id:
+            detail += f". To resume it: {shlex.join([*resume.command, session_id])}"
+        if id := self.tracker.stand_in_for(agent, detail):
+            self._rows.append(id)
+        for oldest in self._rows[:-MAX_ROWS]:
+            self.tracker.remove(oldest)
+
+
+def _tell_visitors(server: Server, pane: str, detail: str) -> None:
+    """The pane itself shows only a shell."""
+    for client in server.snapshot.clients:
+        if client.pane_id == pane:
+            server.send(messages.commands(server.tmux, server.snapshot, detail, client.name))

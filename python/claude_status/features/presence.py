@@ -1,0 +1,73 @@
+"""Tells whether the user is away: no terminal is attached, or none has had a key for a while."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from contextlib import suppress
+
+from claude_status.tmux.server import Server
+from claude_status.tmux.snapshot import Client
+from claude_status.tracker.interface import Feature, Tracking
+
+_OPTION = "@claude_away_minutes"
+
+
+class Presence(Feature):
+    """Ask `is_away` in `on_board`, which follows each snapshot, and comes every few seconds."""
+
+    def __init__(self, tracker: Tracking) -> None:
+        super().__init__(tracker)
+        # After a long absence, each gets the client that is back, and when the user was last here.
+        self.on_return: list[Callable[[Server, Client, float], None]] = []
+        self._storage = tracker.storage("last key")
+        self._last_key = float(self._storage.get(0))
+        self._keys: dict[str, dict[int, float]] = {}  # each client's last, by server and pid
+        self._was_away = False
+
+    def is_away(self) -> bool:
+        now, servers = self.tracker.loop.time(), self.tracker.servers
+        if any(not (server.refreshed_at or server.is_idle) for server in servers.values()):
+            return False  # we have just started, and have yet to hear who is attached
+        return not any(
+            now - at < _limit(servers[key])
+            for key, clients in self._keys.items()
+            for at in clients.values()
+            if key in servers
+        )
+
+    def on_snapshot(self, server: Server) -> None:
+        people = [client for client in server.snapshot.clients if client.tty]  # not programs
+        before = self._keys.get(server.key, {})
+        keys = {c.pid: _last_key(server, c, before.get(c.pid, 0)) for c in people}
+        self._keys = {key: self._keys[key] for key in self._keys.keys() & self.tracker.servers}
+        self._keys[server.key] = keys
+        # The gap between two keys also tells of a night that the machine slept through.
+        client = max(people, key=lambda client: keys[client.pid], default=None)
+        if client and keys[client.pid] > self._last_key:
+            left_at, self._last_key = self._last_key, keys[client.pid]
+            if left_at and self._last_key - left_at >= _limit(server):
+                self._storage.set(self._last_key)
+                for callback in self.on_return:
+                    callback(server, client, left_at)
+
+    def on_rows(self) -> None:
+        if self._was_away != self.is_away():
+            self._was_away = not self._was_away
+            self._storage.set(self._last_key)
+
+    def close(self, *, uninstalling: bool) -> None:
+        self._storage.set(self._last_key)
+
+
+def _last_key(server: Server, client: Client, known: float) -> float:
+    """Under `tmux -CC` keys are commands, which tmux does not count. But the pane reads them."""
+    pane = server.snapshot.panes.get(client.pane_id)
+    if client.control and pane:
+        with suppress(OSError):
+            return max(client.activity, known, os.stat(pane.tty).st_atime)
+    return client.activity
+
+
+def _limit(server: Server) -> float:
+    return float(server.settings[_OPTION]) * 60 or float("inf")

@@ -1,0 +1,160 @@
+"""Sends alerts to the user's phone while they are away.
+
+Each URL has a channel of its own, so a service that is down neither delays nor repeats another's.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+from claude_status.core.board import Row
+from claude_status.features.alerts.notifier import Notifier
+from claude_status.features.alerts.policy import Alert, words
+from claude_status.features.complaints import Complaints
+from claude_status.features.presence import Presence
+from claude_status.system import push_job, web_server
+from claude_status.system.loop import Timer
+from claude_status.system.push_job import Job
+from claude_status.tmux.environment import with_environment
+from claude_status.tmux.options import Settings
+from claude_status.tmux.server import Server
+from claude_status.tracker.interface import Feature, Tracking
+
+RETRY_PAUSES = (5.0, 20.0, 60.0)
+_OPTION = "@claude_push_url"
+
+
+class _Unsent(NamedTuple):
+    alert: Alert
+    is_news: Callable[[Alert], bool]
+    failures: int = 0
+
+
+class Push(Feature):
+    def __init__(
+        self, tracker: Tracking, notifier: Notifier, presence: Presence, complaints: Complaints
+    ) -> None:
+        super().__init__(tracker)
+        self.presence, self.complaints = presence, complaints
+        self._channels: dict[str, _Channel] = {}  # by URL
+        notifier.on_away.append(self._add)
+
+    def on_rows(self) -> None:
+        """A new URL is checked at once, so that no push is the first to find a fault."""
+        before, self._channels = self._channels, {}
+        for server in self._places():
+            urls = push_job.urls(self.settings_of(server)[_OPTION])
+            for index, url in enumerate(urls):
+                if url not in self._channels:
+                    self._channels[url] = before.pop(url) if url in before else _Channel(self, url)
+                    self._channels[url].use(server, push_job.label(index, len(urls)))
+        for channel in before.values():
+            channel.close()
+
+    def is_busy(self) -> bool:
+        return any(channel.unsent for channel in self._channels.values())
+
+    def settings_of(self, server: Server | None) -> Settings:
+        return server.settings if server else self.tracker.settings
+
+    def _add(self, alerts: list[Alert], is_news: Callable[[Alert], bool]) -> None:
+        for url, channel in self._channels.items():
+            for alert in alerts:
+                if url in self._urls_for(alert.row):
+                    channel.unsent[alert.row.id] = _Unsent(alert, is_news)
+            channel.send()
+
+    def _urls_for(self, row: Row) -> list[str]:
+        """Those of its own tmux server. An agent anywhere else goes to all that we know."""
+        for server in self.tracker.servers.values():
+            if not row.host and server.tmux.socket == row.socket:
+                return push_job.urls(server.settings[_OPTION])
+        return list(self._channels)
+
+    def _places(self) -> list[Server | None]:
+        """Where options are set. None stands for the config file, which every server reads too."""
+        return [*self.tracker.servers.values()] or [None]
+
+
+class _Channel:
+    """Runs one sender at a time. What piles up meanwhile goes as one message."""
+
+    def __init__(self, push: Push, url: str) -> None:
+        self._push, self._loop, self._url = push, push.tracker.loop, url
+        self.unsent: dict[str, _Unsent] = {}  # by row
+        self._server: Server | None = None
+        self._label = ""
+        self._is_running = self._is_closed = self._is_checked = False
+        self._retry: Timer | None = None
+
+    def use(self, server: Server | None, label: str) -> None:
+        is_new = not self._label
+        self._server, self._label = server, label
+        if is_new:
+            self._check()
+
+    def close(self) -> None:
+        self._is_closed, self.unsent = True, {}
+        self._push.complaints.withdraw(f"Push to {self._label}")
+
+    def send(self) -> None:
+        if self._is_running:
+            return
+        if self._retry:
+            self._retry.cancel()
+        is_away = self._push.presence.is_away()
+        self.unsent = {id: u for id, u in self.unsent.items() if is_away and u.is_news(u.alert)}
+        if self.unsent and not self._is_checked:  # a download must not hold a message up
+            self._check()
+        elif self.unsent:
+            job = self._job([each.alert for each in self.unsent.values()])
+            self._run(job, push_job.SEND_SECONDS, partial(self._after_try, dict(self.unsent)))
+
+    def _check(self) -> None:
+        def checked(problem: str) -> None:
+            self._is_checked = not problem
+            if problem:
+                self.unsent = {}
+                self._complain(problem)
+            self.send()
+
+        self._run(Job(self._url), push_job.CHECK_SECONDS, checked)
+
+    def _after_try(self, tried: dict[str, _Unsent], problem: str) -> None:
+        for id, each in tried.items():
+            if self.unsent.get(id) is not each:  # its agent has newer news
+                continue
+            if problem and each.failures < len(RETRY_PAUSES):
+                self.unsent[id] = each._replace(failures=each.failures + 1)
+            else:
+                del self.unsent[id]
+        if problem and any(each.failures == len(RETRY_PAUSES) for each in tried.values()):
+            self._complain(problem)
+        if self.unsent:
+            failures = min(each.failures for each in self.unsent.values())
+            pause = RETRY_PAUSES[max(0, failures - 1)] if problem else 0
+            self._retry = self._loop.later(pause, self.send)
+
+    def _job(self, alerts: list[Alert]) -> Job:
+        settings = self._push.settings_of(self._server)
+        if not settings.is_on("@claude_push_detail"):
+            alerts = [Alert(event, row._replace(detail="")) for event, row in alerts]
+        row_id = alerts[0].row.id if len(alerts) == 1 else ""
+        return Job(self._url, *words(alerts), web_server.link(settings["@claude_web_url"], row_id))
+
+    def _run(self, job: Job, seconds: float, then: Callable[[str], None]) -> None:
+        def start(env: dict[str, str]) -> None:
+            self._loop.run(push_job.ARGV, ended, timeout=seconds, stdin=job.encode(), env=env)
+
+        def ended(status: int | None, output: str) -> None:
+            self._is_running = False
+            if not self._is_closed:
+                then(push_job.problem(status, output))
+
+        self._is_running = True
+        with_environment(self._server, start)  # for the user's proxy, and their uv
+
+    def _complain(self, problem: str) -> None:
+        self._push.complaints.add(f"Push to {self._label}", problem)

@@ -1,0 +1,126 @@
+"""The file that holds one tmux socket's conversations. Only the tracker writes it."""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+import zlib
+from contextlib import suppress
+from functools import cache
+
+from claude_status.agents import modes, specs
+from claude_status.core.conversations import Entry
+from claude_status.system import paths, stored
+from claude_status.system.files import write_private
+from claude_status.system.record_path import record_path
+
+MAX_DAYS = 14  # for which a conversation that was cut off is kept
+MAX_CUT_OFF = 500  # for each socket
+
+
+def _hold_bypasses(content: stored.Json) -> stored.Json:
+    """Version 1 dropped flags and wrappers without a note, and they may have fenced a bypass in."""
+    for entry in content["entries"].values():
+        spec = specs().get(entry["kind"])
+        if spec and spec.resume and modes.has_bypass(spec.resume, entry["flags"]):
+            entry["missing"] = ["any limits on its bypass, which version 1.0.0 did not record"]
+    return {**content, "machine": ""}
+
+
+FORMAT = stored.Format((_hold_bypasses,))
+
+
+@cache
+def machine() -> str:
+    """A name for this machine that outlasts its host name. Empty if the system has none."""
+    for path in ("/etc/machine-id", "/var/lib/dbus/machine-id"):
+        with suppress(OSError, ValueError), open(path) as stream:
+            if identity := stream.read().strip():
+                return digest(identity)
+    return ""
+
+
+def digest(text: str) -> str:
+    return f"{zlib.crc32(os.fsencode(text)):08x}"
+
+
+def files(ending: str, where: str = "") -> list[str]:
+    where = where or paths.state("resume")
+    with suppress(OSError):
+        return [f"{where}/{name}" for name in os.listdir(where) if name.endswith(ending)]
+    return []
+
+
+class Record:
+    def __init__(self, socket: str) -> None:
+        self.socket, self.path = socket, record_path(socket)
+        self.machine = machine()
+        self.entries: dict[str, Entry] = {}  # by the process that held each
+        self._stamp: tuple[int, int] | None = None  # of the file as we last left it
+
+    @classmethod
+    def read(cls, path: str) -> Record:
+        content = FORMAT.read(path)
+        try:
+            record = cls(content["socket"])
+            record.machine = content["machine"]
+            record.entries = {key: Entry.from_json(e) for key, e in content["entries"].items()}
+        except (LookupError, TypeError, AttributeError) as error:
+            raise stored.Unreadable(repr(error)) from None
+        record.path, record._stamp = path, _stamp(path)
+        return record
+
+    @classmethod
+    def load(cls, path: str) -> Record | None:
+        """A file that cannot be read is set aside."""
+        try:
+            return cls.read(path)
+        except FileNotFoundError:
+            return None
+        except (OSError, ValueError):
+            os.rename(path, f"{path}.{time.time_ns()}.damaged")
+            return None
+
+    def is_intact(self) -> bool:
+        """Whether the file is as we left it. If it was damaged meanwhile, it is set aside."""
+        if _stamp(self.path) == self._stamp:
+            return True
+        self.load(self.path)
+        return False
+
+    def write(self, entries: dict[str, Entry]) -> None:
+        """Waits for the disk, so it gets a copy of the entries and a thread of its own."""
+        self.is_intact()
+        if entries:
+            os.makedirs(os.path.dirname(self.path), mode=0o700, exist_ok=True)
+            content = {
+                "version": FORMAT.version,
+                "machine": machine(),
+                "socket": self.socket,
+                "entries": {key: entry._asdict() for key, entry in entries.items()},
+            }
+            write_private(self.path, json.dumps(content), durable=True)
+        else:
+            with suppress(FileNotFoundError):
+                os.unlink(self.path)
+        self._stamp = _stamp(self.path)
+
+    def cut_off(self) -> dict[str, Entry]:
+        """Newest first."""
+        found = [(key, entry) for key, entry in self.entries.items() if entry.cut_at]
+        return dict(sorted(found, key=lambda item: -item[1].cut_at))
+
+    def excess(self, now: float) -> list[str]:
+        return [
+            key
+            for count, (key, entry) in enumerate(self.cut_off().items())
+            if count >= MAX_CUT_OFF or now - entry.cut_at > MAX_DAYS * 86400
+        ]
+
+
+def _stamp(path: str) -> tuple[int, int] | None:
+    with suppress(OSError):
+        status = os.stat(path)
+        return status.st_mtime_ns, status.st_size
+    return None

@@ -1,0 +1,1 @@
+"""Other machines' agents, read over the user's own ssh."""

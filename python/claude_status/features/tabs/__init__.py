@@ -1,0 +1,1 @@
+"""Badges on the tabs of iTerm2 and Zellij."""
