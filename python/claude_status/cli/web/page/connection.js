@@ -1,0 +1,104 @@
+// The socket to the server, which reconnects by itself. open_page.py describes its messages.
+// Nothing that comes over it may make the page load another: see tokens.py for who may be there.
+
+const SIGNED_OUT = 4401;
+const FULL = 4429;
+const SILENCE = 20_000; // the server speaks every 10 s
+const LONGEST_PAUSE = 5000;
+const MAX_MESSAGE = 64 * 1024; // as in server.py, which would hang up
+
+const calls = new Map(); // those not yet answered, by serial
+let listener, socket, timer;
+let serial = 0;
+let failures = 0;
+let heardAt = 0;
+let clockOffset = 0;
+
+// By the server's clock, in seconds.
+export const now = () => Date.now() / 1000 + clockOffset;
+
+// `handlers` has onBoard(board or undefined), onStale(cause) and onSignedOut().
+export function connect(handlers) {
+  listener = handlers;
+  open();
+  // A phone that wakes may hold a socket that died while it slept.
+  document.addEventListener("visibilitychange", () => {
+    if (!document.hidden && timer && Date.now() - heardAt > SILENCE / 2) lose("Reconnecting", 0);
+  });
+}
+
+// A call is never queued or repeated: an answer must not arrive later than the user thinks.
+export function call(name, members = {}) {
+  return new Promise((resolve, reject) => {
+    if (socket?.readyState !== WebSocket.OPEN) throw new Error("there is no connection");
+    const message = JSON.stringify({ ...members, call: name, serial: ++serial });
+    if (new Blob([message]).size >= MAX_MESSAGE) throw new Error("the text is longer than 64 KiB");
+    calls.set(serial, { resolve, reject });
+    socket.send(message);
+  });
+}
+
+function schedule(action, delay) {
+  clearTimeout(timer);
+  timer = action && setTimeout(action, delay);
+}
+
+function open() {
+  socket = new WebSocket(`${location.origin.replace("http", "ws")}/socket`);
+  socket.onmessage = (event) => hear(JSON.parse(event.data), event.target);
+  socket.onclose = ({ code }) => {
+    if (code === SIGNED_OUT) return signOut();
+    lose(code === FULL ? "Too many pages are open" : "Reconnecting");
+    // A socket does not tell why it was refused.
+    fetch("/", { method: "HEAD" }).then(({ status }) => {
+      if (status === 401 || status === 429) signOut();
+    }, () => {});
+  };
+  schedule(() => lose("Reconnecting"), SILENCE);
+}
+
+async function hear(message, from) {
+  if (message.challenge) return from.send(await sign(message.challenge));
+  if (message.serial) {
+    const { resolve, reject } = calls.get(message.serial);
+    calls.delete(message.serial);
+    return "error" in message ? reject(new Error(message.error)) : resolve(message.result);
+  }
+  failures = 0;
+  heardAt = Date.now();
+  clockOffset = message.now - heardAt / 1000;
+  schedule(() => lose("Reconnecting"), SILENCE);
+  if (message.trouble) listener.onStale(message.trouble);
+  else listener.onBoard(message.board);
+}
+
+async function sign(challenge) {
+  const key = localStorage.getItem("key") ?? "";
+  if (!key || !isSecureContext) return key;
+  const bytes = (text) => new TextEncoder().encode(text);
+  const method = { name: "HMAC", hash: "SHA-256" };
+  const signer = await crypto.subtle.importKey("raw", bytes(key), method, false, ["sign"]);
+  const signature = new Uint8Array(await crypto.subtle.sign(method, signer, bytes(challenge)));
+  return Array.from(signature, (byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
+function drop() {
+  socket.onmessage = socket.onclose = null;
+  socket.close();
+  for (const { reject } of calls.values()) {
+    reject(Object.assign(new Error("the connection broke"), { mayHaveArrived: true }));
+  }
+  calls.clear();
+}
+
+function lose(cause, pause = Math.min(250 * 2 ** failures++, LONGEST_PAUSE)) {
+  drop();
+  schedule(open, pause);
+  listener.onStale(cause);
+}
+
+function signOut() {
+  drop();
+  schedule(null);
+  listener.onSignedOut();
+}
