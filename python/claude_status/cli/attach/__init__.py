@@ -1,0 +1,1 @@
+"""What a terminal runs at launch. docs/attach.md has the rules."""

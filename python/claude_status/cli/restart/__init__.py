@@ -1,0 +1,1 @@
+"""Ends agents and resumes them in place. docs/restart.md has the rules."""

@@ -1,0 +1,84 @@
+"""Finds the running agents that a restart would bring up to date."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cache
+
+from claude_status.agents import specs
+from claude_status.agents.payloads import text
+from claude_status.agents.spec import Spec
+from claude_status.cli.setup import Refusal, disk
+from claude_status.cli.setup.jsonc import Document
+from claude_status.cli.setup.targets import targets, version_of
+from claude_status.core.board import Row
+from claude_status.protocol import AgentReport
+from claude_status.system import paths
+from claude_status.system.processes import processes
+from claude_status.system.version import numbers
+
+_SLACK = 1.0  # a process's age is known to within this
+
+
+def among(reports: Iterable[AgentReport]) -> dict[str, str]:
+    """Why each is outdated, by the id of its row."""
+    _installed_version.cache_clear()  # `update` asks after it has installed another
+    found = {}
+    for report in reports:
+        row = Row.from_json(report["row"])
+        # A restart replaces the process in the pane, and never a shared server.
+        process = processes.find(report.get("viewer") or row.pid or 0)
+        if process and row.pane and row.agent in specs() and "process" in report["signals"]:
+            spec, started_at = specs()[row.agent], time.time() - processes.age(process)
+            env = {"HOME": paths.home(), **(processes.environment(process.pid) or os.environ)}
+            why = _older_program(spec, process.pid, env, started_at)
+            if not why and "hooks" not in report["signals"] and _got_hooks(spec, env, started_at):
+                why = "it started before it had our hooks"
+            if why:
+                found[row.id] = why
+    return found
+
+
+def _older_program(spec: Spec, pid: int, env: dict[str, str], started_at: float) -> str:
+    """Where the agent does not say which version runs, its program's age has to tell."""
+    name = spec.programs[0]
+    own = (word for word in processes.argv(pid)[:2] if os.path.isabs(word) and name in word)
+    program = shutil.which(name, path=env.get("PATH")) or shutil.which(name) or next(own, "")
+    if not program:
+        return ""
+    status = (
+        disk.read_or_empty(f"{spec.status_folder(env)}/{pid}.json") if spec.status_files else ""
+    )
+    if running := text(Document.or_empty(status).get(), "version"):
+        installed = _installed_version(program)
+        is_older = numbers(running) < numbers(installed)
+        return f"it runs {running}, and {installed} is installed" if is_older else ""
+    is_newer = _changed_at(program) > started_at + _SLACK
+    return "its program has been replaced since it started" if is_newer else ""
+
+
+def _got_hooks(spec: Spec, env: dict[str, str], started_at: float) -> bool:
+    target = targets()[spec.name]
+    integration = target.integration()
+    if integration.folder != spec.folder(env) or not integration.edits:
+        return False
+    is_newer = _changed_at(integration.edits[0].path) > started_at - _SLACK
+    return is_newer and target.install_status() in ("current", "provided")
+
+
+@cache
+def _installed_version(program: str) -> str:
+    with suppress(Refusal):
+        return version_of(program)
+    return ""
+
+
+def _changed_at(path: str) -> float:
+    """An installer sets a file's modification time as it likes, and may only move a link."""
+    with suppress(OSError):
+        return max(os.stat(path).st_ctime, os.lstat(path).st_ctime)
+    return 0.0

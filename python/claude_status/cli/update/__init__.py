@@ -1,0 +1,1 @@
+"""Updates an agent the way it was installed. docs/restart.md has the rules."""
