@@ -1,0 +1,1 @@
+"""The commands. They reach the tracker only through `client`."""

@@ -1,0 +1,78 @@
+"""How a command names the tmux server, pane and client that it acts on."""
+
+from __future__ import annotations
+
+import argparse
+import os
+from contextlib import suppress
+from typing import TypedDict
+
+from claude_status import client, protocol
+from claude_status.core.errors import UserError
+from claude_status.tmux.gateway import Tmux, parse_variable
+
+
+class ServerAddress(TypedDict, total=False):
+    """The fields of a request that name a server."""
+
+    tmux: str
+    path: str
+
+
+class PaneAddress(ServerAddress, total=False):
+    pane: str
+
+
+def add_pane_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--pane",
+        metavar="ID",
+        help="a pane id such as %%3, or any tmux target (default: this pane)",
+    )
+
+
+def add_client_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--client", metavar="NAME", help="the tmux client (default: this one)")
+
+
+def add_socket_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--socket", metavar="PATH", help="the tmux server's; default: as for tmux")
+
+
+def socket_path(given: str | None) -> str:
+    """The one that tmux would use, whether or not a server is there."""
+    if given:
+        return os.path.abspath(given)
+    if address := parse_variable(os.environ.get("TMUX", "")):
+        return address[0]
+    folder = os.path.realpath(os.environ.get("TMUX_TMPDIR") or "/tmp")
+    return f"{folder}/tmux-{os.getuid()}/default"
+
+
+def chosen_server() -> Tmux:
+    """The one that a bare `tmux` would reach, or else the only one that the tracker knows."""
+    try:
+        return Tmux.here()
+    except UserError:
+        with suppress(UserError, ValueError):
+            [server] = client.ask(protocol.Ping(), start=False)["servers"]
+            return Tmux(server["socket"], server["pid"])
+        raise
+
+
+def server_address(tmux: Tmux | None) -> ServerAddress:
+    return {"tmux": tmux.variable, "path": os.environ.get("PATH", "")} if tmux else {}
+
+
+def pane_address(target: str | None) -> PaneAddress:
+    # run-shell sets TMUX but no TMUX_PANE, and there tmux knows the current pane.
+    if not target and not os.environ.get("TMUX"):
+        raise UserError("not inside tmux; name a pane with --pane")
+    target = target or os.environ.get("TMUX_PANE", "")
+    target = "%" + target if target.isdecimal() else target
+    if not (target.startswith("%") and target[1:].isdecimal()):
+        # display-message alone would fall back to the current pane for a target that is wrong.
+        where = ["-t", target] if target else []
+        ask = (["has-session", *where], ["display-message", "-p", *where, "#{pane_id}"])
+        target = chosen_server().run(*ask).strip()
+    return {**server_address(chosen_server()), "pane": target}

@@ -1,0 +1,19 @@
+"""Put an idle agent's `done` back, so that you return to it later.
+
+A parked agent rejoins the queue.
+"""
+
+from __future__ import annotations
+
+import argparse
+
+from claude_status import client, protocol
+from claude_status.cli.address import add_pane_argument
+from claude_status.cli.agent_address import agent_address
+
+add_arguments = add_pane_argument
+
+
+def run(args: argparse.Namespace) -> int:
+    client.ask(protocol.MarkUnread(**agent_address(args.pane)))
+    return 0

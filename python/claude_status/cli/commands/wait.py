@@ -1,0 +1,134 @@
+"""Block until an agent is in one of the given states, and print that state.
+
+With --next or --all, the states default to those in which an agent waits for you,
+and for --all also `idle`.
+
+exit codes:
+  0    the state was reached
+  1    an error, such as a pane that does not exist
+  2    wrong arguments
+  3    the agent exited, or its pane closed, first
+  124  the timeout passed
+"""
+
+from __future__ import annotations
+
+import argparse
+import sys
+import time
+from itertools import dropwhile
+
+from claude_status import client, protocol
+from claude_status.cli.address import pane_address, server_address
+from claude_status.cli.commands import parser_for
+from claude_status.cli.views import following
+from claude_status.core.board import Row
+from claude_status.core.errors import UserError
+from claude_status.core.states import WAITING, State
+from claude_status.protocol import Board
+from claude_status.tmux.gateway import Tmux
+from claude_status.tmux.snapshot import Snapshot
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    states = [str(state) for state in State]
+    whom = parser.add_mutually_exclusive_group().add_argument
+    whom("--pane", metavar="ID", help="a pane id or any tmux target (default: any agent)")
+    whom("--all", action="store_true", help="wait for every agent")
+    parser.add_argument(
+        "--state",
+        nargs="+",
+        action="extend",
+        choices=states,
+        metavar="STATE",
+        help=", ".join(states),
+    )
+    parser.add_argument("--next", action="store_true", help="ignore the state it is already in")
+    following.add_timeout_argument(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    if not (args.state or args.next or args.all):
+        parser_for("wait").error("give --state, --next or --all")
+    usual = WAITING | {State.IDLE} if args.all else WAITING
+    target = _Target(args.pane, set(map(State, args.state or usual)), only_next=args.next)
+    if not target.pane_exists():
+        raise UserError(f"no pane {target.pane}")
+    for board in following.boards(target.first_board, args.timeout):
+        target.take(board)
+        reached = list(target.reached.values())
+        if len(reached) == len(target.rows) if args.all else reached:
+            for state in reached if args.all else reached[:1]:
+                print(state)
+            return 0
+        if target.has_exited():
+            print("claude-status: the agent exited first", file=sys.stderr)
+            return following.EXITED
+    print("claude-status: timed out", file=sys.stderr)
+    return following.TIMED_OUT
+
+
+class _Target:
+    """The agents that we wait for: those of one pane, or all."""
+
+    def __init__(self, pane: str | None, states: set[State], only_next: bool) -> None:
+        self._started, self._states = time.time(), states
+        address = pane_address(pane) if pane else {}
+        self.pane = address.get("pane")
+        self._tmux = Tmux.from_variable(address.get("tmux", ""))
+        self._agents: set[str] = set()  # the first processes that were found in the pane
+        self.rows: dict[str, Row] = {}
+        self.reached: dict[str, State] = {}
+        self.first_board = self._fresh_board()
+        self._ignored: dict[str, Row] = {}
+        if only_next:
+            self.rows = self._ignored = self._rows_of(self.first_board)
+            self._started = time.time()
+
+    def take(self, board: Board) -> None:
+        before, rows = self.rows, self._rows_of(board)
+        if before.keys() - rows.keys():  # a new tracker may not have asked tmux yet
+            rows = self._rows_of(self._fresh_board())
+        self.rows = rows
+        if self.pane and not self._agents:
+            self._agents = {row.id for row in (*before.values(), *rows.values()) if row.pid}
+        states = {id: self._reached_by(row, before.get(id)) for id, row in rows.items()}
+        self.reached = {id: state for id, state in states.items() if state}
+        # A state that `set` made leaves the board when it is cleared.
+        is_cleared = self.pane and before and not rows and not self._agents and self.pane_exists()
+        if is_cleared and State.IDLE in self._states:
+            self.reached = dict.fromkeys(before, State.IDLE)
+
+    def has_exited(self) -> bool:
+        if self._agents:
+            return self._agents.isdisjoint(self.rows)
+        return not self.rows and not self.pane_exists()
+
+    def pane_exists(self) -> bool:
+        return not self._tmux or self.pane in Snapshot.of(self._tmux).panes
+
+    def _reached_by(self, row: Row, before: Row | None) -> State | None:
+        """An agent has reached a state until it goes on to another, other than by being seen."""
+        if _is_same_stay(row, before) or _is_same_stay(row, self._ignored.get(row.id)):
+            return self.reached.get(row.id) if row.state in {*self._states, State.IDLE} else None
+        if row.state in self._states:
+            return row.state
+        moment = max(self._started, before.since if before else 0)
+        passed = following.states_since(row.id, moment) if row.since > moment else []
+        new = dropwhile(lambda state: before and state is before.state, passed)
+        seen = self.reached.get(row.id) if row.state is State.IDLE else None
+        return next((state for state in new if state in self._states), seen)
+
+    def _fresh_board(self) -> Board:
+        return client.ask(protocol.ListBoard(**server_address(self._tmux)))
+
+    def _rows_of(self, board: Board) -> dict[str, Row]:
+        rows = following.living(board)
+        if not self._tmux:
+            return rows
+        here = (self._tmux.socket, self.pane, None)
+        return {id: row for id, row in rows.items() if (row.socket, row.pane, row.host) == here}
+
+
+def _is_same_stay(row: Row, other: Row | None) -> bool:
+    return other is not None and (row.state, row.since) == (other.state, other.since)

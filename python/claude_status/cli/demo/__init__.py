@@ -1,0 +1,1 @@
+"""A private tmux in which scripted agents go through the real hook and tracker."""

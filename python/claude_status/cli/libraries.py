@@ -1,0 +1,151 @@
+"""Provides the third-party libraries that the larger commands need.
+
+They come in groups, so that nobody downloads those of a feature that they do not use. A pip install
+has the first group. Any other gets a private environment, built on first use and named after its
+requirements and the Python, so that a change of either builds another.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import site
+import subprocess
+import sys
+import sysconfig
+import time
+import zlib
+from importlib import import_module, invalidate_caches
+
+from claude_status.core.errors import UserError
+from claude_status.system import paths
+from claude_status.system.locks import locked
+from claude_status.system.version import numbers
+
+GROUPS = ("dependencies", "push", "web")  # lists in pyproject.toml
+_READY = "ready"  # written last, so an interrupted build does not have it
+_KEEP_UNUSED = 30 * 24 * 3600
+
+
+def require(*modules: str, group: str = GROUPS[0]) -> None:
+    """Return once `modules` can be imported."""
+    folder = environment(group)
+    try:
+        if not _is_ready(folder):
+            search_path, imported = list(sys.path), set(sys.modules)
+            if _installed(modules, group):
+                return
+            sys.path[:] = search_path
+            for name in sys.modules.keys() - imported:  # a wrong version may be half imported
+                del sys.modules[name]
+            _build_once(folder, group)
+        _import_from(folder, modules)
+    except OSError as error:
+        raise _failure(f"{error.filename or folder}: {error.strerror}") from None
+
+
+def requirements(group: str = GROUPS[0]) -> list[str]:
+    """Python 3.9 has no TOML parser of its own."""
+    with open(os.path.join(paths.ROOT, "pyproject.toml"), encoding="utf-8") as stream:
+        listed = stream.read().partition(f"\n{group} = [")[2].partition("\n]")[0]
+    return re.findall(r'^\s*"([^"]+)"', listed, re.MULTILINE)
+
+
+def environment(group: str = GROUPS[0]) -> str:
+    system = os.uname()  # a home can be shared between machines
+    recipe = repr((requirements(group), system.sysname, system.machine)).encode()
+    python = "python{}.{}".format(*sys.version_info)
+    return paths.shared("libraries", f"{python}-{zlib.crc32(recipe):08x}")
+
+
+def _import_from(folder: str, modules: tuple[str, ...]) -> None:
+    os.utime(folder)
+    sys.path.insert(0, sysconfig.get_path("purelib", "posix_prefix", {"base": folder}))
+    try:
+        for module in modules:
+            import_module(module)
+    except ImportError:
+        os.remove(os.path.join(folder, _READY))
+        raise UserError(f"the libraries in {folder} are damaged: run this again") from None
+
+
+def _installed(modules: tuple[str, ...], group: str) -> bool:
+    """A distribution's version counts only if it lies in the range that we test."""
+    from importlib import metadata
+
+    if sys.flags.no_site:  # scripts/claude-status starts without it, for speed
+        site.main()
+        site.addsitedir(site.getusersitepackages())
+        invalidate_caches()
+    pins = re.findall(r"([\w-]+)>=([\d.]+),<([\d.]+)", " ".join(requirements(group)))
+    ranges = {name: (numbers(least), numbers(limit)) for name, least, limit in pins}
+    try:
+        for module in modules:
+            if module in ranges:
+                least, limit = ranges[module]
+                if not least <= numbers(metadata.version(module)) < limit:
+                    return False
+            import_module(module)
+    except ImportError:
+        return False
+    return True
+
+
+def _is_ready(folder: str) -> bool:
+    """The link to Python dangles once that Python has been removed."""
+    return all(os.path.exists(os.path.join(folder, part)) for part in (_READY, "bin/python"))
+
+
+def _build_once(folder: str, group: str) -> None:
+    parent = os.path.dirname(folder)
+    waiting = "waiting for another claude-status to install the libraries"
+    with locked(os.path.join(parent, "lock"), on_wait=lambda: _say(waiting)) as lock:
+        if _is_ready(folder):
+            return
+        for other in os.scandir(parent):
+            if other.is_dir() and time.time() - other.stat().st_mtime > _KEEP_UNUSED:
+                shutil.rmtree(other.path, ignore_errors=True)
+        _build(folder, requirements(group), lock)
+
+
+def _build(folder: str, wanted: list[str], lock: int) -> None:
+    python = os.path.join(folder, "bin", "python")
+    with_uv = (
+        ["uv", "venv", "--quiet", "--no-project", "--python", sys.executable, folder],
+        ["uv", "pip", "install", "--python", python, *wanted],
+    )
+    with_venv = (
+        [sys.executable, "-I", "-m", "venv", folder],
+        [python, "-I", "-m", "pip", "install", "--disable-pip-version-check", *wanted],
+    )
+    _say(f"installing the libraries for this command, once, in {folder}")
+    for create, install in (with_uv, with_venv) if shutil.which("uv") else (with_venv,):
+        shutil.rmtree(folder, ignore_errors=True)
+        if not _succeeds(create, lock):
+            cause = "it takes uv (`brew install uv`) or venv (`apt install python3-venv`)"
+        elif not _succeeds(install, lock):
+            cause = "the download failed; check the network, and pip's proxy or index"
+        else:
+            with open(os.path.join(folder, _READY), "w"):
+                return
+    shutil.rmtree(folder, ignore_errors=True)
+    raise _failure(cause)
+
+
+def _succeeds(command: list[str], lock: int) -> bool:
+    """The installer shares the lock, because it can outlive us. It runs outside any project."""
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=2, cwd="/", pass_fds=[lock])
+    return done.returncode == 0
+
+
+def _say(message: str) -> None:
+    print(f"claude-status: {message}", file=sys.stderr, flush=True)
+
+
+def _failure(cause: str) -> UserError:
+    """It suggests no `pip install`, which Debian and Homebrew refuse outside an environment."""
+    return UserError(
+        f"cannot install this command's libraries: {cause}. Then run this again."
+        " Badges work without them."
+    )

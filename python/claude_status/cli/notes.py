@@ -1,0 +1,34 @@
+"""What `list` and the views say below the agents."""
+
+from __future__ import annotations
+
+import time
+
+from claude_status.core.board import EVERY_AGENT, Row, age_text
+from claude_status.protocol import Board
+
+
+def notes(board: Board) -> list[str]:
+    hosts = [host for host in board.get("hosts", ()) if not host["reachable"]]
+    lines = [f"{host['host']} is unreachable: {host['detail']}".rstrip(": ") for host in hosts]
+    if count := board.get("restorable"):
+        lines.append(restorable(count) + ": claude-status restore")
+    if waits := board.get("restarts"):
+        subject = "1 restart is" if len(waits) == 1 else f"{len(waits)} restarts are"
+        causes = "; ".join(dict.fromkeys(filter(None, waits.values())))
+        lines.append(f"{subject} pending: {causes}".rstrip(": "))
+    muted = board.get("muted", {})
+    if EVERY_AGENT in muted:
+        until = muted[EVERY_AGENT]
+        how_long = f" for {age_text(until - time.time())}" if until else ""
+        lines.append(f"Alerts are muted{how_long}: claude-status mute off")
+    return lines
+
+
+def words_of(row: Row, board: Board) -> str:
+    return f"(restart pending) {row.words}" if row.id in board.get("restarts", {}) else row.words
+
+
+def restorable(count: int) -> str:
+    subject = "1 conversation waits" if count == 1 else f"{count} conversations wait"
+    return f"{subject} to be restored"

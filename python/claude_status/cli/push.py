@@ -1,0 +1,51 @@
+"""Sends one push through Apprise, in a process of its own, so that the tracker never waits.
+
+It reads a `Job` on stdin. If that fails it prints why, in words that hold no part of the URL.
+"""
+
+from __future__ import annotations
+
+import json
+import logging
+import sys
+
+from claude_status.cli import libraries
+from claude_status.core.errors import UserError
+from claude_status.system.push_job import Job
+
+# Where ntfy and Pushover keep the address that a tap opens. Every service has it in the text too.
+_LINK_ATTRIBUTES = {"NotifyNtfy": "click", "NotifyPushover": "supplemental_url"}
+
+
+def main() -> int:
+    try:
+        _send(Job(**json.load(sys.stdin)))
+    except UserError as error:
+        print(error)
+    except Exception as error:  # its text may quote the URL
+        print(f"Apprise failed with {type(error).__name__}")
+    else:
+        return 0
+    return 1
+
+
+def _send(job: Job) -> None:
+    libraries.require("apprise", group="push")
+    import apprise
+
+    logging.disable()
+    # Without these, a phone would fetch Apprise's logo from GitHub for each push.
+    asset = apprise.AppriseAsset(app_id="claude-status", image_url_mask="", image_url_logo="")
+    sender = apprise.Apprise(asset=asset)
+    if not sender.add(job.url):
+        raise UserError("Apprise does not understand the URL")
+    if not job.title:
+        return
+    for service in sender:
+        attribute = _LINK_ATTRIBUTES.get(type(service).__name__)
+        if job.link and attribute and not getattr(service, attribute):
+            setattr(service, attribute, job.link)
+    body = "\n".join(filter(None, (job.body, job.link))) or job.title
+    # Declared as text, it is escaped for the services that read markup.
+    if not sender.notify(body, job.title, body_format=apprise.NotifyFormat.TEXT):
+        raise UserError("the service did not answer, or refused it")

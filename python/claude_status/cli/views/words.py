@@ -1,0 +1,71 @@
+"""What both views say about the agents, and the lines that they say it in."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+
+from rich.cells import cell_len, chop_cells, set_cell_size
+from rich.segment import Segment
+from rich.style import Style
+
+from claude_status.core.board import Row
+from claude_status.core.reasons import Reason
+from claude_status.core.text import one_line
+from claude_status.protocol import Board
+
+Line = list[Segment]
+
+PLAIN, DIM, BOLD = Style(), Style(dim=True), Style(bold=True)
+ALERT, ACCENT = Style(color="color(1)", bold=True), Style(color="color(4)", bold=True)
+WARNING = Style(color="color(3)", bold=True)
+
+
+def fit(text: object, width: int) -> str:
+    """Exactly `width` cells of harmless text."""
+    line = one_line(text, 1000)
+    if cell_len(line) > width > 0:
+        line = set_cell_size(line, width - 1).rstrip() + "…"
+    return set_cell_size(line, max(0, width))
+
+
+def first_that_fits(width: int, *texts: str) -> str:
+    """Or else the last."""
+    return next((text for text in texts if cell_len(text) <= width), texts[-1])
+
+
+def wrap(text: str, width: int) -> list[str]:
+    """Between words where it can. A line's own spaces stay."""
+    lines, width = [""], max(2, width)
+    for index, word in enumerate(text.split(" ")):
+        longer = f"{lines[-1]} {word}" if index else word
+        if cell_len(longer) <= width:
+            lines[-1] = longer
+        elif cell_len(word) <= width:
+            lines.append(word)
+        else:
+            lines[-1:] = chop_cells(longer, width)
+    return lines
+
+
+def paragraph(text: str, width: int, style: Style = PLAIN) -> list[Line]:
+    return [[Segment(" " + line, style)] for line in wrap(one_line(text, 1000), width - 1)]
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def state_word(row: Row) -> str:
+    return "parked" if row.parked else "died" if row.reason is Reason.DIED else str(row.state)
+
+
+def twins(rows: Sequence[Row]) -> set[str]:
+    """The ids of those that only their panes tell apart."""
+    counts = Counter((row.name, row.place) for row in rows)
+    return {row.id for row in rows if row.pane and counts[row.name, row.place] > 1}
+
+
+def unreachable(board: Board) -> list[str]:
+    hosts = [host for host in board.get("hosts", ()) if not host["reachable"]]
+    return [f"{host['host']} is unreachable: {host['detail']}".rstrip(": ") for host in hosts]
