@@ -8,18 +8,24 @@ import sys
 
 def main() -> int:
     # Each branch imports for itself, because two of the three are in a hurry.
-    from claude_status.errors import UserError
+    if sys.argv[1:] == ["--tracker"]:
+        return _start_tracker()
+    from claude_status.core.errors import UserError
 
     try:
-        if sys.argv[1:] == ["--tracker"]:
-            from claude_status.tracker.launch import launch
-
-            return launch()
         if sys.argv[1:] == ["--load"]:
             from claude_status.tmux.entry import load
 
             load()
-        from claude_status.commands import dispatch
+        if sys.argv[1:2] == ["--message"]:  # from a key binding: the text, and a client's name
+            from claude_status.tmux import gateway, messages
+
+            return int(not messages.show(gateway.Tmux.here(), *sys.argv[2:]))
+        if sys.argv[1:] == ["--push"]:
+            from claude_status.cli import push
+
+            return push.main()
+        from claude_status.cli.commands import dispatch
 
         status = dispatch(sys.argv[1:])
         sys.stdout.flush()
@@ -32,6 +38,28 @@ def main() -> int:
     except (UserError, OSError) as error:
         print(f"claude-status: {error}", file=sys.stderr)
         return 1
+    except Exception as error:
+        # A terminal that runs `attach` has to open, even if this copy cannot be imported.
+        mark = "CLAUDE_STATUS_FALLBACK_SHELL"
+        if sys.argv[1:2] != ["attach"] or not os.isatty(0) or mark in os.environ:
+            raise
+        print(f"claude-status: {error!r}", file=sys.stderr, flush=True)
+        shell = os.environ.get("SHELL") or "/bin/sh"
+        os.execvpe(shell, [shell, "-l"], {**os.environ, mark: str(os.getpid())})
+
+
+def _start_tracker() -> int:
+    try:
+        from claude_status.service.launch import launch
+    except Exception:
+        # This copy is too broken to choose another, so the linked one has one try. In a handover
+        # there is no need: the old tracker is waiting to go on.
+        if {"CLAUDE_STATUS_HANDOVER", "CLAUDE_STATUS_FALLBACK"} & set(os.environ):
+            raise
+        linked = os.path.realpath(os.path.expanduser("~/.local/share/claude-status/current"))
+        command = os.path.join(linked, "scripts", "claude-status")
+        os.execve(command, [command, "--tracker"], {**os.environ, "CLAUDE_STATUS_FALLBACK": "1"})
+    return launch()
 
 
 if __name__ == "__main__":

@@ -6,40 +6,74 @@ import json
 import os
 import socket
 import subprocess
-import sys
 import time
 from collections.abc import Iterator
-from typing import Any
+from contextlib import closing, suppress
+from typing import Generic
 
-from claude_status import paths
-from claude_status.core.board import Row
-from claude_status.errors import UserError
-
-Json = dict[str, Any]
+from claude_status.core.errors import UserError
+from claude_status.protocol import Board, Reply, Request, WatchBoard, encode
+from claude_status.system import paths
 
 DEADLINE = 15.0
 _MAX_SOCKET_PATH = 100  # 104 bytes on macOS, 108 on Linux
 
 
-def request(op: str, *, start: bool = True, timeout: float = DEADLINE, **arguments: Any) -> Json:
+class Call(Generic[Reply]):
+    """A request on a connection of its own, which `select` can wait on."""
+
+    def __init__(self, request: Request[Reply], start: bool = True, timeout: float | None = None):
+        self._connection = connect(start=start)
+        self._connection.settimeout(timeout)
+        self._received = bytearray()
+        with suppress(ConnectionError, socket.timeout):  # `receive` finds out
+            # Without our root, the tracker cannot hand over to this copy and hang up.
+            self._connection.sendall(encode(request, paths.ROOT if start else ""))
+
+    def fileno(self) -> int:
+        return self._connection.fileno()
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def receive(self) -> list[Reply]:
+        """Wait for an answer, and return all that have come. Empty if the tracker hung up."""
+        data = b""
+        while b"\n" not in data:
+            try:
+                data = self._connection.recv(1 << 20)
+            except socket.timeout:
+                raise UserError("the tracker does not answer; run `claude-status doctor`") from None
+            except ConnectionError:
+                return []
+            if not data:
+                return []
+            self._received += data
+        *lines, self._received = self._received.split(b"\n")
+        answers = [json.loads(line) for line in lines]
+        if "error" in answers[0]:
+            raise UserError(answers[0]["error"])
+        return answers
+
+
+def ask(request: Request[Reply], *, start: bool = True, timeout: float = DEADLINE) -> Reply:
     """One answer. With `start`, a tracker is started if none runs."""
     deadline = time.monotonic() + timeout
     while True:
-        for answer in _answers(op, arguments, start, timeout):
-            return answer
+        with closing(Call(request, start, timeout)) as call:
+            if answers := call.receive():
+                return answers[0]
         # It hung up, as it does when it hands over to a newer version.
         if not start or time.monotonic() > deadline:
             raise UserError("the tracker stopped before it answered; run `claude-status doctor`")
 
 
-def board(*, start: bool = True) -> list[Row]:
-    return [Row.from_json(row) for row in request("list", start=start)["agents"]]
-
-
-def watch(**arguments: Any) -> Iterator[Json]:
+def watch(*, local: bool = False) -> Iterator[Board]:
     """The board now and after each change, for ever, through restarts of the tracker."""
     while True:
-        yield from _answers("watch", arguments, True, None)
+        with closing(Call(WatchBoard(local=local))) as call:
+            while boards := call.receive():
+                yield from boards
         time.sleep(0.05)
 
 
@@ -57,28 +91,6 @@ def connect(*, start: bool = True) -> socket.socket:
             starter = _start_tracker()
         time.sleep(0.01)
     return connection
-
-
-def encode(op: str, arguments: Json) -> bytes:
-    return json.dumps({**arguments, "op": op, "root": paths.ROOT}).encode() + b"\n"
-
-
-def _answers(op: str, arguments: Json, start: bool, timeout: float | None) -> Iterator[Json]:
-    with connect(start=start) as connection, connection.makefile("rb") as lines:
-        connection.settimeout(timeout)
-        try:
-            connection.sendall(encode(op, arguments))
-            for line in lines:
-                if not line.endswith(b"\n"):
-                    return
-                answer = json.loads(line)
-                if "error" in answer:
-                    raise UserError(answer["error"])
-                yield answer
-        except socket.timeout:
-            raise UserError("the tracker does not answer; run `claude-status doctor`") from None
-        except ConnectionError:
-            return
 
 
 def _try_connect() -> socket.socket | None:
@@ -108,9 +120,8 @@ def _connect_from_its_folder(connection: socket.socket, path: str) -> None:
 
 def _start_tracker() -> subprocess.Popen[bytes]:
     os.makedirs(os.path.dirname(paths.state()), exist_ok=True)
-    main = os.path.join(os.path.dirname(__file__), "__main__.py")
     return subprocess.Popen(
-        [sys.executable, "-IS", "-X", "utf8", main, "--tracker"],
+        [*paths.PYTHON, paths.MAIN, "--tracker"],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,

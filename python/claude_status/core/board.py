@@ -1,13 +1,39 @@
-"""The board: a row per agent, most urgent first. Every output is a view of it."""
+"""The board: a row per agent, most urgent first. Badges, alerts and views all show it."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from claude_status.core.states import RANK, State
+from claude_status.core.reasons import Reason
+from claude_status.core.states import MID_TURN, RANK, WAITING, State
 
 VERSION = 1
+EVERY_AGENT = "all"  # in place of a row's id
+# tmux names a window after the file that runs. On macOS, Claude's is called `2.1.358`.
+_PROGRAM = re.compile(
+    r"\d+\.\d+\.\d+(-[\w.]+)?|node|bun|deno|[Pp]ython[\d.]*|(ba|z|fi|da)?sh|\[tmux]"
+)
+_REASON_WORDS = {
+    Reason.PERMISSION: "Needs permission",
+    Reason.QUESTION: "Has a question",
+    Reason.DIALOG: "Shows a dialog",
+    Reason.PLAN: "Has a plan to approve",
+    Reason.RETRYING: "Trying again",
+    Reason.FAILED: "Failed",
+    Reason.FINISHED: "Finished",
+    Reason.COMPACTED: "Has compacted its context",
+    Reason.UNREAD: "Marked unread",
+    Reason.TURN: "Working",
+    Reason.COMPACTING: "Compacting its context",
+    Reason.BACKGROUND: "Has work in the background",
+    Reason.SCHEDULED: "Will wake itself",
+    Reason.FRESH: "Ready",
+    Reason.SEEN: "Ready",
+    Reason.INTERRUPTED: "Interrupted",
+    Reason.SUSPENDED: "Suspended",
+}
 
 
 class Row(NamedTuple):
@@ -16,7 +42,7 @@ class Row(NamedTuple):
     id: str
     agent: str
     state: State
-    reason: str
+    reason: Reason
     detail: str
     since: float
     pane: str | None = None
@@ -31,21 +57,70 @@ class Row(NamedTuple):
     window_index: int | None = None
     parked: bool = False
     queued: bool = False
+    title: str | None = None
+    project: str | None = None
+    branch: str | None = None
+
+    @property
+    def waits(self) -> bool:
+        """Whether it waits for the user, who has not put it aside."""
+        return (self.state in WAITING or self.reason is Reason.DIED) and not self.parked
+
+    @property
+    def is_mid_turn(self) -> bool:
+        return self.state in MID_TURN or self.reason is Reason.RETRYING
+
+    @property
+    def urgency(self) -> State:
+        """The state that it ranks with. An agent that died is idle, and as urgent as an error."""
+        return State.ERROR if self.reason is Reason.DIED else self.state
+
+    @property
+    def folder(self) -> str:
+        return (self.cwd or "").rstrip("/").rpartition("/")[2]
+
+    # For people
+
+    @property
+    def name(self) -> str:
+        """What to call the agent where there is room for one thing."""
+        return self.title or self._chosen_window_name or self.checkout or self.agent
+
+    @property
+    def checkout(self) -> str:
+        """Such as `api:main`."""
+        return ":".join(filter(None, (self.project or self.folder, self.branch)))
 
     @property
     def place(self) -> str:
-        """Where the agent is, for a person."""
-        inside = f"{self.session}:{self.window_index} {self.window}" if self.pane else "-"
-        return f"{self.host} {inside}" if self.host else inside
+        """Such as `work:2`, or `work:2 review` for a window that someone has named."""
+        inside = f"{self.session}:{self.window_index} {self._chosen_window_name}".rstrip()
+        return " ".join(filter(None, (self.host, self.pane and inside))) or "-"
+
+    @property
+    def full_name(self) -> str:
+        """Such as `Fix login (api:main, work:2)`."""
+        place = self.place if self.window is not None else self.host
+        if not self.title and not self.branch:  # a window's name says more than a mere folder's
+            folder = "" if self._chosen_window_name else self.checkout
+            return " ".join(filter(None, (place, folder)))
+        where = ", ".join(filter(None, (self.checkout, place)))
+        return f"{self.title} ({where})" if self.title and where else self.title or where
+
+    @property
+    def words(self) -> str:
+        """What it wants or last said, or else what it is doing."""
+        return self.detail or _REASON_WORDS.get(self.reason, "")
+
+    @property
+    def _chosen_window_name(self) -> str:
+        name = self.window or ""
+        return "" if name == self.agent or _PROGRAM.fullmatch(name) else name
 
     @classmethod
     def from_json(cls, row: dict[str, Any]) -> Row:
         known = {name: row[name] for name in cls._fields if name in row}
-        return cls(**{**known, "state": State(row["state"])})
-
-
-def to_json(rows: Iterable[Row]) -> dict[str, Any]:
-    return {"version": VERSION, "agents": [row._asdict() for row in rows]}
+        return cls(**{**known, "state": State(row["state"]), "reason": Reason(row["reason"])})
 
 
 def by_urgency(rows: Iterable[Row], newest_first: bool = False) -> list[Row]:
@@ -53,7 +128,7 @@ def by_urgency(rows: Iterable[Row], newest_first: bool = False) -> list[Row]:
 
     def urgency(row: Row) -> tuple[bool, int, bool, float]:
         waited = -row.since if newest_first else row.since
-        return row.parked, RANK[row.state], row.reason != "asks", waited
+        return row.parked, RANK[row.urgency], row.reason is not Reason.ASKS, waited
 
     return sorted(rows, key=urgency)
 

@@ -1,9 +1,10 @@
-"""What adapters tell the state machine, in words that belong to no one agent."""
+"""What readers tell the state machine, in words that belong to no one agent."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 
+from claude_status.core.reasons import Reason
 from claude_status.core.states import State
 
 MAIN = ""  # the owner of a dialog that no subagent opened
@@ -31,7 +32,6 @@ class TurnEnded(Event):
 @dataclass(frozen=True)
 class TurnFailed(Event):
     detail: str = ""
-    reason: str = "failed"
 
 
 @dataclass(frozen=True)
@@ -51,10 +51,10 @@ class Recovered(Event):
 
 @dataclass(frozen=True)
 class DialogOpened(Event):
-    """The reason is `permission`, `question`, `plan` or `dialog`. A repeated key replaces."""
+    """A dialog with the same key and owner as an open one replaces it."""
 
     key: str
-    reason: str = "permission"
+    reason: Reason = Reason.PERMISSION
     detail: str = ""
     owner: str = MAIN
 
@@ -114,6 +114,13 @@ class Exited(Event):
 
 
 @dataclass(frozen=True)
+class Died(Event):
+    """Its process ended mid-turn, with no goodbye."""
+
+    detail: str = ""
+
+
+@dataclass(frozen=True)
 class Stalled(Event):
     """Whether the screen has stood still, for an agent that never reports an interrupt."""
 
@@ -133,10 +140,15 @@ class Seen(Event):
 
 
 @dataclass(frozen=True)
+class Dismissed(Event):
+    """The user has no more use for the last outcome, even if it is a failure."""
+
+
+@dataclass(frozen=True)
 class Unread(Event):
     """Puts `done` back, or `error` for a turn that was cut off."""
 
-    reason: str = "unread"
+    reason: Reason = Reason.UNREAD
     detail: str = ""
     failed: bool = False
 

@@ -1,28 +1,31 @@
 """The state machine: events change facts, and the state is read off the facts.
 
-No event sets a state. That is what keeps a badge from lying when events overlap:
+Only a script's `Pinned` sets a state outright. That keeps a badge right when events overlap:
 
 - A dialog stays open until something closes that dialog, whatever else runs meanwhile.
 - A turn's end closes the main agent's dialogs, never a subagent's.
-- A failure stands until the next turn: neither a late "idle" nor a look clears it.
-- `done` needs a finished turn, nothing left of it, and no look since.
+- A failure stands until the next turn or `dismiss`: neither a late "idle" nor a visit clears it.
+- `done` needs a finished turn, nothing left of it, and no visit since.
 """
 
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from claude_status.core import events as ev
+from claude_status.core.last_words import summarise
+from claude_status.core.markdown import plain
+from claude_status.core.reasons import Reason
 from claude_status.core.states import State
-from claude_status.core.text import one_line, summarise
+from claude_status.core.text import one_line
 
 MAX_ITEMS = 64  # dialogs or background tasks remembered for one agent
 
 
 class Status(NamedTuple):
     state: State
-    reason: str = ""
+    reason: Reason = Reason.NONE
     detail: str = ""
 
 
@@ -34,56 +37,51 @@ class Facts:
     dialogs: tuple[ev.DialogOpened, ...] = ()
     tasks: tuple[str, ...] = ()
     scheduled: bool = False
-    outcome: Status = Status(State.IDLE, "fresh")  # noqa: RUF009 (a tuple)
+    outcome: Status = Status(State.IDLE, Reason.FRESH)  # noqa: RUF009 (a tuple)
     seen: bool = False
     stalled: bool = False
     suspended: bool = False
     exited: bool = False
     by_user: bool | None = None  # what its goodbye said
 
-    def to_json(self) -> dict[str, Any]:
-        return {**vars(self), "dialogs": [vars(dialog) for dialog in self.dialogs]}
-
-    @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> Facts:
-        state, reason, detail = stored["outcome"]
-        return replace(
-            cls(**stored),
-            dialogs=tuple(ev.DialogOpened(**dialog) for dialog in stored["dialogs"]),
-            tasks=tuple(stored["tasks"]),
-            outcome=Status(State(state), reason, detail),
-        )
-
 
 def status(facts: Facts) -> Status:
     """The first line that holds decides."""
+    if facts.outcome.reason is Reason.DIED:
+        return facts.outcome
     if facts.exited:
-        return Status(State.IDLE, "exited")
+        return Status(State.IDLE, Reason.EXITED)
     if facts.suspended:
-        return Status(State.IDLE, "suspended")
+        return Status(State.IDLE, Reason.SUSPENDED)
     for dialog in facts.dialogs:
-        if dialog.reason != "plan":
+        if dialog.reason is not Reason.PLAN:
             return Status(State.QUESTION, dialog.reason, dialog.detail)
     if facts.retry is not None:
-        return Status(State.ERROR, "retrying", facts.retry)
+        return Status(State.ERROR, Reason.RETRYING, facts.retry)
     if facts.dialogs:
-        return Status(State.PLAN, "plan", facts.dialogs[0].detail)
+        return Status(State.PLAN, Reason.PLAN, facts.dialogs[0].detail)
     if facts.compacting:
-        return Status(State.COMPACTING, "compacting")
+        return Status(State.COMPACTING, Reason.COMPACTING)
     if facts.working:
-        return Status(State.IDLE, "interrupted") if facts.stalled else Status(State.RUNNING, "turn")
+        return (
+            Status(State.IDLE, Reason.INTERRUPTED)
+            if facts.stalled
+            else Status(State.RUNNING, Reason.TURN)
+        )
     if facts.outcome.state not in (State.DONE, State.IDLE):
         return facts.outcome
     if facts.tasks:
-        return Status(State.SHELLS, "background", facts.outcome.detail)
+        return Status(State.SHELLS, Reason.BACKGROUND, facts.outcome.detail)
     if facts.scheduled:
-        return Status(State.LOOP, "scheduled", facts.outcome.detail)
+        return Status(State.LOOP, Reason.SCHEDULED, facts.outcome.detail)
     if facts.outcome.state is State.DONE and facts.seen:
-        return Status(State.IDLE, "seen", facts.outcome.detail)
+        return Status(State.IDLE, Reason.SEEN, facts.outcome.detail)
     return facts.outcome
 
 
 def step(facts: Facts, event: ev.Event) -> Facts:
+    if facts.outcome.reason is Reason.DIED:
+        return Facts(exited=True) if isinstance(event, (ev.Seen, ev.Dismissed)) else facts
     if isinstance(event, ev.TurnStarted):
         return replace(step(_stop(facts), ev.Working()), compacting=facts.compacting)
     if isinstance(event, ev.Working):
@@ -92,20 +90,21 @@ def step(facts: Facts, event: ev.Event) -> Facts:
         if facts.outcome.state is State.ERROR:
             return _stop(facts)
         asks, words = summarise(event.message)
-        return _stop(facts, Status(State.DONE, "asks" if asks else "finished", words))
+        return _stop(facts, Status(State.DONE, Reason.ASKS if asks else Reason.FINISHED, words))
     if isinstance(event, ev.TurnFailed):
-        return _stop(facts, Status(State.ERROR, one_line(event.reason), one_line(event.detail)))
+        return _stop(facts, Status(State.ERROR, Reason.FAILED, one_line(event.detail)))
     if isinstance(event, ev.Interrupted):
         if facts.outcome.state is State.ERROR:
             return _stop(facts)
-        return _stop(facts, Status(State.IDLE, "interrupted"))
+        return _stop(facts, Status(State.IDLE, Reason.INTERRUPTED))
     if isinstance(event, ev.Retrying):
         return replace(step(facts, ev.Working()), retry=one_line(event.detail))
     if isinstance(event, ev.Recovered):
         return replace(facts, retry=None)
     if isinstance(event, ev.DialogOpened):
         others = step(facts, ev.DialogClosed(event.key, event.owner)).dialogs
-        opened = replace(event, detail=one_line(event.detail))
+        is_prose = event.reason in (Reason.PLAN, Reason.QUESTION)  # a command must stay exact
+        opened = replace(event, detail=one_line(plain(event.detail) if is_prose else event.detail))
         return replace(facts, dialogs=(*others, opened)[-MAX_ITEMS:], stalled=False)
     if isinstance(event, ev.DialogClosed):
         return replace(facts, dialogs=tuple(d for d in facts.dialogs if not _closes(event, d)))
@@ -116,7 +115,7 @@ def step(facts: Facts, event: ev.Event) -> Facts:
             return replace(facts, compacting=False)
         if facts.outcome.state is State.DONE and not facts.seen:
             return _stop(facts)
-        return _stop(facts, Status(State.DONE, "compacted"))
+        return _stop(facts, Status(State.DONE, Reason.COMPACTED))
     if isinstance(event, ev.Background):
         return _with_tasks(facts, event.tasks)
     if isinstance(event, ev.TaskStarted):
@@ -129,12 +128,18 @@ def step(facts: Facts, event: ev.Event) -> Facts:
         return Facts(tasks=facts.tasks, scheduled=facts.scheduled)
     if isinstance(event, ev.Exited):
         return Facts(exited=True, by_user=event.by_user)
+    if isinstance(event, ev.Died):
+        return Facts(exited=True, outcome=Status(State.IDLE, Reason.DIED, one_line(event.detail)))
     if isinstance(event, ev.Stalled):
         return replace(facts, stalled=event.stalled and facts.working)
     if isinstance(event, ev.Suspended):
         return replace(facts, suspended=event.suspended)
     if isinstance(event, ev.Seen):
         return replace(facts, seen=True) if status(facts).state is State.DONE else facts
+    if isinstance(event, ev.Dismissed):
+        if status(facts) != facts.outcome:
+            return facts
+        return replace(facts, outcome=Status(State.DONE, Reason.FINISHED), seen=True)
     if isinstance(event, ev.Unread):
         if status(facts).state is not State.IDLE:
             return facts
@@ -142,7 +147,7 @@ def step(facts: Facts, event: ev.Event) -> Facts:
         detail = one_line(event.detail) or facts.outcome.detail
         return _stop(facts, Status(state, event.reason, detail))
     if isinstance(event, ev.Pinned):
-        return Facts(outcome=Status(event.state, "set", one_line(event.detail)))
+        return Facts(outcome=Status(event.state, Reason.SET, one_line(event.detail)))
     raise TypeError(f"unknown event: {event!r}")
 
 

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import os
 
-from claude_status import paths
-from claude_status.errors import UserError
+from claude_status.core.errors import UserError
+from claude_status.system import paths
 from claude_status.tmux import wiring
 from claude_status.tmux.gateway import Tmux
 
 
 def load() -> None:
     tmux = Tmux.here()
-    survey = wiring.Survey(tmux.run(*wiring.SURVEY, check=False))
+    survey = wiring.Survey.of(tmux)
     if not survey.options:
         raise UserError("no answer from tmux; version 3.1 or later is needed")
     tmux.run(*wiring.wire(survey), check=False)

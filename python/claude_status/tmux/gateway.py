@@ -7,12 +7,13 @@ import select
 import time
 from collections.abc import Iterable, Mapping, Sequence
 
-from claude_status.errors import UserError
+from claude_status.core.errors import UserError
 
 Command = Sequence[str]
 
 DEADLINE = 5.0
 _SIGKILL = 9
+_ANOTHER_SERVER = "another-server"
 MAX_CALL_BYTES = 12_000  # tmux refuses a call of about 16 KiB
 # Printable, because tmux 3.4 escapes control characters; random, so that no title can hold it.
 FIELD = f"<{os.urandom(4).hex()}>"
@@ -45,6 +46,21 @@ class Tmux:
     def variable(self) -> str:
         return f"{self.socket},{self.pid},0"
 
+    def guarded(self, commands: Iterable[Command]) -> list[str]:
+        """A call that only our server runs: another can start at a socket that was deleted.
+
+        The first command names an option that exists only if the pid is right. If it fails, tmux
+        drops the rest. Otherwise it prints a line, which `own_output` takes off.
+        """
+        option = f"#{{?#{{==:#{{pid}},{self.pid}}},exit-empty,{_ANOTHER_SERVER}}}"
+        return self.argv([["show-options", "-s", option], *commands] if self.pid else commands)
+
+    def own_output(self, printed: str) -> str | None:
+        """What the commands of a guarded call printed; None if our server did not get them."""
+        if not self.pid:
+            return printed
+        return printed.partition("\n")[2] if printed.startswith("exit-empty ") else None
+
     def argv(self, commands: Iterable[Command]) -> list[str]:
         argv = [self.binary, "-u", *(["-S", self.socket] if self.socket else [])]
         for command in commands:
@@ -53,27 +69,36 @@ class Tmux:
             argv.append(";")
         return argv[:-1]
 
-    def run(self, *commands: Command, check: bool = True) -> str:
+    def run(self, *commands: Command, check: bool = True, deadline: float = 0) -> str:
         """Blocks, so the tracker uses `Server.send` instead."""
         output = ""
         for batch in batches(commands):
             try:
-                status, printed, complaint = _run(self.argv(batch))
+                status, printed, complaint = _run(self.guarded(batch), deadline or DEADLINE)
             except TimeoutError:
-                raise UserError(f"tmux did not answer in {DEADLINE:.0f} s") from None
+                raise UserError(f"tmux did not answer in {deadline or DEADLINE:.0f} s") from None
             except OSError as error:
                 raise UserError(f"cannot run tmux: {error.strerror}") from None
+            if _ANOTHER_SERVER in complaint and check:
+                raise UserError(f"another tmux server has taken the socket {self.socket}")
             if status and check:
                 raise UserError("tmux: " + complaint.strip().partition("\n")[0])
-            output += printed
+            output += self.own_output(printed) or ""
         return output
 
 
 def parse_variable(value: str) -> tuple[str, int] | None:
-    socket, _, pid = value.rpartition(",")[0].rpartition(",")
-    if not socket.startswith("/"):
-        return None
-    return socket, int(pid) if pid.isdecimal() and len(pid) < 10 else 0
+    """The socket's full path and the server's pid, from the value of TMUX."""
+    socket, _, digits = value.rpartition(",")[0].rpartition(",")
+    pid = int(digits) if digits.isdecimal() and len(digits) < 10 else 0
+    if socket and pid and not socket.startswith("/"):
+        from claude_status.system.processes import (
+            processes,  # seldom needed, and loading is in a hurry
+        )
+
+        # After `tmux -S ./name`, the path starts from the folder that the server is in.
+        socket = os.path.normpath(os.path.join(processes.cwd(pid), socket))
+    return (socket, pid) if socket else None
 
 
 def batches(commands: Iterable[Command]) -> list[list[Command]]:
@@ -120,7 +145,7 @@ def literal(text: str) -> str:
     return text.replace("#", "##").replace("%", "%%").replace("#[", "# [")
 
 
-def _run(argv: list[str]) -> tuple[int, str, str]:
+def _run(argv: list[str], seconds: float) -> tuple[int, str, str]:
     """Importing subprocess would take a fifth of the time that loading the plugin may."""
     (out, out_end), (err, err_end) = os.pipe(), os.pipe()
     read = {out: bytearray(), err: bytearray()}
@@ -135,7 +160,7 @@ def _run(argv: list[str]) -> tuple[int, str, str]:
         finally:
             os.close(out_end)
             os.close(err_end)
-        deadline, pipes = time.monotonic() + DEADLINE, [out, err]
+        deadline, pipes = time.monotonic() + seconds, [out, err]
         while pipes and (left := deadline - time.monotonic()) > 0:
             for pipe in select.select(pipes, [], [], left)[0]:
                 read[pipe] += (chunk := os.read(pipe, 1 << 16))

@@ -1,7 +1,8 @@
 """Puts our fragments into a theme's window format, and takes them out again.
 
 The badge goes straight after the window's name. The colour wraps the stretch around the name in
-which the theme changes no style, so separators and caps keep their shape.
+which the theme changes no style, so separators and caps keep their shape. A pane's title is shown
+without the run state and the long id that `setup` makes Codex add to it.
 """
 
 from __future__ import annotations
@@ -10,17 +11,63 @@ from claude_status.tmux.formats import BADGE
 
 TINT, UNTINT = "#{E:@_claude_tint}", "#{E:@_claude_untint}"
 _OUR_BADGE = BADGE + "#{@_claude_added}"  # never set: it tells our badge from one the user placed
+_SUMMARY = "#{E:@_claude_summary}"
 # What a theme may show as the name, best first.
-_NAMES = (("#W", "window_name"), ("#T", "pane_title", "pane_current_", "_text"))
+_NAMES = (
+    ("#W", "window_name", "@claude_title_fmt"),
+    ("#T", "pane_title", "pane_current_", "_text"),
+)
+_FOR_US = "( [|] (Starting|Ready|Working|Thinking|Waiting))? [|] [0-9a-f]+-[-0-9a-f]+[.][.][.]"
+_TITLE = "#{s/" + _FOR_US + "//:pane_title}"
+# Each way to write the title gets its own, so that it can be given back. The longer comes first.
+_TITLES = {"#{pane_title}": "#{@_claude_added}" + _TITLE, "#T": _TITLE}
 
 
 def unsplice(theme: str) -> str:
-    return theme.replace(_OUR_BADGE, "").replace(TINT, "").replace(UNTINT, "")
+    theme = theme.replace(_OUR_BADGE, "").replace(TINT, "").replace(UNTINT, "")
+    for theirs, ours in _TITLES.items():
+        theme = theme.replace(ours, theirs)
+    return theme
 
 
 def splice(theme: str) -> str:
     theme = unsplice(theme)
-    return _insert(theme, "" if "@claude_badge_fmt" in theme else _OUR_BADGE)
+    theme = _insert(theme, "" if _draws_state(theme) else _OUR_BADGE)
+    return _with_short_titles(theme)
+
+
+def _with_short_titles(theme: str) -> str:
+    """Also inside a conditional, but not in a job. Loading the plugin has no time for `re`."""
+    parts, start = [], 0
+    while start < len(theme):
+        end = start + 1
+        for whole in ("##", *_TITLES):
+            if theme.startswith(whole, start):
+                end = start + len(whole)
+        if theme.startswith("#(", start):
+            end = max(end, theme.find(")", start) + 1)
+        parts.append(_TITLES.get(theme[start:end], theme[start:end]))
+        start = end
+    return "".join(parts)
+
+
+def with_summary(line: str, wanted: bool) -> str:
+    """For the whole line's format, where it goes before status-right.
+
+    Inside status-right it would push the user's clock past status-right-length, and any theme
+    that sets that option later would drop it.
+    """
+    parts = _tokens(line.replace(_SUMMARY, ""))
+    if wanted and parts:
+        right = (index for index, part in enumerate(parts) if "status-right}" in part)
+        parts.insert(next(right, len(parts)), _SUMMARY)
+    return "".join(parts)
+
+
+def _draws_state(theme: str) -> bool:
+    """Whether it has our fragment, or reads @claude_status itself. A longer name does not count."""
+    reads = any(f"@claude_status{end}" in theme for end in "},")
+    return reads or "@claude_badge_fmt" in theme
 
 
 def _insert(theme: str, badge: str) -> str:

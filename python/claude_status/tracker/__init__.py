@@ -1,1 +1,1 @@
-"""The one process per user that gathers signals, keeps the board and drives the outputs."""
+"""The agents that live, and the only writer of their state. Start with `tracker.py`."""

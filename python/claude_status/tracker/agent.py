@@ -1,67 +1,113 @@
-"""One agent as the tracker knows it: its adapter, its process, its place and its evidence."""
+"""One agent: its process, its place, and its facts."""
 
 from __future__ import annotations
 
-import json
-import time
 from collections import deque
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
 
-from claude_status.adapters import adapters
-from claude_status.adapters.base import Adapter, Role
+from claude_status.agents import specs
+from claude_status.agents.reader import Events, Reader
+from claude_status.agents.spec import SCRIPT, Role, Spec
 from claude_status.core import machine
-from claude_status.core.events import Event
+from claude_status.core.events import DialogOpened, Event, Reset, TurnEnded, TurnStarted
+from claude_status.core.machine import Facts, Status
+from claude_status.core.reasons import Reason
 from claude_status.core.states import WAITING, State
-from claude_status.core.text import one_line
-from claude_status.tracker.probes import JsonFile, LogTail
+from claude_status.core.text import one_line, whole
+from claude_status.system.followed_files import JsonFile, LogTail
+from claude_status.system.stored import Json, known_members
+from claude_status.system.terminals import Terminal
 
 MAX_EVIDENCE = 16
-_SAVED = ("id", "started", "server", "pane", "terminal", "since", "parked", "offered", "title")
+_CLOCK_JUMP = 5.0
+# The fields that are saved just as they are.
+_PLAIN = (
+    "id", "pid", "started", "server", "pane", "env", "hints",
+    "since", "parked", "offered", "title", "has_hooks", "has_log", "now", "timers",
+    "namespace", "own_pid", "given_name", "stands_for",
+)  # fmt: skip
 
 
 @dataclass(eq=False)
 class Agent:
     id: str
-    adapter: Adapter
+    spec: Spec
     role: Role = Role.OWNER
+    pid: int = 0
     started: str = ""  # its process's start, which tells a reused pid
+    env: Mapping[str, str] = field(default_factory=dict)  # HOME and its config variables
+    namespace: str = ""  # of its pids, if it has one of its own
+    own_pid: int = 0  # its pid there
+
     server: str = ""  # a key of Tracker.servers
     pane: str = ""
-    terminal: dict[str, str] = field(default_factory=dict)  # hints for Zellij and iTerm2
-    since: float = 0.0
+    hints: Mapping[str, str] = field(default_factory=dict)  # variables that describe its terminal
+    terminal: Terminal | None = None  # outside tmux. Kept, since an alert may follow its death
+    is_viewer: bool = False  # it shows a hosted session, whose row stands for it
+    added_at: float = 0.0  # monotonic, when it got its place
+
+    facts: Facts = field(default_factory=Facts)
+    since: float = 0.0  # when its state began
     parked: bool = False
-    offered: bool = False  # `next` has been to this turn, which background work keeps from `done`
-    lent: bool = False  # its pane shows a hosted session, which stands in for it
-    title: str | None = None
+    stands_for: str = ""  # the kind of agent that died, if this is the row that it left
+    given_name: str = ""  # by `rename`
+    message: str = ""  # the whole of its last message or plan. It is never stored
+    request: str = ""  # the same for the command or question of its latest dialog
+    offered: bool = False  # `next` has been to this wait, which no visit can clear
+
+    now: float = 0.0  # when the signal in hand happened
+    timers: dict[str, float] = field(default_factory=dict)  # its reader's
+    has_hooks: bool = False
+    has_log: bool = False
+    news_at: float = 0.0  # monotonic: its last hook or status file, or any change of its facts
+    screen_rule: str = ""  # the one that last matched
+    puzzles: dict[str, str] = field(default_factory=dict)  # for `doctor`, by signal
+    title: str | None = None  # of its pane
+    status_file: JsonFile = field(default_factory=JsonFile)
+    log: LogTail = field(default_factory=LogTail)
+    subagent_tails: dict[str, LogTail] = field(default_factory=dict)
+    # What `explain` prints, and nothing else reads: time, signal, events and state.
     evidence: deque[tuple[float, str, str, str]] = field(
         default_factory=lambda: deque(maxlen=MAX_EVIDENCE)
     )
-    status_file: JsonFile = field(default_factory=JsonFile)
-    log: LogTail = field(default_factory=LogTail)
-    added_at: float = field(default_factory=time.monotonic)
-    encoded: str = ""
-    screen: int = 0  # a hash
-    screen_read_at: float = 0.0
-    screen_changed_at: float = 0.0
 
     def __post_init__(self) -> None:
-        self.status = machine.status(self.adapter.facts)
+        self.reader = Reader(self) if self.role is Role.RELAYED else self.spec.reader(self)
 
     @property
-    def pid(self) -> int:
-        return self.adapter.pid
+    def status(self) -> Status:
+        return machine.status(self.facts)
 
     @property
     def is_script(self) -> bool:
-        """Whether this is a state that `claude-status set` put on a pane."""
-        return type(self.adapter) is Adapter
+        return self.spec is SCRIPT
+
+    @property
+    def has_title(self) -> bool:
+        return self.spec.reads_title and self.role is not Role.RELAYED
+
+    @property
+    def has_only_screen(self) -> bool:
+        title_tells = self.has_title and self.reader.title_tells_turns()
+        return not (self.reader.hears_prompts() or title_tells or self.status_file.is_readable)
+
+    @property
+    def is_on_board(self) -> bool:
+        if self.facts.outcome.reason is Reason.DIED:
+            return True
+        if self.facts.exited or self.is_viewer:
+            return False
+        has_no_place = self.is_script or (self.role is Role.HOSTED and not self.pane)
+        return not (has_no_place and self.status.state is State.IDLE)
 
     @property
     def queued(self) -> bool:
         """Whether `next` would come here."""
+        if self.status.reason is Reason.DIED:
+            return not self.offered and not self.parked
         if self.status.state is State.SHELLS:
-            finished = self.adapter.facts.outcome.state is State.DONE
+            finished = self.facts.outcome.state is State.DONE
             return finished and not self.offered and not self.parked
         return self.status.state in WAITING and not self.parked
 
@@ -69,51 +115,95 @@ class Agent:
         """What its state is read from."""
         heard = {
             "set": self.is_script,
-            "process": not self.is_script,
-            "hooks": self.adapter.hooked,
+            "process": not self.is_script and self.role is not Role.RELAYED,
+            "hooks": self.has_hooks,
             "status file": self.status_file.is_readable,
-            "log": self.adapter.logged,
-            "title": self.adapter.reads_title and bool(self.title),
+            "log": self.has_log,
+            "title": self.has_title and bool(self.title),
+            "screen": bool(self.screen_rule),
         }
         return [name for name, is_heard in heard.items() if is_heard]
 
-    def note(self, at: float, signal: str, changes: list[Event]) -> None:
-        """Record a signal and what came of it. No payload is kept."""
-        before, self.status = self.status, machine.status(self.adapter.facts)
+    def rules(self) -> list[str]:
+        """Those that last matched, as a user's file names them."""
+        names = {"title": self.reader.title_rule, "screen": self.screen_rule}
+        return [f"[{kind} {name}]" for kind, name in names.items() if name]
+
+    def set_clock(self, now: float) -> None:
+        """If the machine's clock was set back, the timers go with it."""
+        if now < self.now - _CLOCK_JUMP:
+            self.timers = {name: due + now - self.now for name, due in self.timers.items()}
+        self.now = now
+
+    def apply(self, events: Events, changes: list[Event]) -> None:
+        """Adds those that changed something to `changes`, also if a later one raises."""
+        for event in events:
+            before, self.facts = self.facts, machine.step(self.facts, event)
+            if self.facts != before:
+                changes.append(event)
+            if isinstance(event, TurnEnded):
+                self.message = whole(event.message)
+            elif isinstance(event, DialogOpened) and event.reason is Reason.PLAN:
+                self.message = whole(event.detail)
+            elif isinstance(event, DialogOpened):
+                self.request = whole(event.detail)
+            elif isinstance(event, (TurnStarted, Reset)):
+                self.message = self.request = ""
+
+    def note_change_from(self, before: Status) -> None:
+        after = self.status
         # A second dialog is a new wait, though the state is the same.
-        another = before.state is State.QUESTION and before.detail not in ("", self.status.detail)
-        if self.status.state is not before.state or another:
-            self.since, self.parked = at, False
-        if self.adapter.facts.working:
+        is_next_dialog = before.state is State.QUESTION and before.detail not in ("", after.detail)
+        if after.state is not before.state or is_next_dialog:
+            self.since, self.parked = self.now, False
+        if self.facts.working:
             self.offered = False
+
+    def note_evidence(self, signal: str, changes: list[Event]) -> None:
+        """No payload is kept."""
         names = ", ".join(type(event).__name__ for event in changes)
-        entry = (round(at, 3), one_line(signal, 40), names, str(self.status.state))
+        entry = (round(self.now, 3), one_line(signal, 40), names, str(self.status.state))
         if self.evidence and self.evidence[-1][1:] == entry[1:]:
             self.evidence.pop()
         self.evidence.append(entry)
 
-    def saved(self) -> str:
-        """As JSON. Only the agents that changed are encoded again."""
-        self.encoded = self.encoded or json.dumps(self._to_json())
-        return self.encoded
-
-    def _to_json(self) -> dict[str, Any]:
+    def to_json(self) -> Json:
         return {
-            **{name: getattr(self, name) for name in _SAVED},
-            "kind": self.adapter.name,
-            "adapter": self.adapter.to_json(),
+            **{name: getattr(self, name) for name in _PLAIN},
+            "kind": self.spec.name,
             "role": self.role.value,
+            "terminal": self.terminal,
+            "facts": {**vars(self.facts), "dialogs": [vars(each) for each in self.facts.dialogs]},
+            "reader": asdict(self.reader),
             "evidence": list(self.evidence),
             "log": [self.log.path, self.log.offset],
         }
 
     @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> Agent:
-        kind = Adapter if stored["kind"] == Adapter.name else adapters()[stored["kind"]]
-        return cls(
-            **{name: stored[name] for name in _SAVED},
-            adapter=kind.from_json(stored["adapter"]),
-            role=Role(stored["role"]),
-            evidence=deque(map(tuple, stored["evidence"]), MAX_EVIDENCE),
-            log=LogTail(*stored["log"]),
+    def from_json(cls, stored: Json) -> Agent:
+        """A member that another release added is left out, and one it lacks gets its default."""
+        spec = SCRIPT if stored["kind"] == SCRIPT.name else specs()[stored["kind"]]
+        agent = cls(
+            **{name: stored[name] for name in _PLAIN if name in stored},
+            spec=spec,
+            role=Role(stored.get("role", Role.OWNER)),
+            terminal=Terminal(*stored["terminal"][:3]) if stored.get("terminal") else None,
+            facts=_facts_from_json(stored.get("facts", {})),
+            evidence=deque(map(tuple, stored.get("evidence", ())), MAX_EVIDENCE),
+            log=LogTail(*stored.get("log", [])[:2]),
         )
+        kind = type(agent.reader)
+        agent.reader = kind(agent, **known_members(kind, stored.get("reader", {})))
+        return agent
+
+
+def _facts_from_json(stored: Json) -> Facts:
+    facts = Facts(**known_members(Facts, stored))
+    state, reason, detail, *_ = facts.outcome
+    dialogs = [DialogOpened(**known_members(DialogOpened, d)) for d in stored.get("dialogs", ())]
+    return replace(
+        facts,
+        dialogs=tuple(replace(dialog, reason=Reason(dialog.reason)) for dialog in dialogs),
+        tasks=tuple(facts.tasks),
+        outcome=Status(State(state), Reason(reason), detail),
+    )

@@ -13,6 +13,9 @@ import time
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from claude_status.system import stored
+
+HEAD = stored.Format()  # a step gets the fields by name, with all of `argument` in a list
 MAX_PAYLOAD = 256 * 1024  # the hook cuts at 128 KiB; bash outside POSIX mode counts double
 _END = b"\0end\0"
 _ABANDONED = 30.0  # seconds after which a body with no head belongs to a hook that was killed
@@ -29,34 +32,45 @@ class Message(NamedTuple):
     arguments: list[str]
     env: dict[str, str]
     payload: dict[str, Any]
+    namespace: str = ""  # of its pids; empty if it could see the tracker's process
+    slot: str = ""  # empty if it came through the pipe
 
 
 class Inbox:
     def __init__(self, folder: str, wake_fd: int) -> None:
-        self._folder, self._wake_fd = folder, wake_fd
+        self._folder, self.wake_fd = folder, wake_fd
         self._piped = b""
         self._unfinished: dict[tuple[str, float], float] = {}  # when each such file was first seen
-        self.handled: dict[str, float] = {}  # slots that await emptying, and when each was filled
+        self._read: dict[str, float] = {}  # slots that were read, and when each was filled
+        self.handled: dict[str, float] = {}  # those of them that only await emptying
 
     def skip(self, handled: dict[str, float]) -> None:
         """Take over the slots that a saved state had already counted."""
         for slot, filled_at in handled.items():
             with suppress(OSError):
                 if os.stat(f"{self._folder}/{slot}.head").st_mtime == filled_at:
-                    self.handled[slot] = filled_at
+                    self._read[slot] = self.handled[slot] = filled_at
 
     def read(self) -> list[Message]:
         messages = self._from_pipe()
         for name in os.listdir(self._folder):
-            if name.endswith(".head") and name[:-5] not in self.handled:
+            if name.endswith(".head") and name[:-5] not in self._read:
                 with suppress(OSError):
                     messages += self._from_slot(name[:-5])
         # File times can tie. Pids rise, except when they wrap.
-        return sorted(messages, key=lambda message: message[:2])
+        return sorted(messages, key=lambda message: (message.time, message.pid))
+
+    def note_handled(self, message: Message) -> None:
+        if message.slot:
+            self.handled[message.slot] = self._read[message.slot]
+
+    def is_empty(self) -> bool:
+        return not os.listdir(self._folder)
 
     def empty_handled(self) -> None:
         for slot in self.handled:
             self._empty(slot)
+            del self._read[slot]
         self.handled.clear()
 
     def sweep(self) -> None:
@@ -65,7 +79,7 @@ class Inbox:
         for name in os.listdir(self._folder):
             slot = name.partition(".")[0]
             with suppress(OSError):
-                if slot not in self.handled:
+                if slot not in self._read:
                     key = name, os.stat(f"{self._folder}/{name}").st_mtime
                     unfinished[key] = self._unfinished.get(key, now)
                     if now - unfinished[key] > _ABANDONED:
@@ -83,15 +97,22 @@ class Inbox:
             filled_at = os.fstat(stream.fileno()).st_mtime
         if not head.endswith(_END):
             return []  # still being written
-        self.handled[slot] = filled_at
-        with open(f"{self._folder}/{slot}.body", "rb") as stream:
-            message = parse(head, stream.read(MAX_PAYLOAD), filled_at)
-        return [message] if message else []
+        body = b""
+        with suppress(FileNotFoundError), open(f"{self._folder}/{slot}.body", "rb") as stream:
+            body = stream.read(MAX_PAYLOAD)
+        message = parse(head, body, filled_at)
+        if message is None:
+            self._empty(slot)
+            return []
+        if not message.agent:
+            return [message]  # the slot stays for a tracker that can read it, or for the sweep
+        self._read[slot] = filled_at
+        return [message._replace(slot=slot)]
 
     def _from_pipe(self) -> list[Message]:
         """Mostly single NULs that wake us; whole heads when the disk is full."""
         with suppress(BlockingIOError):
-            self._piped += os.read(self._wake_fd, 1 << 16)
+            self._piped += os.read(self.wake_fd, 1 << 16)
         *heads, rest = self._piped.split(_END)
         self._piped = rest.lstrip(b"\0")[-MAX_PAYLOAD:]
         messages = (parse(head, b"", time.time()) for head in heads)
@@ -99,20 +120,30 @@ class Inbox:
 
 
 def parse(head: bytes, body: bytes, at: float) -> Message | None:
+    """Of a head in a later format we read only `root`: the copy that can read the rest."""
     pairs = [os.fsdecode(field).partition("=")[::2] for field in head.split(b"\0")]
-    fields = {name: value for name, value in pairs if value}
-    if fields.get("format") != "1":
+    fields: dict[str, Any] = {name: value for name, value in pairs if value}
+    fields["argument"] = [value for name, value in pairs if name == "argument"]
+    fields["version"] = to_pid(fields.get("format", ""))
+    if fields["version"] > HEAD.version:
+        return Message(at, 0, 0, fields.get("root", ""), "", "", [], {}, {})
+    try:
+        fields = HEAD.upgrade(fields)
+    except stored.Unreadable:
+        return None
+    if "agent" not in fields:
         return None
     return Message(
         time=at,
         pid=to_pid(fields.get("pid", "")),
         parent=to_pid(fields.get("parent", "")),
         root=fields.get("root", ""),
-        agent=fields.get("agent", ""),
+        agent=fields["agent"],
         event=fields.get("event", ""),
-        arguments=[value for name, value in pairs if name == "argument"],
+        arguments=fields["argument"],
         env={name: value for name, value in fields.items() if name.isupper()},
         payload=parse_payload(body),
+        namespace=fields.get("namespace", ""),
     )
 
 

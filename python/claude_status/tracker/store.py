@@ -1,73 +1,97 @@
-"""Saves the tracker's state, so that the next tracker goes on where this one stopped."""
+"""Saves the tracker's state, so that the next tracker goes on where this one stopped.
+
+Whatever is kept here marks the store as changed when it is set. Nothing else has to remember to.
+"""
 
 from __future__ import annotations
 
 import json
 import os
+from collections.abc import Callable
 from contextlib import suppress
+from typing import Any
 
-from claude_status.files import write_private
-from claude_status.tracker.agent import Agent
-from claude_status.tracker.hub import Tracker
-from claude_status.tracker.inbox import Inbox
-from claude_status.tracker.log import contained, log
+from claude_status.system.files import write_private
+from claude_status.system.log import log
+from claude_status.system.stored import Json
+from claude_status.tracker.upgrades import FORMAT
 
-FORMAT = 1
-FILE = "state.json"
+
+class Storage:
+    """One JSON value that survives the tracker."""
+
+    def __init__(self, value: Any, changed: Callable[[], None]) -> None:
+        self.text, self._changed = json.dumps(value), changed
+
+    def get(self, default: Any) -> Any:
+        """A copy, so a change to it counts only once it is `set`."""
+        value = json.loads(self.text)
+        return default if value is None else value
+
+    def set(self, value: Any) -> None:
+        text = json.dumps(value)
+        if text != self.text:
+            self.text = text
+            self._changed()
 
 
 class Store:
-    def __init__(self, tracker: Tracker, inbox: Inbox) -> None:
-        self.tracker, self.inbox = tracker, inbox
-        self._failing = False
+    def __init__(self, path: str) -> None:
+        self._path = path
+        self._is_changed = self._is_failing = False
+        self._agents: dict[str, str] = {}  # as JSON, by id: few of them change between two saves
+        self._changed_agents: dict[str, Callable[[], Json]] = {}
+        self.opened: set[str] = set()  # the names of the storage that was lately asked for
+        content = self._read()
+        self.found_agents: list[Json] = content["agents"]
+        self._storage = {name: self._keep(value) for name, value in content["storage"].items()}
+
+    def storage(self, name: str) -> Storage:
+        self.opened.add(name)
+        if name not in self._storage:
+            self._storage[name] = self._keep(None)
+        return self._storage[name]
+
+    def put_agent(self, id: str, to_json: Callable[[], Json]) -> None:
+        self._changed_agents[id] = to_json
+        self._mark_changed()
+
+    def drop_agent(self, id: str) -> None:
+        self._agents.pop(id, None)
+        self._changed_agents.pop(id, None)
+        self._mark_changed()
 
     def save(self) -> None:
-        tracker = self.tracker
-        if not tracker.unsaved and not self._failing:
+        if not self._is_changed:
             return
-        tracker.unsaved = False
-        rest = {
-            "version": FORMAT,
-            "handled": self.inbox.handled,
-            "servers": {s.key: [s.tmux.variable, s.tmux.binary] for s in tracker.servers.values()},
-            "heard": tracker.heard,
-            "memory": tracker.memory,
-        }
-        agents = ",".join(agent.saved() for agent in tracker.agents.values())
+        for id, to_json in self._changed_agents.items():
+            self._agents[id] = json.dumps(to_json())
+        self._changed_agents.clear()
+        agents = ",".join(self._agents.values())
+        storage = ",".join(f'"{name}": {each.text}' for name, each in self._storage.items())
+        text = f'{{"version": {FORMAT.version}, "agents": [{agents}], "storage": {{{storage}}}}}'
         try:
-            write_private(FILE, f'{json.dumps(rest)[:-1]}, "agents": [{agents}]}}')
-            self._failing = False
+            write_private(self._path, text)
+            self._is_changed = self._is_failing = False
         except OSError as error:
-            if not self._failing:
+            if not self._is_failing:
                 log(f"cannot save the state: {error}")
-            self._failing = True
-        self.inbox.empty_handled()  # on a full disk too, where new events need the room
+            self._is_failing = True
 
-    def load(self) -> None:
+    def _keep(self, value: Any) -> Storage:
+        return Storage(value, self._mark_changed)
+
+    def _mark_changed(self) -> None:
+        self._is_changed = True
+
+    def _read(self) -> Json:
         try:
-            with open(FILE, "rb") as stream:
-                stored = json.load(stream)
-            if stored["version"] != FORMAT:
-                raise ValueError(f"it has format {stored['version']}")
-            servers, agents = dict(stored["servers"]), list(stored["agents"])
-            self.inbox.skip(stored["handled"])
-            self.tracker.heard = int(stored["heard"])
-            self.tracker.memory = dict(stored["memory"])
+            content = FORMAT.read(self._path)
+            return {"agents": list(content["agents"]), "storage": dict(content.get("storage", {}))}
         except FileNotFoundError:
-            return
-        except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
-            log(f"{FILE} is set aside as {FILE}.unreadable: {error}")
+            pass
+        except (OSError, ValueError, LookupError, TypeError) as error:
+            log(f"{self._path} is set aside as {self._path}.unreadable: {error}")
             with suppress(OSError):
-                os.replace(FILE, FILE + ".unreadable")
-            return
-        for key, (variable, binary) in servers.items():
-            self.tracker.server_for(variable, os.path.dirname(binary), expected_key=key)
-        for entry in agents:
-            with contained():
-                self.tracker.add(Agent.from_json(entry))
-
-    def drop_orphans(self) -> None:
-        """Once the outputs are there to hear of it, let go of agents whose server has gone."""
-        for agent in list(self.tracker.agents.values()):
-            if agent.server and agent.server not in self.tracker.servers:
-                self.tracker.leave_pane(agent)
+                os.replace(self._path, self._path + ".unreadable")
+        return {"agents": [], "storage": {}}

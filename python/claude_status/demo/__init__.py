@@ -1,1 +1,0 @@
-"""A private tmux in which scripted agents go through the real hook and tracker."""

@@ -1,5 +1,0 @@
-"""The error that a command shows as one line."""
-
-
-class UserError(Exception):
-    """Its message names the cause and, where there is one, the fix."""

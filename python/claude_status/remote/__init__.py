@@ -1,1 +1,0 @@
-"""Other machines' agents, read over the user's own ssh."""
