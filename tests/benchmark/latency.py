@@ -1,4 +1,4 @@
-"""How long the agent waits for us, and how long the user waits for a badge."""
+"""How long the user waits for a badge."""
 
 import os
 import pty
@@ -8,26 +8,22 @@ import statistics
 import subprocess
 import time
 
-from support.fleet import HOOKS, TOOL, run_timed
+from support.fleet import TOOL, run_timed
 from support.waiting import wait_for
 
 ROUNDS = 30
 
 
 def badges(fleet):
-    units, turns, stops, floors, approvals, interrupts = [], [], [], [], [], []
+    units, stops, floors, approvals, interrupts = [], [], [], [], []
     fleet.server.settle()
     for _ in range(ROUNDS):
         agent = fleet.random.choice(fleet.agents)
         units += [run_timed("cat >/dev/null", "{}", fleet.sandbox.env) for _ in range(10)]
-        waited = _begin(fleet, agent)
-        for _ in range(10):
-            for event in ("PreToolUse", "PostToolUse", "PostToolBatch"):
-                seconds = fleet.fire(agent, event, **TOOL) if event in HOOKS else 0
-                waited += 0 if HOOKS[event].get("async") else seconds
-                time.sleep(0.005)  # a real tool or model takes far longer
+        _begin(fleet, agent)
+        time.sleep(0.15)  # a turn takes longer than the tracker's pause between two writes
         start = time.perf_counter()
-        turns.append(waited + fleet.fire(agent, "Stop", last_assistant_message="Done."))
+        fleet.fire(agent, "Stop", last_assistant_message="Done.")
         agent.status("idle")
         stops.append(_seen(agent, "done") - start)
         floors.append(_tmux_alone(fleet, agent))
@@ -41,7 +37,6 @@ def badges(fleet):
     unit = statistics.median(units)
     return {
         "unit_ms": unit * 1000,
-        "hooks_in_ten_tool_turn_units": statistics.median(turns) / unit,
         "stop_to_done_units": statistics.median(stops) / unit,
         "tmux_alone_units": statistics.median(floors) / unit,
         "approval_to_badge_ms": max(approvals) * 1000,
@@ -51,10 +46,9 @@ def badges(fleet):
 
 
 def _begin(fleet, agent):
-    seconds = fleet.fire(agent, "UserPromptSubmit", prompt="go")
+    fleet.fire(agent, "UserPromptSubmit", prompt="go")
     agent.status("busy")
     _seen(agent, "running")
-    return seconds
 
 
 def _seen(agent, state):

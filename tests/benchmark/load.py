@@ -10,6 +10,7 @@ from pathlib import Path
 EVENTS_PER_SECOND = 200
 SENDERS = 4  # one alone cannot start 200 hooks a second on a slow machine
 REST = 60
+WORK = 15
 
 
 def rest(fleet):
@@ -17,12 +18,28 @@ def rest(fleet):
     for _ in range(len(fleet.agents) * 4):
         fleet.step()
     fleet.wait_until_right()
-    time.sleep(5)  # alerts and saves for those events are no part of resting
+    time.sleep(10)  # alerts, saves and screens for those events are no part of resting
     pids = fleet.sandbox.tracker_pid(), fleet.server.pid
     before = sum(map(_cpu_seconds, pids))
     time.sleep(REST)
     used = sum(map(_cpu_seconds, pids)) - before
     return {"rest_cpu_percent": used / REST * 100, "rest_memory_mb": _memory_mb(pids[0])}
+
+
+def at_work(fleet):
+    """With every agent in a turn and its screen ever new: the most that screen rules can cost."""
+    for agent in fleet.agents:
+        while fleet.expected[agent] != "running":
+            fleet.step(agent)
+    fleet.wait_until_right()
+    tracker, start = fleet.sandbox.tracker_pid(), time.monotonic()
+    before = _cpu_seconds(tracker)
+    while time.monotonic() < start + WORK:
+        for agent in fleet.agents:
+            fleet.draw(agent)
+        time.sleep(0.5)
+    used = _cpu_seconds(tracker) - before
+    return {"all_at_work_cpu_percent": used / (time.monotonic() - start) * 100}
 
 
 def soak(fleet, seconds, faults=()):

@@ -5,14 +5,12 @@ import pty
 import select
 import statistics
 import subprocess
-import sys
 import termios
 import time
 from fcntl import ioctl
 from struct import pack
 
 from benchmark.load import _cpu_seconds
-from claude_status import libraries, paths
 from support.fleet import Fleet
 from support.waiting import wait_for
 
@@ -20,17 +18,8 @@ ROUNDS = 7
 REST = 10
 
 
-def _lend_libraries(sandbox):
-    """Stands in for the private environment that a clone builds on first use."""
-    folder = sandbox.home / os.path.relpath(libraries.environment(), paths.home())
-    folder.mkdir(parents=True)
-    for part in ("bin", "lib"):
-        (folder / part).symlink_to(f"{sys.prefix}/{part}")
-    (folder / "ready").touch()
-
-
 def measure(server, agents):
-    _lend_libraries(server.sandbox)
+    server.sandbox.lend_libraries()
     fleet = Fleet(server, 0)
     terminal, inner = pty.openpty()
     ioctl(inner, termios.TIOCSWINSZ, pack("4H", 40, 120, 0, 0))

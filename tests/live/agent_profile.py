@@ -1,9 +1,10 @@
 """What the harness must know of an agent, and where its program is kept."""
 
 import os
+import re
 import subprocess
 import sys
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 CACHE = Path(
@@ -41,6 +42,9 @@ class Profile:
     tools: dict  # script word -> the replies that come before the closing text
     npm: tuple = ()
     pypi: str = ""
+    python: str = ">=3.12"  # for that package
+    has_hooks: bool = True
+    unfit: tuple = ()  # the names of scenarios for all agents that make no sense in this one
     args: tuple = ()
     keys: dict = field(default_factory=dict)
     plan_args: tuple = ()  # start in plan mode with these arguments...
@@ -51,22 +55,32 @@ class Profile:
     summary_prompt: str = "(?i)summar|handoff"  # how it asks the model to compact
     denial_ends_turn: bool = True
     gaps: tuple = ()
+    is_latest: bool = False  # see `latest`
     on_start: object = None  # on_start(session) answers start-up dialogs
     stop_daemons: object = None
 
+    def latest(self):
+        """The same with the newest release, in a folder of its own."""
+        npm = tuple(re.sub(r"(?<=.)@[^@/]+$", "@latest", package) for package in self.npm)
+        return replace(self, npm=npm, pypi=self.pypi.partition("==")[0], is_latest=True)
+
+    @property
+    def folder(self):
+        return CACHE / ("latest" if self.is_latest else "") / self.name
+
     @property
     def bin(self):
-        return CACHE / self.name / ("bin" if self.pypi else "node_modules/.bin")
+        return self.folder / ("bin" if self.pypi else "node_modules/.bin")
 
     def installed(self):
         return (self.bin / self.agent).exists()
 
     def install(self):
-        folder = CACHE / self.name
+        folder = self.folder
         if self.pypi:
             commands = [
-                ["uv", "venv", "--quiet", "--allow-existing", "--python", ">=3.12", folder],
-                ["uv", "pip", "install", "--quiet", "--python", folder, self.pypi],
+                ["uv", "venv", "--quiet", "--allow-existing", "--python", self.python, folder],
+                ["uv", "pip", "install", "--quiet", "--upgrade", "--python", folder, self.pypi],
             ]
         else:
             commands = [["npm", "install", "--save-exact", "--prefix", folder, *self.npm]]

@@ -22,8 +22,10 @@ import signal
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 from live import registry
 from live.agent_profile import CACHE, KEYS
@@ -35,9 +37,23 @@ SHELL_PROMPT = r"live\$\s*\Z"
 SCREEN_DEADLINE = 60
 BADGE_DEADLINE = 6  # under the 10 s after which a still screen counts as an interrupt
 BADGE_HOLD = 1
+POLL = 0.1
+DETOUR_POLLS = 5  # half a second; in polls, so that it stretches on a machine that is overloaded
 PASTE_PAUSE = 0.6  # agents take a key that closely follows text for part of a paste
 KEY_PAUSE = 0.2  # two Escapes must be neither one sequence nor too far apart
 JOB = "touch job.started\nwhile [ -e job.hold ]; do sleep 0.2; done\n"
+INTERRUPTED = threading.Event()  # a signal reaches only the main thread, which tells the others
+
+
+class Snapshot(NamedTuple):
+    time: float
+    badge: str
+    title: str
+    screen: str
+
+    def excerpt(self):
+        rows = [row for row in self.screen.splitlines() if row.strip()]
+        return "\n".join(f"  | {row}" for row in [*rows[-30:], f"title: {self.title}"])
 
 
 class Stuck(Exception):
@@ -94,7 +110,7 @@ class Session:
             "HOME": str(self.home),
             "TMPDIR": str(self.home / "tmp"),
             "TMUX_TMPDIR": str(self.home / "tmp"),
-            "PATH": os.pathsep.join([*map(str, path), "/usr/bin", "/bin"]),
+            "PATH": os.pathsep.join(map(str, [self.home / "bin", *path, "/usr/bin", "/bin"])),
             "LANG": "C.UTF-8",
             "TERM": "xterm-256color",
             "SHELL": "/bin/bash",
@@ -227,13 +243,25 @@ class Session:
     def badge(self):
         return self.format("#{@claude_status}") or "idle"
 
+    def snapshot(self):
+        """The badge, the title and the screen of one instant."""
+        line = "#{@claude_status}|#{pane_title}"
+        show = ["display-message", "-p", "-t", self.pane, line]
+        first, _, screen = self.tmux(*show, ";", "capture-pane", "-p", "-t", self.pane).partition(
+            "\n"
+        )
+        badge, _, title = first.partition("|")
+        return Snapshot(time.monotonic(), badge or "idle", title, screen)
+
     # Waiting
 
     def wait(self, condition, what, timeout=SCREEN_DEADLINE):
         deadline = time.monotonic() + timeout
         while not (result := condition()):
+            if INTERRUPTED.is_set():
+                raise Stuck("interrupted")
             if time.monotonic() > deadline:
-                raise Stuck(f"no {what} after {timeout} s\n{self._excerpt()}")
+                raise Stuck(f"no {what} after {timeout} s\n{self.snapshot().excerpt()}")
             time.sleep(0.1)
         return result
 
@@ -245,10 +273,6 @@ class Session:
     def see_gone(self, seeing):
         pattern = self.profile.screens.get(seeing, seeing)
         self.wait(lambda: not re.search(pattern, self.screen()), f"end of {pattern!r} on screen")
-
-    def _excerpt(self):
-        rows = [row for row in self.screen().splitlines() if row.strip()]
-        return "\n".join(f"  | {row}" for row in [*rows[-30:], self.format("title: #{pane_title}")])
 
     # Acting
 
@@ -294,29 +318,51 @@ class Session:
 
     # Marks
 
-    def expect(self, state, seeing=None, hold=BADGE_HOLD, within=BADGE_DEADLINE):
-        """Once `seeing` is on screen, the window's badge must reach `state` and stay there."""
+    def expect(self, state, seeing=None, hold=BADGE_HOLD, within=None):
+        """Once `seeing` is on screen, the window's badge must reach `state` and stay there.
+
+        No other state may last over half a second on the way. Only the one that shows now may, for
+        `within` seconds, if that is given or if no screen says when the change has come.
+        """
         if seeing:
             self.see(seeing)
+            if state in ("done", "shells", "loop") and "busy" in self.profile.screens:
+                self.see_gone("busy")  # some agents work on for a moment after their last words
         if not self.product:
             time.sleep(hold)
             return
         self.marks += 1
         gap = next((gap for gap in self.gaps if gap.truth == state), None)
         wanted = {state, gap.shown} if gap else {state}
-        deadline = time.monotonic() + within
-        while (shown := self.badge()) not in wanted and time.monotonic() < deadline:
-            time.sleep(0.1)
+        way = self._way_to(wanted, within or BADGE_DEADLINE)
+        shown = way[-1][0]
+        detours = way[1:-1] if within or not seeing else way[:-1]
+        faults = [
+            f"{wrong} for {seconds:.1f} s on the way to {state}"
+            for wrong, polls, seconds in detours
+            if polls > DETOUR_POLLS
+        ]
         deadline = time.monotonic() + hold
         while shown in wanted and time.monotonic() < deadline:
-            time.sleep(0.1)
+            time.sleep(POLL)
             shown = self.badge()
         if shown not in wanted:
-            evidence = self.cli("explain", "--pane", self.pane, check=False)
-            summary = f"mark {self.marks}: {shown} for {state}"
-            self.misses.append(f"{summary}\n{self._excerpt()}\n{evidence}")
+            faults.append(f"{shown} for {state}")
         elif shown != state:
             self.gaps_met.append(gap)
+        if faults:
+            evidence = self.cli("explain", "--pane", self.pane, check=False)
+            summary = f"mark {self.marks}: {', '.join(faults)}"
+            self.misses.append(f"{summary}\n{self.snapshot().excerpt()}\n{evidence}")
+
+    def _way_to(self, wanted, within):
+        """Each state that shows until a wanted one does, with for how many polls and seconds."""
+        seen = [(self.badge(), time.monotonic())]
+        while seen[-1][0] not in wanted and seen[-1][1] < seen[0][1] + within:
+            time.sleep(POLL)
+            seen.append((self.badge(), time.monotonic()))
+        runs = [list(run) for _, run in itertools.groupby(seen, key=lambda each: each[0])]
+        return [(run[0][0], len(run), run[-1][1] - run[0][1]) for run in runs]
 
     def streaming(self, tag=None):
         self.expect("running", f"tick {tag or self.tag}")

@@ -10,6 +10,7 @@ import itertools
 import json
 import random
 import re
+import select
 import string
 import threading
 from dataclasses import dataclass
@@ -25,8 +26,18 @@ class Reply:
     text: str = ""
     calls: tuple = ()  # (tool, arguments) pairs; arguments may be a function of the request
     held: bool = False  # until its tag is released
+    silent: bool = False  # no ticks while it is held
     tokens: int = 100  # the context size to report
     status: int = 200  # an HTTP error, until the tag `outage` is released
+
+
+@dataclass
+class Exchange:
+    """One request, and what has become of its reply."""
+
+    tag: str
+    fate: str = "open"  # then "sent", "refused" (an HTTP error) or "dropped" (the agent hung up)
+    status: int = 200
 
 
 def call(tool, arguments, **options):
@@ -37,9 +48,13 @@ CLOSING = Reply("Finished {tag}.", held=True)
 SUMMARY = Reply(f"<summary>Mock summary. {FILLER[:900]}</summary>", held=True)
 TITLE = Reply('{"title": "Mock title"}')
 AFTERWORD = Reply("Nothing more to add.")
+TICK = 0.5
+GLANCE = 0.1  # how soon a held reply notices that the agent has hung up
 SCRIPT = {
     "plain": [CLOSING],
     "child": [CLOSING],
+    "summary": [SUMMARY],
+    "silent": [Reply("Finished {tag}.", held=True, silent=True)],
     "big": [Reply(FILLER + "\n\nFinished {tag}.", held=True, tokens=3000)],
     "fatal": [Reply(status=400)],
     "flaky": [Reply("Finished {tag}.", held=True, status=500)],
@@ -55,12 +70,18 @@ class Mock(ThreadingHTTPServer):
         self.script = {**SCRIPT, **{word: [*r, CLOSING] for word, r in profile.tools.items()}}
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.requests = []  # (tag, body), oldest first
+        self.exchanges = []  # likewise
         self.ids = itertools.count(1)
         self._gates = {}
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
     def gate(self, tag):
         return self._gates.setdefault(tag, threading.Event())
+
+    def hold_again(self, tag):
+        """Hold the tag's later replies, though it was released."""
+        if self.gate(tag).is_set():
+            del self._gates[tag]
 
     def asked(self, tag):
         return sum(seen == tag for seen, _ in self.requests)
@@ -76,7 +97,7 @@ class Mock(ThreadingHTTPServer):
         turns = self.profile.wire.turns(request)
         prompts = [text for role, text in turns if role == "user"]
         if prompts and re.search(self.profile.summary_prompt, prompts[-1]):
-            return "summary", SUMMARY
+            return "summary", self.script["summary"][0]
         if self.profile.wire.is_aside(request):
             return "title", TITLE
         step = 0
@@ -102,7 +123,7 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         self.body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        with contextlib.suppress(ConnectionError):  # an interrupted agent hangs up
+        with contextlib.suppress(ConnectionError):
             self.answer(self.server.profile.wire)
 
     def answer(self, wire):
@@ -112,17 +133,25 @@ class Handler(BaseHTTPRequestHandler):
             return self.send_json({}, 404)
         tag, reply = self.server.choose(self.body)
         gate = self.server.gate(tag)
+        exchange = Exchange(tag)
         self.server.requests.append((tag, self.body))
+        self.server.exchanges.append(exchange)
         if reply.status != 200 and not self.server.gate("outage").is_set():
+            exchange.status, exchange.fate = reply.status, "refused"
             error = {"code": reply.status, "message": f"mock failure {reply.status}"}
             error["type"] = "invalid_request_error" if reply.status == 400 else "api_error"
             return self.send_json({"type": "error", "error": error}, reply.status)
 
         def pieces():
-            count = itertools.count()
-            while reply.held and not gate.is_set():
-                yield f"tick {tag} {next(count)}\n\n"
-                gate.wait(0.5)
+            for glance in itertools.count() if reply.held else ():
+                if self.has_hung_up():
+                    raise ConnectionAbortedError
+                if gate.is_set():
+                    break
+                tick, rest = divmod(glance, round(TICK / GLANCE))
+                if not rest and not reply.silent:
+                    yield f"tick {tag} {tick}\n\n"
+                gate.wait(GLANCE)
             if reply.text:
                 yield reply.text.replace("{tag}", tag)
 
@@ -130,7 +159,17 @@ class Handler(BaseHTTPRequestHandler):
             (self.new_id("call"), tool, given(self.body) if callable(given) else given)
             for tool, given in reply.calls
         ]
-        return wire.answer(self, pieces(), calls, reply.tokens)
+        try:
+            wire.answer(self, pieces(), calls, reply.tokens)
+        except ConnectionError:  # an interrupted agent hangs up
+            exchange.fate = "dropped"
+        else:
+            exchange.fate = "sent"
+        return None
+
+    def has_hung_up(self):
+        """The request has been read whole, so all that can still arrive is the end."""
+        return bool(select.select([self.connection], [], [], 0)[0])
 
     def new_id(self, kind):
         return f"{kind}_{next(self.server.ids):04}"

@@ -20,6 +20,8 @@ class Scenario:
     def fits(self, profile):
         if self.agents and not {profile.name, profile.agent} & set(self.agents):
             return False
+        if self.name in profile.unfit:
+            return False
         return not self.needs or self.needs in profile.tools or self.needs in profile.screens
 
 
@@ -38,7 +40,7 @@ def scenario(*agents, needs="", ci=False, **options):
 
 
 def modules_in(folder):
-    found = pkgutil.iter_modules([str(Path(__file__).with_name(folder))])
+    found = pkgutil.iter_modules([str(Path(__file__).parent.joinpath(*folder.split(".")))])
     return [importlib.import_module(f"live.{folder}.{module.name}") for module in found]
 
 

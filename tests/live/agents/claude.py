@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from live.agent_profile import Gap, Profile
+from live.agent_profile import Profile
 from live.mock import Reply, call
 from live.wire import messages
 
@@ -44,8 +44,8 @@ def bash(command, **more):
     return call("Bash", {"command": command, "description": "Run a command", **more})
 
 
-def agent(word):
-    arguments = {"description": "Side job", "subagent_type": "general-purpose"}
+def agent(word, **more):
+    arguments = {"description": "Side job", "subagent_type": "general-purpose", **more}
     return call("Agent", {**arguments, "prompt": f"do:{word}", "run_in_background": True})
 
 
@@ -100,8 +100,24 @@ CURRENT = Profile(
         "cron_delete": [load("CronDelete"), call("CronDelete", cron_id)],
         "overflow": [READ, replace(bash("ls"), tokens=990_000)],
         "nested": [bash("claude -p do:child && sh job.sh")],
+        "team": [agent("shell", name="ann", team_name="crew")],
+        "team_again": [
+            load("SendMessage"),
+            call("SendMessage", {"to": "ann", "summary": "More", "message": "do:plain"}),
+        ],
         "elicit": [load("mcp__form__ask"), call("mcp__form__ask", {})],
     },
-    gaps=(Gap("retry", "error", "running", "no hook, file or title tells of a retry"),),
 )
-PROFILES = [CURRENT, replace(CURRENT, name="claude220", npm=("@anthropic-ai/claude-code@2.1.220",))]
+OLD = replace(
+    CURRENT,
+    name="claude220",
+    npm=("@anthropic-ai/claude-code@2.1.220",),
+    unfit=(
+        "start_dialogs",  # their choices come in another order
+        "dialog_behind_a_draft",  # it draws no such dialog
+        "auto_compaction",  # the mock's count of tokens starts none
+        "team",  # we cannot read the command off a teammate's dialog
+        "update_three_with_one_mid_turn",  # it brings both versions itself
+    ),
+)
+PROFILES = [CURRENT, OLD]

@@ -1,6 +1,6 @@
 """Codex CLI, on its shared server."""
 
-from live.agent_profile import Gap, Profile
+from live.agent_profile import Profile
 from live.mock import Reply, call
 from live.wire import responses
 
@@ -76,7 +76,6 @@ PROFILES = [
         exit_command="/quit",
         summary_prompt="COMPACTION",
         keys={"approve": ["y"]},
-        gaps=(Gap("retry", "running", "error", "a retry that works is told only when it ends"),),
         screens={
             "ready": "mock default · ",
             "permission": "Would you like to run",
@@ -91,6 +90,8 @@ PROFILES = [
             "shell": [call("exec_command", JOB)],
             "question": [call("request_user_input", {"questions": [QUESTION]})],
             "plan": [Reply("<proposed_plan>\n# Mock plan\n1. Do it\n</proposed_plan>\n")],
+            "outlives": [call("exec_command", {**JOB, "yield_time_ms": 500})],
+            "agent_fails": [call("spawn_agent", {"message": "do:fatal"})],
             "agent_asks": [call("spawn_agent", {"message": "do:shell"})],
         },
     )

@@ -1,7 +1,7 @@
 """GitHub Copilot CLI, offline with a provider of its own."""
 
 from live.agent_profile import Profile
-from live.mock import call
+from live.mock import Reply, call
 from live.wire import chat
 
 COLOUR = {"properties": {"colour": {"type": "string", "enum": ["Red", "Blue"]}}}
@@ -29,7 +29,7 @@ PROFILES = [
         wire=chat,
         seed=seed,
         summary_prompt="(?i)summary of (the|our|this) conversation|<overview>",
-        plan_args=("--plan",),
+        plan_args=("--plan", "--max-autopilot-continues", "1"),  # accepting starts autopilot
         keys={"interrupt": ["Escape", "Escape"]},
         screens={
             "ready": "/ commands",
@@ -37,6 +37,7 @@ PROFILES = [
             "question": "Blue",
             "plan": "Paint it red",
             "plan_confirmation": "Enable autopilot mode",
+            "plan_carried_out": r"(?s)Nothing more.*/ commands",  # autopilot adds a turn
             "interrupted": "/ commands",
             "retrying": "(?i)retrying",
             "compacting": "(?i)compacting",
@@ -47,6 +48,7 @@ PROFILES = [
             "shell": [call("bash", JOB)],
             "question": [call("ask_user", {"message": "Which colour?", "requestedSchema": COLOUR})],
             "plan": [call("exit_plan_mode", {"summary": "Paint it red"})],
+            "task": [Reply("Half way."), call("task_complete", {"summary": "All painted."})],
             "subagent": [call("task", TASK)],
             "background": [call("bash", {**JOB, "mode": "async"})],
         },

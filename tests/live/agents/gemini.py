@@ -1,6 +1,6 @@
 """Gemini CLI."""
 
-from live.agent_profile import Gap, Profile
+from live.agent_profile import Profile
 from live.mock import call
 from live.wire import gemini
 
@@ -38,7 +38,6 @@ PROFILES = [
         compact_command="/compress",
         exit_command="/quit",
         summary_prompt="state_snapshot",
-        gaps=(Gap("retry", "running", "error", "a retry that works is told only when it ends"),),
         screens={
             "ready": "Type your message",
             "permission": "Allow once",
@@ -52,6 +51,7 @@ PROFILES = [
         },
         tools={
             "shell": [SHELL],
+            "full": [call("list_directory", {"dir_path": "."}, tokens=600_000)],
             "question": [call("ask_user", {"questions": [QUESTION]})],
             "plan": [
                 call("write_file", {"file_path": "plan.md", "content": "# Plan\n1. Do it\n"}),

@@ -23,10 +23,10 @@ def seed(s):
     s.write(".pi/agent/settings.json", settings)
 
 
-CURRENT = Profile(
-    name="pi",
+OLD = Profile(
+    name="pi-old",
     agent="pi",
-    npm=("@earendil-works/pi-coding-agent@1.10.0",),
+    npm=("@mariozechner/pi-coding-agent@0.73.1",),
     wire=chat,
     seed=seed,
     args=("-e", str(FILES / "pi_dialogs.ts")),
@@ -47,4 +47,10 @@ CURRENT = Profile(
         "question": [call("question", {"text": "Which colour?"})],
     },
 )
-PROFILES = [CURRENT, replace(CURRENT, name="pi-old", npm=("@mariozechner/pi-coding-agent@0.73.1",))]
+CURRENT = replace(
+    OLD,
+    name="pi",
+    npm=("@earendil-works/pi-coding-agent@1.10.0",),
+    screens={**OLD.screens, "trust": "Trust project folder"},
+)
+PROFILES = [CURRENT, OLD]

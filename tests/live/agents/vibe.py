@@ -41,6 +41,7 @@ PROFILES = [
             "permission": "(?i)allow",
             "question": "Blue",
             "interrupted": "(?i)interrupted",
+            "retrying": "Retrying…",
         },
         tools={
             "shell": [call("bash", {"command": "sh job.sh"})],

@@ -7,9 +7,10 @@ import json
 import os
 import re
 import shlex
+import shutil
 
 from live import scenario
-from live.driver import SHELL_PROMPT
+from live.driver import BADGE_DEADLINE, SHELL_PROMPT
 
 RESURRECT = os.environ.get("TMUX_RESURRECT")
 PLACE = "#{session_name}:#{window_index}.#{pane_index}"
@@ -35,9 +36,14 @@ def three_and_one_that_exits(s):
     return kept
 
 
+def expect_resumed(s, history, state="done"):
+    """A resume can still fail just after it has drawn, so its badge waits for it to last."""
+    s.expect(state, history, within=BADGE_DEADLINE)
+
+
 def expect_back(s, conversations):
     for s.pane, (tag, folder) in conversations.items():
-        s.expect("done", f"Finished {tag}")
+        expect_resumed(s, f"Finished {tag}")
         assert set(re.findall(r"Finished (\S+-\d+)", s.screen())) == {tag}
         assert s.format("#{pane_current_path}") == str(folder)
     assert "No conversation" in s.cli("restore")
@@ -73,8 +79,131 @@ def restore_a_dialog(s):
     assert "--model haiku" in s.cli("restore", "--dry-run")
     s.cli("restore")
     s.pane = "main:0"
-    s.expect("error", tag)
+    expect_resumed(s, tag, "error")
     assert "Cut off at a dialog" in s.cli("list")
+
+
+def launch(s, line, seeing="ready"):
+    """Start the agent with exactly this line, and let it finish a turn."""
+    s.see(SHELL_PROMPT)
+    s.tmux("send-keys", "-t", s.pane, "-l", f"clear; {line}\n")
+    if s.profile.on_start:
+        s.profile.on_start(s)
+    s.see(seeing)
+    s.expect("idle")
+    s.turn()
+
+
+def recorded(s):
+    files = s.home.glob(".local/state/claude-status/*/resume/*.json")
+    return [entry for file in files for entry in json.loads(file.read_text())["entries"].values()]
+
+
+def come_back(s, *arguments):
+    """Returns the command lines of what then runs in the pane."""
+    s.kill_server()
+    said = s.cli("restore", *arguments)
+    assert "Resumed 1 conversation." in said, said
+    s.pane = "main:0"
+    s.see(f"Finished {s.tag}")
+    pids = s.descendants(int(s.format("#{pane_pid}")))
+    return s.run("ps", "-ww", "-o", "args=", "-p", ",".join(map(str, pids)))
+
+
+def expect_held(s, why):
+    s.kill_server()
+    said = s.cli("restore", check=False)
+    assert f"held, as it would lack {why}" in said, said
+    s.pane = "main:0"
+    s.see(re.escape(why))
+    s.see(SHELL_PROMPT)
+    assert "Resumed 1 conversation." in s.cli("restore", "--yes")
+    expect_resumed(s, f"Finished {s.tag}")
+
+
+BYPASS = "claude --dangerously-skip-permissions"
+
+
+def accept_the_bypass(s):
+    settings = json.loads((s.home / ".claude/settings.json").read_text())
+    s.write(".claude/settings.json", {**settings, "skipDangerousModePermissionPrompt": True})
+
+
+if os.getuid():  # Claude Code refuses root a bypass
+
+    @scenario("claude")
+    def restore_a_bypass_with_its_limits(s):
+        accept_the_bypass(s)
+        s.write("project/deny.json", {"permissions": {"deny": ["Write"]}})
+        limits = "--disallowedTools Bash Edit --settings deny.json"
+        launch(s, f"{BYPASS} {limits}")
+        assert f"--dangerously-skip-permissions {limits}" in come_back(s)
+        s.see("bypass permissions on")
+
+    @scenario("claude")
+    def restore_a_bypass_that_became_a_plan(s):
+        accept_the_bypass(s)
+        launch(s, BYPASS)
+        for mode in ("auto mode on", "manual mode on", "accept edits on", "plan mode on"):
+            s.key("BTab")
+            s.see(mode)
+        assert "dangerously" not in come_back(s)
+        s.see("plan mode on")
+
+
+if shutil.which("bwrap"):
+
+    @scenario("claude")
+    def restore_holds_what_ran_in_bubblewrap(s):
+        launch(s, "bwrap --dev-bind / / --ro-bind /usr /usr claude --permission-mode manual")
+        expect_held(s, "its wrapper bwrap")
+
+
+@scenario("claude")
+def restore_holds_another_endpoint(s):
+    launch(s, f"ANTHROPIC_BASE_URL={s.mock.url}/ claude --permission-mode manual")
+    expect_held(s, "its ANTHROPIC_BASE_URL")
+
+
+@scenario("copilot")
+def restore_keeps_a_denied_tool(s):
+    launch(s, "copilot --allow-all-tools --deny-tool 'shell(git push)' write")
+    assert "--allow-all-tools --deny-tool shell(git push) write" in come_back(s)
+
+
+@scenario("pi")
+def restore_keeps_flags_that_a_title_hid(s):
+    s.start("--tools", "read")
+    s.turn()
+    s.kill_server()
+    assert "--tools read" in s.cli("restore", "--dry-run")
+
+
+# The line, the keys that lower its mode, the flag that must go, and what the screen then shows.
+SWITCHES = {
+    "codex": ("codex --yolo", ["/permissions", "Up", "Up", "Enter"], "--yolo", "mock"),
+    "copilot": ("copilot --yolo", ["/allow-all off"], "--yolo", "Manual Approval"),
+    "gemini": ("gemini --yolo", ["C-y"], "--yolo", "Shift.Tab to accept edits"),
+    "grok": ("grok --always-approve", ["BTab", "BTab"], "--always-approve", "mock · plan"),
+    "kilo": ("kilo --agent code", ["Tab"], "code", "Ask +· "),
+    "opencode": ("opencode --agent build", ["Tab"], "build", "Plan · "),
+    "vibe": ("vibe --trust --agent auto-approve", ["BTab"], "auto-approve", "─ ask ─"),
+}
+
+
+@scenario(*SWITCHES)
+def restore_in_the_last_mode(s):
+    line, keys, flag, sign = SWITCHES[s.profile.agent]
+    launch(s, line)
+    s.wait(lambda: any(flag in entry["flags"] for entry in recorded(s)), f"{flag} in the record")
+    for key in keys:
+        s.prompt(key) if key.startswith("/") else s.key(key)
+    s.see(sign)
+    s.wait(lambda: all(flag not in entry["flags"] for entry in recorded(s)), "change of mode")
+    if s.profile.agent == "grok":  # its keys lead through a third mode
+        s.wait(lambda: all("plan" in entry["flags"] for entry in recorded(s)), "plan in the record")
+    assert flag not in come_back(s).split()
+    s.see(sign)
 
 
 if RESURRECT:
@@ -94,3 +223,17 @@ if RESURRECT:
         assert (s.home / "theirs").exists()
         s.pane = "main:4"
         s.see(SHELL_PROMPT)
+
+    @scenario("claude", tmux_conf=f"run-shell {shlex.quote(f'{RESURRECT}/resurrect.tmux')}")
+    def restore_with_resurrect_holds(s):
+        s.new_window()
+        s.start("--append-system-prompt", "Touch nothing.")
+        s.turn()
+        s.tmux("run-shell", f"{RESURRECT}/scripts/save.sh quiet")
+        s.kill_server()
+        s.start_server()
+        s.tmux("run-shell", f"{RESURRECT}/scripts/restore.sh", check=False)
+        s.pane = "main:1"
+        s.expect("question", "--append-system-prompt")
+        s.cli("restore", "--yes")
+        expect_resumed(s, f"Finished {s.tag}")

@@ -34,12 +34,13 @@ def plain(s):
     s.start()
     s.turn()
     s.turn()
-    if s.product:  # a title alone can get a plain turn right, and hide hooks that never arrive
+    # A title alone can get a plain turn right, and hide hooks that never arrive.
+    if s.product and s.profile.has_hooks:
         evidence = s.cli("explain", "--pane", s.pane)
         assert " hook " in evidence, evidence
 
 
-@scenario(ci=True)
+@scenario(needs="shell", ci=True)
 def permission_approved(s):
     s.start()
     ask_permission(s)
@@ -48,7 +49,7 @@ def permission_approved(s):
     s.finish()
 
 
-@scenario(ci=True)
+@scenario(needs="shell", ci=True)
 def permission_denied(s):
     s.start()
     ask_permission(s)
@@ -60,7 +61,7 @@ def permission_denied(s):
         s.finish()
 
 
-@scenario()
+@scenario(needs="shell")
 def quiet_tool(s):
     """A command that prints nothing for longer than it takes a still screen to count as idle."""
     s.start()
@@ -87,7 +88,12 @@ def plan(s):
     if "plan_confirmation" in s.profile.screens:
         s.expect("plan", "plan_confirmation")
         s.key("Enter")
-    s.finish()
+    s.streaming()
+    s.release()
+    if "plan_carried_out" in s.profile.screens:  # only its screen tells of that
+        s.expect("done", "plan_carried_out", within=2)
+    else:
+        s.expect("done", f"Finished {s.tag}")
 
 
 @scenario("claude", "codex", "copilot")
@@ -118,7 +124,7 @@ def fatal_error(s):
 def retry(s):
     s.start()
     s.send("flaky")
-    s.expect("error", "retrying")
+    s.expect("error", "retrying", within=2)  # some agents tell of it only on their screen
     s.release("outage")
     s.finish()
 

@@ -4,8 +4,115 @@ import json
 import sys
 
 from live import scenario
-from live.driver import FILES
+from live.driver import FILES, SHELL_PROMPT
 from live.scenarios.all_agents import approve_job, ask_permission, interrupt, permission_approved
+
+LOG_ALERTS = "set -g @claude_notify_command 'cat >>alerts'"
+
+
+def expect_detail(s, words):
+    s.wait(lambda: not s.product or words in s.cli("list"), f"{words!r} on the board", timeout=6)
+
+
+def alerts(s):
+    """The state of each that has been sent, where LOG_ALERTS is set."""
+    file = s.home / "alerts"
+    lines = file.read_text().splitlines() if file.exists() else []
+    return [json.loads(line)["state"] for line in lines]
+
+
+def expect_alerts(s, *states, within=6):
+    s.wait(lambda: not s.product or alerts(s) == list(states), f"alerts {states}", timeout=within)
+
+
+@scenario("claude", tmux_conf=LOG_ALERTS)
+def start_dialogs(s):
+    """The first run's theme and login come only after Claude has reached its real API."""
+    s.write(".claude.json", {"hasCompletedOnboarding": True})
+    s.see(SHELL_PROMPT)
+    s.prompt("claude --dangerously-skip-permissions")
+    s.see("I trust this folder")
+    expect_alerts(s, "question", within=3)
+    for shown, detail, keys in (
+        ("I trust this folder", "Trust", ["Down", "Enter"]),
+        ("custom API key", "API key", ["Up", "Enter"]),
+        ("Bypass Permissions mode", "Bypass", ["Down", "Enter"]),
+    ):
+        s.expect("question", shown, within=3)
+        expect_detail(s, detail)
+        s.key(*keys)
+    s.expect("idle", "bypass permissions on", within=3)
+
+
+@scenario("claude")
+def files_make_no_sense(s):
+    """Only the hooks and the screen are left, and `doctor` says so."""
+    s.write(".claude/sessions", "not a folder")
+    s.write(".claude/projects", "not a folder")
+    s.start()
+    for _ in range(3):
+        s.turn()
+    if s.product:
+        report = s.cli("doctor", check=False)
+        assert "its transcript has told us nothing of its last 3 turns" in report, report
+
+
+@scenario("claude")
+def no_status_file(s):
+    s.write(".claude/sessions", "not a folder")
+    s.start()
+    ask_permission(s)
+    approve_job(s)
+    s.end_job()
+    s.finish()
+    ask_permission(s)
+    s.press("deny")
+    s.expect("idle", "interrupted")
+    s.write("project/job.hold", "")
+    s.send("agent_asks")
+    s.release()
+    s.expect("question", "permission")
+    s.press("approve")
+    s.expect("shells", "(?s)\\A(?!.*Do you want to)")
+
+
+@scenario("claude", install=None)
+def dialog_behind_a_draft(s):
+    """With no hooks and no files, so that only the screen can tell."""
+    s.write(".claude/sessions", "not a folder")
+    s.write(".claude/projects", "not a folder")
+    s.start()
+    first = s.send("plain")
+    s.streaming()
+    s.send("shell")
+    s.see("queued")
+    s.tmux("send-keys", "-t", s.pane, "-l", "my next prompt")
+    s.see("my next prompt")
+    s.release(first)
+    s.expect("question", "Send or clear your message", within=1)
+    s.key("C-u")
+    s.expect("question", r"❯ 1\. Yes")
+    approve_job(s)
+
+
+@scenario("claude", env={"CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS": "1"}, tmux_conf=LOG_ALERTS)
+def team(s):
+    """The teammate has a pane in the same window, and its dialog shows in the lead's."""
+    s.start("--teammate-mode", "tmux")
+    s.tmux("resize-window", "-x", "220", "-y", "50")
+    s.send("team")
+    s.expect("question", "permission")
+    s.release()
+    s.expect("question", f"Finished {s.tag}")
+    expect_detail(s, "sh job.sh")
+    approve_job(s)
+    s.end_job()
+    s.release("shell")
+    s.expect("done", "Nothing more to add")
+    expect_alerts(s, "question", "done")
+    s.turn("team_again", "running")
+    s.release("plain")
+    s.expect("done", "(?s)team_again.*Nothing more to add")
 
 
 @scenario("claude")
@@ -21,8 +128,11 @@ def denied_with_comment(s):
 def two_dialogs(s):
     s.start()
     ask_permission(s, "two_dialogs")
+    first = s.see(r"(?s).*(/etc/\w+).*Do you want to")[1]
+    [second] = {"/etc/hosts", "/etc/shells"} - {first}
     s.press("approve")
-    s.expect("question", r"(?s)/etc/shells.*Do you want to", hold=2)
+    s.expect("question", rf"(?s){second}(?!.*{first}).*Do you want to", hold=2)
+    expect_detail(s, second)
     s.press("approve")
     s.finish()
 

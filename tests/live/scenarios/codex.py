@@ -1,6 +1,10 @@
-"""Scenarios for Codex's shared server, which gives every hook the first pane's TMUX_PANE."""
+"""Scenarios for Codex. Its shared server gives every hook the first pane's TMUX_PANE."""
+
+import json
 
 from live import scenario
+from live.driver import SHELL_PROMPT
+from live.mock import Reply
 from live.scenarios.all_agents import approve_job, ask_permission
 
 
@@ -44,3 +48,99 @@ def child_outlives_turn(s):
     s.release("shell")
     s.end_job()
     s.expect("done")
+
+
+@scenario("codex")
+def child_fails(s):
+    s.start()
+    s.send("agent_fails")
+    s.release()
+    s.wait(lambda: s.mock.asked("fatal"), "request from the child")
+    s.expect("done", "Worked for")
+
+
+@scenario("codex")
+def child_is_refused(s):
+    s.start()
+    s.send("agent_asks")
+    s.release()
+    s.see(f"Finished {s.tag}")
+    s.expect("question", "permission")
+    s.press("deny")
+    s.expect("done")
+
+
+@scenario("codex")
+def command_outlives_turn(s):
+    s.start()
+    ask_permission(s, "outlives")
+    s.press("approve")
+    s.finish("shells")
+    s.end_job()
+    s.expect("done")
+
+
+@scenario("codex")
+def automatic_reviewer(s):
+    scripted = s.mock.choose
+
+    def choose(request):
+        if "risk_level" not in json.dumps(request.get("text")):
+            return scripted(request)
+        s.mock.gate("review").wait()
+        return "review", Reply('{"outcome": "allow"}')
+
+    s.mock.choose = choose
+    s.start("--approve-for-me")
+    s.send("shell")
+    s.expect("running", "Reviewing approval", hold=3)
+    s.release("review")
+    s.wait_job()
+    s.end_job()
+    s.finish()
+    evidence = s.cli("explain", "--pane", s.pane)
+    assert "PermissionRequest" in evidence and "question" not in evidence, evidence
+
+
+@scenario("codex")
+def goal(s):
+    s.start()
+    s.prompt("/goal do:plain-1")
+    s.streaming("plain-1")
+    s.press("interrupt")
+    s.expect("idle", "interrupted")
+
+
+@scenario("codex")
+def dialogs_at_the_start(s):
+    config = s.home / ".codex/config.toml"
+    config.write_text(config.read_text().replace('trust_level = "trusted"', ""))
+    s.see(SHELL_PROMPT)
+    s.prompt("codex")
+    s.expect("question", "Trust this folder", within=3)
+    s.key("Enter")
+    s.expect("question", "Hooks need review", within=3)
+    s.key("2", "Enter")
+    s.expect("idle", "ready")
+    s.turn()
+
+
+@scenario("codex")
+def trimmed_hooks_stay_trusted(s):
+    """An earlier release had a hook for each tool call, and the user has added one after it."""
+    file = s.home / ".codex/hooks.json"
+    hooks = json.loads(file.read_text())["hooks"]
+    ours = json.loads(json.dumps(hooks["Stop"]).replace("Stop", "PostToolUse"))
+    theirs = {"hooks": [{"type": "command", "command": "touch hook.ran"}]}
+    s.write(".codex/hooks.json", {"hooks": {**hooks, "PostToolUse": [*ours, theirs]}})
+    s.start("--no-daemon")
+    s.turn()
+    s.prompt("/quit")
+    s.cli("setup", "codex", "--yes")
+    assert "codex PostToolUse" not in file.read_text()
+    s.start("--no-daemon")
+    ask_permission(s)
+    s.end_job()
+    s.press("approve")
+    s.finish()
+    assert (s.project / "hook.ran").exists()

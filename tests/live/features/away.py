@@ -1,0 +1,221 @@
+"""From an idle user to a push, and from its link to an answer, with a real ntfy and a browser.
+
+These are offered only where both programs are on PATH. SCREENSHOTS names a folder for pictures.
+"""
+
+import json
+import os
+import pty
+import re
+import shutil
+import socket
+import subprocess
+import threading
+from contextlib import contextmanager, suppress
+from urllib.request import urlopen
+
+from playwright.sync_api import Error, expect
+
+from live import scenario
+from live.driver import Stuck
+from live.scenarios.all_agents import propose_plan
+from support import browser
+from support.sandbox import Sandbox
+
+NTFY = shutil.which("ntfy")
+TOPIC = "made-up-topic"
+ONCE = re.compile(r"^(Yes(, proceed.*|, allow once)?|Allow once|Approve( once)?)$")
+
+
+def where_possible(*agents, needs=""):
+    if NTFY and browser.PROGRAM:
+        return scenario(*agents, needs=needs, tmux_conf="set -g @claude_away_minutes 0.1")
+    return lambda play: play
+
+
+@contextmanager
+def ntfy(s):
+    """Sets @claude_push_url, and gives a function that lists the pushes so far."""
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        address = f"127.0.0.1:{listener.getsockname()[1]}"
+    exempt = "visitor-request-limit-exempt-hosts: 127.0.0.1"  # we ask it ten times a second
+    s.write("ntfy.yml", f"listen-http: {address}\nlog-level: error\n{exempt}\n")
+    server = subprocess.Popen([NTFY, "serve", "--config", s.home / "ntfy.yml"], env=s.env)
+
+    def pushes():
+        with urlopen(f"http://{address}/{TOPIC}/json?poll=1") as lines:
+            return [json.loads(line) for line in lines]
+
+    def answers():
+        with suppress(OSError):
+            return pushes() == []
+        return False
+
+    try:
+        s.wait(answers, "ntfy server")
+        s.tmux("set", "-g", "@claude_push_url", f"ntfy://{address}/{TOPIC}")
+        yield pushes
+    finally:
+        server.kill()
+        server.wait()
+
+
+@contextmanager
+def idle_terminal(s):
+    """A client that shows the agent's pane, and gets no key."""
+    terminal, inner = pty.openpty()
+    s.tmux("set", "-g", "window-size", "manual")
+    attach = ["tmux", "-u", "-S", s.socket, "attach"]
+    client = subprocess.Popen(attach, env=s.env, stdin=inner, stdout=inner)
+    os.close(inner)
+
+    def drain():
+        with suppress(OSError), open(terminal, "rb", buffering=0) as output:
+            while output.read(1 << 16):
+                pass
+
+    threading.Thread(target=drain, daemon=True).start()
+    try:
+        yield
+    finally:
+        client.kill()
+        client.wait()
+
+
+@contextmanager
+def phone(s):
+    """A browser that has signed in."""
+    Sandbox.lend_libraries(s)  # which needs only a `home`
+    link = s.cli("web", "--background", "--port", "0")
+    try:
+        with browser.chromium() as chromium:
+            page = browser.new_page(chromium, **browser.PHONE, device_scale_factor=2)
+            page.goto(link)
+            page.get_by_role("link", name="Log").wait_for()
+            try:
+                yield page
+            except Error as error:
+                raise Stuck(f"{error}\n{page.inner_text('body')}") from None
+    finally:
+        s.cli("web", "--stop")
+
+
+def photograph(s, page, name):
+    if folder := os.environ.get("SCREENSHOTS"):
+        page.screenshot(path=f"{folder}/{s.profile.name}-{name}.png")
+
+
+def choice(page, label):
+    button = page.locator("#choices").get_by_role("button", name=label).first
+    expect(button).to_be_enabled(timeout=30_000)
+    return button
+
+
+def send(page, button):
+    button.tap()
+    outcome = page.locator("#outcome", has_not_text="Sending").inner_text()
+    assert outcome.startswith(("Sent", "Interrupted")), outcome
+
+
+@where_possible(needs="shell")
+def away(s):
+    s.start()
+    with phone(s) as page, ntfy(s) as pushes, idle_terminal(s):
+        s.send("shell")
+        s.expect("question", "permission")
+        [push] = s.wait(pushes, "push")
+        assert push["title"] == f"{s.profile.agent} needs permission", push
+        assert "job.sh" not in json.dumps(push) and "token" not in push["click"], push
+
+        page.goto("about:blank")
+        page.goto(push["click"])
+        page.locator("#screen", has_text="sh job.sh").wait_for()
+        yes = choice(page, ONCE)
+        photograph(s, page, "permission")
+        assert pushes() == [push]
+        send(page, yes)
+        s.wait_job()
+        s.end_job()
+        s.finish()
+        page.locator(".panel:visible", has_text=f"Finished {s.tag}").wait_for()  # or its screen
+        photograph(s, page, "done")
+
+        s.tag = "plain-9"
+        page.get_by_label("Next prompt").fill(f"do:{s.tag}")
+        send(page, page.get_by_role("button", name="Send"))
+        s.streaming()
+        send(page, page.get_by_role("button", name="Interrupt"))
+        s.expect("idle", "interrupted")
+
+
+@where_possible("claude")
+def away_plan(s):
+    """A plan is sent back with words, from the text box."""
+    s.start(*s.profile.plan_args)
+    with phone(s) as page:
+        s.send("plan")
+        s.expect("plan", "plan")
+        page.locator("a.card").tap()
+        page.locator("#message", has_text="Do the thing").wait_for()
+        choice(page, "Yes")
+        photograph(s, page, "plan")
+        page.locator("#choices input").fill("leave the tests alone")
+        send(page, page.locator("#choices").get_by_role("button", name="Send"))
+        s.see_gone("plan")
+        s.finish()
+
+
+@where_possible("grok", "kimi")
+def away_plan_approved(s):
+    """Grok's plan has no menu, only letters."""
+    propose_plan(s)
+    with phone(s) as page:
+        page.locator("a.card").tap()
+        send(page, choice(page, ONCE))
+        s.finish()
+
+
+@where_possible("opencode")
+def away_buttons(s):
+    """Its choices are side by side, and the second one leads to another dialog."""
+    s.start()
+    with phone(s) as page:
+        s.send("shell")
+        s.expect("question", "permission")
+        page.locator("a.card").tap()
+        send(page, choice(page, "Allow always"))
+        send(page, choice(page, "Confirm"))
+        s.wait_job()
+        s.end_job()
+        s.finish()
+
+
+@where_possible("opencode", "kilo")
+def away_own_answer(s):
+    """The field opens only once it is chosen."""
+    s.start()
+    with phone(s) as page:
+        s.send("question")
+        s.expect("question", "question")
+        page.locator("a.card").tap()
+        choice(page, "Red")
+        page.locator("#choices input").fill("1 shade of green")
+        send(page, page.locator("#choices").get_by_role("button", name="Send"))
+        s.finish()
+        assert "1 shade of green" in str(s.mock.requests)
+
+
+@where_possible("aider")
+def away_typed_answer(s):
+    """Its question is one line, which takes a letter and Enter."""
+    s.start()
+    with phone(s) as page:
+        s.send("command")
+        s.streaming()
+        s.release()
+        s.expect("question", "permission")
+        page.locator("a.card").tap()
+        send(page, choice(page, "Yes"))
+        s.wait_job()
+        s.end_job()
+        s.expect("done", "ready")
