@@ -1,10 +1,12 @@
-import os
-import tempfile
-
 import pytest
 from hypothesis import HealthCheck, settings
 
 from support.sandbox import Sandbox
+
+pytest_plugins = ["support.desk", "support.terminals"]
+# pytest does not list what an overridden fixture asks for, so `sandbox` alone would miss some.
+# A `clone` downloads its libraries.
+_IMPURE = {"sandbox", "server", "screen", "clone"}
 
 settings.register_profile(
     "seeded",
@@ -16,10 +18,24 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "pure: needs no tmux, running tracker or download")
+
+
+@pytest.hookimpl(tryfirst=True)  # before `-m` chooses
+def pytest_collection_modifyitems(items):
+    """A test gets tmux, a running tracker or a download from a fixture. The others are `pure`."""
+    for item in items:
+        is_replay = item.path.parent.name == "replay"  # it builds its own tracker, and runs Node
+        if not is_replay and not _IMPURE & set(item.fixturenames):
+            item.add_marker("pure")
+
+
 @pytest.fixture
-def sandbox():
+def sandbox(request):
     """A test fails if the tracker logged an exception during it."""
-    sandbox = Sandbox()
+    assert not request.node.get_closest_marker("pure"), "add its fixture to _IMPURE"
+    sandbox = Sandbox(test=request)
     yield sandbox
     log = sandbox.close()
     assert "Traceback" not in log, log
@@ -35,10 +51,3 @@ def server(sandbox):
 def screen(server):
     """A real client, attached to `server`."""
     return server.attach()
-
-
-@pytest.fixture(scope="session")
-def tmux_server_config():
-    """For pytest-tmux's `tmux` fixture: no user's config, and a socket with a short path."""
-    with tempfile.TemporaryDirectory(dir="/tmp") as folder:
-        yield {"config_file": os.devnull, "socket_path": f"{folder}/terminal"}

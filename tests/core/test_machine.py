@@ -7,10 +7,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from claude_status.agents.spec import SCRIPT
 from claude_status.core import events as ev
 from claude_status.core.machine import Facts, status, step
 from claude_status.core.states import BLOCKED, State
-from claude_status.core.text import MAX_DETAIL, one_line, summarise
+from claude_status.core.text import MAX_DETAIL, one_line
+from claude_status.tracker.agent import Agent
 
 START, END, SEEN = ev.TurnStarted(), ev.TurnEnded(), ev.Seen()
 ASK, SUBAGENT_ASKS = ev.DialogOpened("a"), ev.DialogOpened("b", owner="sub")
@@ -100,7 +102,8 @@ def test_every_history_can_be_left(facts):
 
 @given(histories)
 def test_facts_survive_being_saved(facts):
-    assert Facts.from_json(json.loads(json.dumps(facts.to_json()))) == facts
+    saved = json.dumps(Agent("id", SCRIPT, facts=facts).to_json())
+    assert Agent.from_json(json.loads(saved)).facts == facts
 
 
 @given(st.text(st.characters(), max_size=400))
@@ -108,17 +111,3 @@ def test_text_becomes_one_short_harmless_line(text):
     line = one_line(text)
     assert len(line.encode().decode()) <= MAX_DETAIL
     assert not {"\x1b", "\x07", "\n", "\r", "\x9b", "\u202e"} & set(line)
-
-
-@pytest.mark.parametrize(
-    ("message", "expected"),
-    [
-        ("Done.\n\nShall I push?", (True, "Shall I push?")),
-        ("**Which one?**\n1. Red\n2. Blue\n", (True, "**Which one?**")),
-        ("完了しました。続けますか？", (True, "完了しました。続けますか？")),
-        ("Why did it fail?\nA typo. Fixed.", (False, "Why did it fail? A typo. Fixed.")),
-        ("", (False, "")),
-    ],
-)
-def test_a_turn_that_ends_by_asking(message, expected):
-    assert summarise(message) == expected

@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from claude_status.commands import COMMANDS
-from claude_status.options import OPTIONS, TABLE
+from claude_status.cli.commands import COMMANDS
+from claude_status.tmux.options import OPTIONS, TABLE
 from support.sandbox import ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -33,10 +33,30 @@ def test_every_command_is_listed():
     assert [name for name in COMMANDS if f"| `{name}" not in page] == []
 
 
+def anchors(page):
+    """As GitHub makes them from headings."""
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text())
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / file if file else page
+        assert target.exists()
+        assert not anchor or anchor in anchors(target), target
+
+
+def test_the_readme_links_to_every_page():
+    readme = PAGES[0].read_text()
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+
+
+def test_the_commands_in_the_readme_can_be_pasted():
+    """zsh, a Mac's shell, takes a pasted comment for arguments."""
+    blocks = re.findall(r"(?s)```sh\n(.*?)```", PAGES[0].read_text())
+    assert blocks
+    assert [block for block in blocks if "#" in block or "OWNER" in block] == []
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Installed outside the checkout, with the newest libraries. This needs the package index."""
+"""Installed outside the checkout, as a user would. This needs the package index."""
 
 import shutil
 import subprocess
@@ -11,7 +11,7 @@ from support.sandbox import ROOT
 
 
 def uv(*arguments, cwd):
-    """With no config, so that the development pin on libtmux does not apply."""
+    """With no config, so that only the package's own ranges apply."""
     subprocess.run([find_uv_bin(), "--quiet", "--no-config", *arguments], cwd=cwd, check=True)
 
 

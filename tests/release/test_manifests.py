@@ -5,7 +5,8 @@ import json
 import jsonschema
 import pytest
 
-from claude_status.adapters import claude
+from claude_status.agents import specs
+from support.readers import CONTEXT
 from support.sandbox import ROOT
 
 NAME = {"const": "tmux-claude-status"}
@@ -52,13 +53,14 @@ def test_claude_finds_the_manifest_where_it_looks():
     assert (ROOT / ".claude-plugin/plugin.json").resolve() == ROOT / "plugin.json"
 
 
-def test_the_plugin_registers_what_the_adapter_reads():
+def test_the_plugin_registers_what_setup_would():
     hooks = read("hooks.json")["hooks"]
     stop = hooks["Stop"][0]["hooks"][0]["command"]
-    assert hooks == {
-        event: [claude.hook_group(event, stop.replace(" Stop;", f" {event};"))]
-        for event in claude.HOOKS
-    }
+    expected = {}
+    for (_, event), group in specs()["claude"].integration(CONTEXT).edits[0].items.items():
+        group["hooks"][0]["command"] = stop.replace(" Stop;", f" {event};")
+        expected[event] = [group]
+    assert hooks == expected
 
 
 def test_one_version_serves_the_plugin_and_the_command(sandbox):

@@ -33,7 +33,7 @@ def _copy(sandbox, version):
 def kill_tracker(fleet):
     with suppress(ProcessLookupError):
         if pid := fleet.sandbox.tracker_pid():
-            os.kill(pid, signal.SIGKILL)
+            fleet.sandbox.kill(pid)
 
 
 def stop_server(fleet):

@@ -6,6 +6,7 @@ import subprocess
 import time
 
 from support.sandbox import ROOT
+from support.standin import StandIn
 from support.waiting import wait_equal
 
 HOOKS = {
@@ -45,7 +46,10 @@ class Fleet:
             session = f"s{number // 10}"
             if number % 10 == 0:
                 self.server("new-session", "-d", "-s", session, "-x", "120", "-y", "30")
-            agent = self.server.agent(f"w{number}", session=session, status_file=True)
+            # libtmux lists every window after it makes one, which takes a minute for 500.
+            agent = StandIn(self.sandbox, status_file=True)
+            new = ["new-window", "-dPF", "#{pane_id}", "-t", f"{session}:", "-n", f"w{number}"]
+            agent.started(self.server, self.server(*new, *agent.argv))
             self.agents.append(agent)
             self.fire(agent, "SessionStart")
             self.expected[agent] = "idle"

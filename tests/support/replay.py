@@ -1,30 +1,35 @@
-"""Plays a recording of a real agent to its adapter, as the tracker would.
+"""Plays a recording of a real agent to the real tracker, on a played machine.
 
-A line of a trace has a time `t` and one of: `user` (keys), `hook`, `title`, `transcript` (a log
-entry), `signal` (Claude's files) or `expect` (the state on screen, model-labelled).
+A line of a trace has a time `t` and one of: `user` (keys), `hook`, `title`, `screen`, `transcript`
+(a log entry), `signal` (Claude's files) or `expect` (the state on screen, model-labelled).
+A random walk records what reached our hook, so it has `received` for what a shim has sent.
 """
 
 import json
 import re
 import shutil
 import subprocess
+from datetime import datetime, timezone
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 import pytest
 
-from claude_status.adapters import adapters
-from claude_status.adapters.base import Role
-from claude_status.adapters.integration import Site
-from claude_status.core.machine import Status, status
+from claude_status.agents import built_in, specs
+from claude_status.agents.integration import InstallContext
+from claude_status.agents.kimi import workspace_key
+from claude_status.agents.payloads import first_text
+from claude_status.agents.user import ini
+from claude_status.core.machine import Status
 from claude_status.core.states import State
+from claude_status.tracker.interface import Feature
+from support import manual
+from support.played import START, PlayedMachine
 
 TRACES = Path(__file__).resolve().parents[1] / "traces"
 NAMES = sorted(f"{file.parent.name}/{file.stem}" for file in TRACES.glob("*/*.jsonl"))
-SOURCES = frozenset({"hook", "title", "status", "log"})
-SHIMMED = ("opencode", "pi", "omp")
-START = 1_000_000.0
+SOURCES = frozenset({"hook", "title", "status", "log", "screen"})
 POLL = 0.2
 SPINNER = re.compile("[\u2801-\u28ff]")
 
@@ -33,7 +38,7 @@ def _read(path):
     return Path(path).read_text(encoding="utf-8") if "/shims/" in path else ""
 
 
-SITE = Site({"HOME": "/home/user"}, "/home/user/hook", _read)
+CONTEXT = InstallContext({"HOME": "/home/user"}, "/home/user/hook", _read)
 
 
 class Mark(NamedTuple):
@@ -43,36 +48,38 @@ class Mark(NamedTuple):
     elsewhere: tuple = ()  # the states of the agents that have no pane
 
 
-def kind_of(name):
-    return adapters()[re.match("[a-z]+", name)[0]]
+def spec_of(name):
+    agent = re.match("[a-z]+", name)[0]
+    return ini.parse(agent, manual.AIDER, built_in()) if agent == "aider" else built_in()[agent]
 
 
 def node():
     return shutil.which("node") or pytest.skip("the shims need Node")
 
 
-def _matchers(kind):
+def _matchers(spec):
     """The events that `setup` registers, each with its matcher."""
-    edit = kind.integration(SITE).edits[0]
-    if hasattr(edit, "items"):
-        return {keys[-1]: group.get("matcher") for keys, group in edit.items.items()}
-    if edit.path.endswith(".toml"):
-        return dict.fromkeys(re.findall(r'type = "(\w+)"', edit.text))
-    return {event: row[0].get("matcher") for event, row in json.loads(edit.text)["hooks"].items()}
+    return {event: hooks.matcher for event, hooks in spec.hook_by_event.items()}
 
 
-def _forwarded(kind, lines):
+def _forwarded(spec, lines):
     """For each line, the events that would really reach our hook."""
-    if kind.name in SHIMMED:
-        command = [node(), TRACES / "run_shim.mjs", kind.name, kind.integration(SITE).edits[0].text]
-        return json.loads(subprocess.check_output(command, input=json.dumps(lines).encode()))
-    own, claudes = _matchers(kind), _matchers(adapters()["claude"])
+    if not (spec.hooks or spec.install):
+        return [[] for _ in lines]
+    edit = spec.integration(CONTEXT).edits[0]
+    if edit.path.endswith((".js", ".ts")):
+        command = [node(), TRACES / "run_shim.mjs", spec.name, edit.text]
+        sent = json.loads(subprocess.check_output(command, input=json.dumps(lines).encode()))
+        return [
+            [(x["event"], x["received"])] if "received" in x else s for x, s in zip(lines, sent)
+        ]
+    own, claudes = _matchers(spec), _matchers(specs()["claude"])
 
     def sent(line):
         payload = line["hook"]
         place, _, event = (line.get("event") or payload["hook_event_name"]).rpartition(":")
         matchers = {"": own, "claude": claudes}.get(place, {})
-        tool = payload.get("tool_name") or payload.get("toolName") or ""
+        tool = first_text(payload, "tool_name", "toolName", "trigger", "origin_kind")
         wanted = event in matchers and re.fullmatch(matchers[event] or ".*", tool)
         return [(event, payload)] if wanted else []
 
@@ -84,7 +91,7 @@ def load(name):
     """A trace's lines, each with the hooks that it `sent`."""
     text = (TRACES / f"{name}.jsonl").read_text(encoding="utf-8")
     lines = [json.loads(line) for line in text.splitlines()]
-    return [{**line, "sent": sent} for line, sent in zip(lines, _forwarded(kind_of(name), lines))]
+    return [{**line, "sent": sent} for line, sent in zip(lines, _forwarded(spec_of(name), lines))]
 
 
 def _as_configured(lines):
@@ -107,6 +114,11 @@ def _as_configured(lines):
     return added
 
 
+def _blank_during_moves(lines):
+    """A walk does not look while it makes a move, so its last screen is then out of date."""
+    return [{**line, "screen": ""} if "user" in line else line for line in lines]
+
+
 def _claude_entry(summary):
     """A line of Claude's transcript, from the summary that the trace kept."""
     if "user" in summary:
@@ -116,129 +128,170 @@ def _claude_entry(summary):
     return {"type": "system", **summary}
 
 
-class Replay:
-    """`sources` are the signals that reach us. Titles are seen `lag` seconds late."""
+def _claude_call_entries(payload):
+    """The transcript's lines for a tool call, where the trace kept only the call's hooks."""
+    event, id = payload.get("hook_event_name"), payload.get("tool_use_id")
+    if event == "PreToolUse":
+        call = {"id": id, "name": payload["tool_name"], "input": payload["tool_input"]}
+        yield {"type": "assistant", "message": {"content": [{"type": "tool_use", **call}]}}
+    elif event in ("PostToolUse", "PostToolBatch"):
+        for call in payload.get("tool_calls", [payload]):
+            content = [{"type": "tool_result", "tool_use_id": call["tool_use_id"]}]
+            result = call.get("tool_response")
+            yield {"type": "user", "message": {"content": content}, "toolUseResult": result}
 
-    def __init__(self, name, sources=SOURCES, lag=0.0, copies=1):
-        self.kind, self.sources, self.copies = kind_of(name), sources, copies
-        lines = _as_configured(load(name)) if self.kind.name == "codex" else load(name)
-        self.lines = sorted(
-            ({**line, "t": line["t"] + lag * ("title" in line)} for line in lines),
-            key=lambda line: line["t"],
-        )
-        recorded = self.kind.name in ("claude", "copilot") or any("transcript" in x for x in lines)
+
+class History(Feature):
+    """Every state that the first pane goes through, as a feature hears of it."""
+
+    def __init__(self, tracker, shown):
+        super().__init__(tracker)
+        self.states, self._shown = [], shown
+
+    def on_rows(self):
+        state = self._shown("%0").state
+        if self.states[-1:] != [state]:
+            self.states.append(state)
+
+
+class Replay:
+    """Plays the agent's side: it starts processes, runs hooks, and writes files and titles.
+
+    `sources` are the signals that it gives. Titles come `lag` seconds late, and each hook `copies`
+    times. With `restarts`, a new tracker takes over after each mark.
+    """
+
+    def __init__(self, name, sources=SOURCES, lag=0.0, copies=1, restarts=False):
+        self.name, self.sources, self.copies = spec_of(name).name, sources, copies
+        lines = load(name)
+        if "walk" in lines[0]:
+            lines = _blank_during_moves(lines)
+        elif self.name == "codex":
+            lines = _as_configured(lines)
+        lines = [{**line, "t": line["t"] + lag * ("title" in line)} for line in lines]
+        recorded = self.name in ("claude", "copilot") or any("transcript" in x for x in lines)
         self.has_log = recorded and "log" in sources
-        self.panes, self.hosted, self.titles = {}, {}, {}
-        self.made = []  # every adapter stays alive, so that none inherits another's id()
-        self.pids, self.nested = {}, set()  # Claude's
-        self.pane, self.argv, self.now = "%0", [], START  # where the user last typed, and what runs
-        self.marks, self.unpolled, self.history = [], [], []
-        for line in self.lines:
-            self._pass_time(START + line["t"])
-            self._play(line, line.get("pane", "%0"))
-            self._record()
+        self.programs = {}  # the agent's process in each pane
+        self.helpers = {}  # its other processes, by what they are
+        self.pane, self.log = "%0", None  # where the user last typed, and that conversation's log
+        self.commands = []  # the pids of its background commands
+        self.marks = []
+        with PlayedMachine() as self.machine:
+            if self.name == "aider":
+                manual.write(self.machine.home, "aider", manual.AIDER)
+                self.machine.sources.read_user_files()
+            history = History(self.machine.tracker, self.shown)
+            self.machine.tracker.features.append(history)
+            for line in sorted(lines, key=lambda line: line["t"]):
+                self.machine.wait(START + 0.01 + line["t"] - self.machine.loop.now)
+                self._play(line, line.get("pane", "%0"))
+                if restarts and "expect" in line:
+                    self.machine.restart_tracker()
+        self.history = history.states
 
     def shown(self, pane):
-        own = self.panes.get(pane)
-        prefix = own and own.shows
-        return next((a for id, a in self.hosted.items() if prefix and id.startswith(prefix)), own)
-
-    def _new(self):
-        self.made.append(self.kind(env=dict(SITE.env)))
-        return self.made[-1]
-
-    def _pass_time(self, until):
-        for adapter in [*self.panes.values(), *self.hosted.values()]:
-            while adapter.timers and (due := min(adapter.timers.values())) <= until:
-                adapter.expire(due)
-                self._record()
-        self.now = until
-
-    def _record(self):
-        """`history` is every state that the first pane went through."""
-        state = status(self.shown("%0").facts).state if "%0" in self.panes else State.IDLE
-        if self.history[-1:] != [state]:
-            self.history.append(state)
-
-    def _feed(self, adapter, source, *signal):
-        if adapter is None or source not in self.sources:
-            return []
-        changes = adapter.feed(self.now, source, *signal)
-        adapter.logged = self.has_log and bool(adapter.log_path)
-        return changes
+        rows = [row for row in self.machine.tracker.board() if row.pane == pane]
+        return Status(rows[0].state, rows[0].reason, rows[0].detail) if rows else Status(State.IDLE)
 
     def _play(self, line, pane):
-        signal = line.get("signal", {})
+        machine, signal = self.machine, line.get("signal", {})
+        machine.tmux.open(pane)
         if line.get("title") in ("", "shell") or line.get("user") == "kill -9":
-            self.panes.pop(pane, None)  # the process has ended
+            machine.processes.end(self.programs.pop(pane, None))
+        elif line.get("user") == "(the commands end)":
+            while self.commands:
+                machine.processes.end(self.commands.pop())
         elif "user" in line:
-            self._typed(line["user"].split(), pane)
+            self._type(line["user"].split(), pane)
         elif "expect" in line:
-            adapter = self.shown(pane)
-            shown = status(adapter.facts) if adapter else Status(State.IDLE)
-            others = [a for a in self.hosted.values() if a not in map(self.shown, self.panes)]
-            elsewhere = tuple(str(status(other.facts).state) for other in others)
-            self.marks.append(Mark(line["t"], line["expect"], shown, elsewhere))
-        elif "title" in line:
-            self.titles[pane] = line["title"]
+            elsewhere = tuple(state for place, state in machine.board() if place is None)
+            self.marks.append(Mark(line["t"], line["expect"], self.shown(pane), elsewhere))
         elif "session_file" in signal:
-            self._status(signal["session_file"].split(".")[0], signal["content"])
+            self._write_status(signal["session_file"], signal["content"])
         elif "transcript" in line:
-            self._log(line["transcript"])
-        elif "transcript" in signal and not self.nested:
-            self._log(_claude_entry(signal["transcript"]))
-        for event, payload in line["sent"] * self.copies:
-            self._hook(event, payload, line.get("env"))
-        if self.kind.reads_title and pane in self.panes and pane in self.titles:
-            self._title(self.panes[pane], self.titles[pane])
-            self._title(self.shown(pane), self.titles[pane])
+            self._write_log(line["transcript"], line.get("file"))
+        elif "transcript" in signal and "nested" not in self.helpers:
+            self._write_log(_claude_entry(signal["transcript"]))
+        elif self.name == "claude" and "hook" in line and "agent_id" not in line["hook"]:
+            now = datetime.fromtimestamp(machine.loop.now, timezone.utc).isoformat()
+            for entry in _claude_call_entries(line["hook"]):
+                self._write_log({**entry, "timestamp": now})
+        if "screen" in line and "screen" in self.sources:
+            machine.show(pane, line["screen"])
+        if "title" in line and "title" in self.sources:
+            machine.tmux.panes[pane]["pane_title"] = line["title"]
+        for event, payload in line["sent"] * self.copies if "hook" in self.sources else ():
+            self._run_hook(event, payload, line.get("env", {}))
 
-    def _typed(self, words, pane):
+    def _type(self, words, pane):
         self.pane = pane
-        if self.kind.name in words[:3] and "attach" not in words:
-            self.argv = words[words.index(self.kind.name) :]
-            if self.kind.name == "codex" and "--no-daemon" not in words:
-                self.argv = ["codex", "app-server"]
-        if self.kind.name in words[:3]:
-            self.panes[pane] = self._new()
-            self.titles.pop(pane, None)
+        if self.name in words[:3]:
+            self.machine.processes.end(self.programs.get(pane))
+            argv = words[words.index(self.name) :]
+            self.programs[pane] = self.machine.processes.start(argv, self.machine.tmux.open(pane))
 
-    def _hook(self, event, payload, env):
-        if "hook" not in self.sources:
-            return
-        session = self.kind.session_of(payload)
-        role = self.kind.role(env or {}, self.argv)
-        if role is Role.HEADLESS:
-            (self.nested.discard if event == "SessionEnd" else self.nested.add)(session)
-            return
-        hosted = role is Role.HOSTED
-        adapter = (
-            self.hosted.setdefault(session, self._new()) if hosted else self.panes.get(self.pane)
-        )
-        self._feed(adapter, "hook", event, payload)
-        if adapter and adapter.hooked:
-            adapter.session_id = adapter.session_id or session
-            if hosted and adapter.facts.exited:
-                del self.hosted[session]
+    def _helper(self, what, argv, parent=1):
+        if what not in self.helpers:
+            self.helpers[what] = self.machine.processes.start(argv, parent, tty=0)
+        return self.helpers[what]
 
-    def _status(self, pid, content):
+    def _claude(self, entrypoint, is_background):
+        if entrypoint != "cli":
+            return self._helper("nested", ["claude", "-p"], self.programs["%0"])
+        return self._helper("background", ["claude"]) if is_background else self.programs.get("%0")
+
+    def _sender(self, env):
+        """The process that ran a hook in the recording, and the pane in its environment."""
+        program = self.programs.get(self.pane)
+        argv = self.machine.processes.argv(program or 0)
+        if self.name == "claude":
+            in_background = "TMUX_PANE" not in env
+            return self._claude(env["CLAUDE_CODE_ENTRYPOINT"], in_background), env.get("TMUX_PANE")
+        if self.name == "codex" and "--no-daemon" not in argv:
+            return self._helper("daemon", ["codex", "app-server"]), "%0"
+        return (self.programs["%0"], "%0") if "attach" in argv else (program, self.pane)
+
+    def _run_hook(self, event, payload, env):
+        machine, (pid, pane) = self.machine, self._sender(env)
+        text = json.dumps(payload).replace("/home/user/.", f"{machine.home}/.")
+        payload = json.loads(text)
+        if (self.name, event) == ("qwen", "StopFailure"):
+            pid = self._helper("supervisor", ["node", "--eval"], pid)
+        is_nested = pid is not None and pid == self.helpers.get("nested")
+        if not is_nested:
+            self._open_log(payload)
+        env = {name: pid if name == "CLAUDE_PID" else env[name] for name in env}
+        env.pop("TMUX_PANE", None)
+        machine.hook(pid or 0, self.name, event, payload, pane, **env)
+        if is_nested and event == "SessionEnd":
+            machine.processes.end(self.helpers.pop("nested"))
+
+    def _open_log(self, payload):
+        path = payload.get("transcript_path")
+        if self.name == "copilot" and "parentAgentId" not in payload:
+            path = f"{self.machine.home}/.copilot/session-state/{payload['sessionId']}/events.jsonl"
+        if path and self.has_log and "agent_id" not in payload:
+            self.log = path
+            self.machine.write(path, "", "a")
+
+    def _write_log(self, entry, file=None):
+        started = re.findall(r"(?:\(PID: |started \(pid )(\d+)\)", json.dumps(entry))
+        for pid in {*map(int, started)}:
+            if pid not in self.commands:
+                self.machine.processes.start(["sh"], self.programs[self.pane], pid=pid)
+                self.commands.append(pid)
+        if self.has_log and (file or self.log):
+            path = (file or self.log).replace("/home/user/.", f"{self.machine.home}/.")
+            path = re.sub(r"wd_project_\w+", workspace_key("/home/user/project"), path)
+            self.machine.write(path, json.dumps(entry) + "\n", "a")
+
+    def _write_status(self, file, content):
         if "status" not in self.sources:
             return
-        if pid not in self.pids and content["kind"] == "bg":
-            self.pids[pid] = self.hosted.setdefault(content["sessionId"], self._new())
-        elif pid not in self.pids:
-            self.pids[pid] = self.panes["%0"] if content["entrypoint"] == "cli" else None
-        self._feed(self.pids[pid], "status", content, self.now)
-
-    def _log(self, entry):
-        adapter, line = self.shown(self.pane), json.dumps(entry).encode()
-        if adapter and adapter.logged and any(mark in line for mark in adapter.log_markers):
-            self._feed(adapter, "log", entry)
-
-    def _title(self, adapter, title):
-        seen = self.titles.get(id(adapter))
-        if seen != title:
-            self.titles[id(adapter)] = title
-            polled = adapter.needs_title()
-            changes = self._feed(adapter, "title", title)
-            self.unpolled += [] if polled else changes
+        if file not in self.helpers:
+            self.helpers[file] = self._claude(content["entrypoint"], content["kind"] == "bg")
+        path = self.machine.home / f".claude/sessions/{self.helpers[file]}.json"
+        if content is None:
+            path.unlink(missing_ok=True)
+        else:
+            self.machine.write(path, json.dumps(content))

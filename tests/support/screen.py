@@ -1,11 +1,12 @@
-"""A real client, attached in a pane of a second tmux, which plays the terminal."""
+"""A real client, attached in the pane of a pytest-tmux session, which plays the terminal."""
 
 import re
 import shlex
 
-import libtmux
+from pytest_tmux.client import TmuxClient
 
-from support.waiting import wait_equal, wait_for
+from support import sealed_libtmux
+from support.waiting import DEADLINE, POLL, wait_equal, wait_for
 
 GLYPHS = {
     "❓": "question",
@@ -19,6 +20,21 @@ GLYPHS = {
 }
 
 
+class Shows:
+    """Equal to any text that passes a check. pytest-tmux reads the screen until `==` holds."""
+
+    def __init__(self, check):
+        self.check = check
+
+    def __eq__(self, text):
+        return bool(self.check(text))
+
+
+def _badges_in(status_line):
+    found = re.findall(f"(\\w*)\\W*?([{''.join(GLYPHS)}])", status_line)
+    return sorted((name, GLYPHS[glyph]) for name, glyph in found)
+
+
 class Screen:
     def __init__(self, server, session, width=120, height=30):
         self.server = server
@@ -27,36 +43,53 @@ class Screen:
         config.write_text("set -g status off\nset -s escape-time 0\nset -g remain-on-exit on\n")
         attach = shlex.join(["tmux", "-u2", "-S", str(server.socket), "attach", "-t", session])
         server("set", "-ga", "terminal-overrides", ",xterm-256color:Tc")
-        size = ["-x", str(width), "-y", str(height)]
-        command = f"exec env -u TMUX TERM=xterm-256color {attach}"
-        server.sandbox.run("tmux", "-u", "-S", socket, "-f", config, "new", "-d", *size, command)
-        self.terminal = libtmux.Server(socket_path=str(socket))
-        self.name = self._cmd("display-message", "-p", "#{pane_tty}")[0]
-        wait_for(lambda: self.name in server("list-clients", "-F", "#{client_name}").split())
-
-    def _cmd(self, *arguments):
-        return self.terminal.cmd("-u", *arguments).stdout
+        # A test types so fast that tmux could take its keys for a paste, and skip the bindings.
+        server("set", "-g", "assume-paste-time", "0")
+        test = server.sandbox.test
+        self.terminal = TmuxClient(
+            test,
+            test.config,
+            server=sealed_libtmux.server(server.sandbox, socket, config),
+            session_cfg_fixture={
+                "session_name": None,
+                "window_command": f"exec env -u TMUX TERM=xterm-256color {attach}",
+                "x": width,
+                "y": height,
+            },
+            assertion_cfg_fixture={"timeout": DEADLINE, "delay": POLL},
+        )
+        self.name = self.terminal.pane.pane_tty
+        # tmux 3.2 makes a session's first window 80 by 24, whatever size the session was given.
+        self.terminal.pane.cmd("resize-window", "-x", str(width), "-y", str(height))
+        sizes = ("list-clients", "-F", "#{client_name}:#{client_width}x#{client_height}")
+        wait_for(lambda: f"{self.name}:{width}x{height}" in server(*sizes).split())
 
     def lines(self, escapes=False):
-        return self._cmd("capture-pane", "-p", *(["-e"] if escapes else []))
+        if escapes:
+            return self.terminal.pane.cmd("capture-pane", "-pe").stdout
+        return self.terminal.pane.capture_pane()
 
     def text(self):
-        return "\n".join(self.lines())
+        return str(self.terminal.screen())
 
     def status_line(self):
-        return (self.lines() or [""])[-1]
+        return str(self.terminal.row(-1))
 
     def wait_for_text(self, pattern):
-        return wait_for(lambda: re.search(pattern, self.text()), self.text)
+        """Returns the match."""
+        search, screen = re.compile(pattern).search, self.terminal.screen()
+        assert screen == Shows(search), f"no {pattern!r} in\n{screen}"
+        return search(screen.value)
 
     def badges(self):
         """Each badge on the status line, under the word before it."""
-        found = re.findall(f"(\\w*)\\W*?([{''.join(GLYPHS)}])", self.status_line())
-        return sorted((name, GLYPHS[glyph]) for name, glyph in found)
+        return _badges_in(self.status_line())
 
     def wait_for_badges(self, **badges):
         """The status line shows exactly these."""
-        wait_equal(self.badges, sorted(badges.items()), self.status_line)
+        expected, status_line = sorted(badges.items()), self.terminal.row(-1)
+        shows_them = Shows(lambda line: _badges_in(line) == expected)
+        assert status_line == shows_them, f"not {badges}:\n{status_line}"
 
     def cells(self):
         """The status line as (character, foreground, background), in SGR's own words."""
@@ -80,10 +113,10 @@ class Screen:
         return cells[at][2] if at >= 0 else None
 
     def keys(self, *keys):
-        self._cmd("send-keys", *keys)
+        self.terminal.pane.cmd("send-keys", *keys)
 
     def type(self, text):
-        self._cmd("send-keys", "-l", text)
+        self.terminal.send_keys(text, enter=False, literal=True)
 
     def press(self, key):
         """The prefix, then a key."""
@@ -105,4 +138,4 @@ class Screen:
         wait_equal(lambda: self.pane, pane, self.text)
 
     def close(self):
-        self.terminal.cmd("kill-server")
+        self.terminal.server.cmd("kill-server")

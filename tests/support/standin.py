@@ -5,6 +5,7 @@ import json
 import os
 import shlex
 import signal
+import sys
 import uuid
 
 from support.waiting import wait_equal, wait_for
@@ -12,6 +13,14 @@ from support.waiting import wait_equal, wait_for
 _numbers = itertools.count()
 # A shell that runs the lines that it is sent. The pipe's path arrives as $0.
 _LOOP = 'exec 3<>"$0"; export CLAUDE_PID=$$; while read -r line <&3; do eval "$line"; done'
+
+
+def relayed(name, command):
+    """The argv of a program called `name` that runs a command on a second terminal."""
+    words = ["-q", "/dev/null", "sh", "-c", f"exec {command}"]
+    if sys.platform == "linux":
+        words = ["-qc", f"exec {command}", "/dev/null"]
+    return ["bash", "-c", 'exec -a "$0" script "$@"', name, *words]
 
 
 class StandIn:
@@ -79,6 +88,17 @@ class StandIn:
     def title(self, title):
         self.shell(f"printf '\\033]2;%s\\007' {shlex.quote(title)} >/dev/tty")
         return self
+
+    def read_keys(self):
+        """Take the terminal as an agent's interface does. `keys` then says what has come."""
+        file = self.base.with_suffix(".keys")
+        self.shell(
+            f"stty -icanon -icrnl </dev/tty; : >{file}; tee {file} </dev/tty >/dev/null & true"
+        )
+        return self
+
+    def keys(self):
+        return self.base.with_suffix(".keys").read_bytes().decode()
 
     def _then(self, status, **fields):
         return self.status(status, **fields) if self.keeps_status else self

@@ -3,6 +3,7 @@
 import time
 
 DEADLINE = 20.0
+POLL = 0.02
 
 
 def wait_for(condition, describe=lambda: "", timeout=DEADLINE):
@@ -10,7 +11,7 @@ def wait_for(condition, describe=lambda: "", timeout=DEADLINE):
     deadline = time.monotonic() + timeout
     while not (value := condition()):
         assert time.monotonic() < deadline, f"still false after {timeout} s\n{describe()}"
-        time.sleep(0.02)
+        time.sleep(POLL)
     return value
 
 

@@ -44,7 +44,7 @@ function pi() {
   };
 }
 
-const play = agent === "opencode" ? await opencode() : pi();
+const play = shim.ClaudeStatus ? await opencode() : pi();
 const all = [];
 for (const line of JSON.parse(readFileSync(0, "utf8"))) {
   all.push((sent = []));

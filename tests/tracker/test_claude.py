@@ -58,19 +58,23 @@ def test_hooks_carry_on_when_the_file_turns_unreadable(claude, content):
 
 
 def test_other_tools_and_subagents_do_not_hide_a_dialog(alone):
-    alone.hook("PermissionRequest", **BASH).hook("PreToolUse", tool_name="Read")
+    alone.hook("PermissionRequest", **BASH)
     alone.hook("PostToolUse", tool_name="Bash", tool_input={"command": "ls"})
-    alone.hook("PostToolUse", agent_id="a", **BASH).hook("PostToolBatch", agent_id="a")
+    alone.hook("PostToolUse", agent_id="a", **BASH)
     alone.hook("SubagentStop", agent_id="a").hook("UserPromptSubmit", prompt="<task-notification>")
     assert settled(alone) == "question"
     alone.hook("PostToolUse", **BASH).wait("running")
 
 
-def test_late_async_hooks_change_nothing(alone):
-    call = {**BASH, "tool_use_id": "t1"}
-    alone.hook("PostToolUse", **call).hook("PermissionRequest", **BASH)
-    assert settled(alone.hook("PostToolBatch", tool_calls=[call])) == "question"
-    assert settled(alone.finish().hook("PreToolUse", **call)) == "done"
+def test_the_async_hooks_of_the_first_release_change_nothing_when_late(alone):
+    def run(event):
+        assert alone.shell(f"echo {{}} | '{alone.sandbox.root}/scripts/hook' claude {event}") == ""
+        return settled(alone)
+
+    alone.hook("PermissionRequest", **BASH)
+    assert run("PostToolBatch") == "question"
+    alone.finish()
+    assert run("PreToolUse") == "done"
 
 
 def test_an_mcp_dialog(alone):
@@ -114,6 +118,6 @@ def test_an_interrupted_turn_keeps_the_cron_that_it_made(claude):
 def test_only_the_screen_tells_that_esc_cancelled_a_wakeup(claude):
     claude.finish(session_crons=[{"id": "1", "loop": True}]).wait("loop")
     state = claude.sandbox.state / "state.json"
-    wait_for(lambda: '"cancel_notice": false' in state.read_text())
+    wait_for(lambda: '"shows_cancel_notice": false' in state.read_text())
     claude.shell("echo Pending wakeup cancelled >/dev/tty")
     claude.wait("done")

@@ -9,17 +9,19 @@ import subprocess
 import pytest
 
 from support.sandbox import ROOT
-from support.waiting import wait_for
+from support.waiting import DEADLINE, wait_for
 
 PLUGIN_HOOKS = json.loads((ROOT / "hooks.json").read_text())["hooks"]
-SHELLS = [["sh"], ["bash", "--posix"]]
+# Those that are /bin/sh somewhere. A Mac has no busybox, and .ci/run installs all three.
+SHELLS = [["sh"], ["dash"], ["bash", "--posix"], ["busybox", "sh"]]
+SHELLS = [shell for shell in SHELLS if shutil.which(shell[0])]
 
 
 def fire(sandbox, payload=b"{}", event="Stop", shell=("sh",), **env):
     """As Claude does. Writing the payload fails unless the hook reads all of it."""
     command = PLUGIN_HOOKS[event][0]["hooks"][0]["command"]
     hook = subprocess.Popen(
-        [shutil.which(shell[0]), *shell[1:], "-c", command],
+        [shutil.which(shell[0], path=sandbox.env["PATH"]), *shell[1:], "-c", command],
         env={**sandbox.env, "CLAUDE_PLUGIN_ROOT": str(sandbox.root), **env},
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
@@ -28,7 +30,10 @@ def fire(sandbox, payload=b"{}", event="Stop", shell=("sh",), **env):
     with hook:
         hook.stdin.write(payload)
         hook.stdin.close()
-        assert (hook.stdout.read(), hook.wait()) == (b"", 0)
+        try:
+            assert (hook.wait(DEADLINE), hook.stdout.read()) == (0, b"")
+        finally:
+            hook.kill()
 
 
 @pytest.mark.parametrize("shell", SHELLS, ids=" ".join)
@@ -49,6 +54,21 @@ def fire(sandbox, payload=b"{}", event="Stop", shell=("sh",), **env):
 def test_a_broken_environment(sandbox, env, shell):
     fire(sandbox, b"\xff\0garbage" * 20_000, shell=shell, **env)
     assert not [agent for agent in sandbox.board() if agent["pane"]]
+
+
+@pytest.mark.parametrize("shell", SHELLS, ids=" ".join)
+def test_each_shell_delivers_the_event(server, shell):
+    agent = server.agent("api").reach("running")
+    env = {**server.env, "TMUX_PANE": agent.pane, "CLAUDE_PID": str(agent.pid)}
+    fire(server.sandbox, b'{"last_assistant_message": "Ready."}', shell=shell, **env)
+    agent.wait("done")
+    assert server.sandbox.board()[0]["detail"] == "Ready."
+
+
+def test_the_hook_avoids_what_hangs_the_bash_of_macos():
+    """For the machines that have no bash 3.2 to run it under."""
+    lines = (ROOT / "scripts/hook").read_text().splitlines()
+    assert not [line for line in lines if "command exec" in line.partition("#")[0]]
 
 
 def test_disabled_it_leaves_no_trace(sandbox):
@@ -86,7 +106,7 @@ def test_an_inbox_that_nobody_reads_stays_bounded_and_keeps_the_newest(server):
     sandbox = server.sandbox
     agent = server.agent("api").reach("running")
     os.kill(sandbox.tracker_pid(), signal.SIGSTOP)
-    hook = f"'{ROOT}/scripts/hook' claude PostToolUse </dev/null"
+    hook = f"'{sandbox.root}/scripts/hook' claude PostToolUse </dev/null"
     for _ in range(24):  # in parts, because each call has a deadline
         agent.shell(f"n=0; while [ $((n += 1)) -le 50 ]; do {hook}; done")
     agent.hook("Stop", last_assistant_message="x" * 1_000_000)

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from claude_status import options
-from claude_status.tmux import gateway, wiring
-from claude_status.tracker import inbox, probes
+from claude_status.system import followed_files as probes
+from claude_status.tmux import gateway, options, wiring
+from claude_status.tracker import inbox
 
 values = st.recursive(
     st.none() | st.booleans() | st.integers() | st.text(max_size=8),
@@ -29,7 +29,9 @@ def test_a_payload_cut_short_keeps_its_whole_members(payload, cut, indent):
 
 @given(st.binary(), st.binary())
 def test_any_bytes_in_the_inbox(head, body):
-    assert inbox.parse(b"format=2\0" + head, body, 0) is None
+    assert inbox.parse(head + b"\0format=x\0", body, 0) is None
+    later = inbox.parse(head + b"\0format=2\0agent=x\0root=/newer\0", body, 0)
+    assert (later.root, later.agent, later.payload) == ("/newer", "", {})
     message = inbox.parse(head + b"\0format=1\0agent=x\0", body, 0)
     assert message.agent == "x"
     assert isinstance(message.payload, dict)
@@ -115,4 +117,4 @@ def test_the_config_file_as_people_save_it(tmp_path, monkeypatch, content):
     monkeypatch.setenv("HOME", str(tmp_path))
     (tmp_path / ".config/claude-status").mkdir(parents=True)
     (tmp_path / ".config/claude-status/config").write_bytes(content.encode())
-    assert options.Settings().given == {"@claude_notify_via": "bell"}
+    assert options.Settings.load().given == {"@claude_notify_via": "bell"}

@@ -37,7 +37,6 @@ def test_claude_print_has_a_pane_that_no_other_agent_has(server):
 
 def test_an_agent_with_no_tmux_variables_is_placed_by_its_ancestors(server):
     shell = server.agent("api")
-    server.settle()
     start_under(shell, before="env -u TMUX -u TMUX_PANE").reach("done")
 
 
@@ -45,7 +44,7 @@ def test_a_killed_agent_loses_its_badge(server, screen):
     agent = start_under(server.agent("api"), status_file=True).reach("running")
     agent.kill()
     screen.wait_for_badges()
-    assert server.sandbox.board() == []
+    assert [row["reason"] for row in server.sandbox.board()] == ["died"]
 
 
 def test_a_suspended_agent_is_not_running(server):

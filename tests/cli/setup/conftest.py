@@ -1,0 +1,6 @@
+import pytest
+
+
+@pytest.fixture
+def sandbox(sandbox):
+    return sandbox.lend_libraries()

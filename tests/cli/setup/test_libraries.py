@@ -1,0 +1,119 @@
+"""The private environment, built by the real venv and pip from a wheel on disk."""
+
+import re
+import shutil
+import subprocess
+import sys
+import zipfile
+from importlib import metadata
+from pathlib import Path
+
+import pytest
+
+from claude_status.cli import libraries
+from claude_status.system import paths
+
+MAIN = """
+import os, sys
+sys.path.insert(0, os.path.dirname(os.path.dirname(__file__)))
+from claude_status.cli import libraries
+from claude_status.core import errors
+try:
+    libraries.require("tiny")
+except errors.UserError as error:
+    sys.exit(str(error))
+import tiny
+print(tiny.VERSION, sys.argv[1:])
+"""
+
+
+class Clone:
+    def __init__(self, folder):
+        self.root, self.home, self.wheels = (folder / n for n in ("a clone", "a home", "wheels"))
+        self.package = self.root / "python/claude_status"
+        for made in (self.home, self.wheels):
+            made.mkdir()
+        shutil.copytree(Path(paths.MAIN).parent, self.package)
+        (self.package / "__main__.py").write_text(MAIN)
+
+    def depend_on(self, version):
+        text = f'[project]\ndependencies = [\n    "tiny>={version}",\n]\n'
+        (self.root / "pyproject.toml").write_text(text)
+
+    def publish(self, version):
+        with zipfile.ZipFile(self.wheels / f"tiny-{version}-py3-none-any.whl", "w") as wheel:
+            info = f"tiny-{version}.dist-info"
+            wheel.writestr("tiny.py", f"VERSION = {version}")
+            wheel.writestr(
+                f"{info}/METADATA", f"Metadata-Version: 2.1\nName: tiny\nVersion: {version}"
+            )
+            wheel.writestr(f"{info}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true")
+            wheel.writestr(f"{info}/RECORD", "")
+
+    def start(self):
+        env = {"HOME": self.home, "PATH": "", "PIP_NO_INDEX": "1", "PIP_FIND_LINKS": self.wheels}
+        command = [sys.executable, "-IS", self.package / "__main__.py", "two words"]
+        pipe = subprocess.PIPE
+        return subprocess.Popen(command, env=env, stdout=pipe, stderr=pipe, text=True)
+
+    def run(self):
+        return self.start().communicate(timeout=300)
+
+
+@pytest.fixture
+def clone(tmp_path):
+    return Clone(tmp_path)
+
+
+def test_the_requirements_are_those_of_pyproject():
+    import tomlkit
+
+    project = tomlkit.parse(Path(paths.ROOT, "pyproject.toml").read_text())
+    lists = {**project["project"], **project["dependency-groups"]}
+    for group in libraries.GROUPS:
+        assert libraries.requirements(group) == lists[group]
+
+
+def test_each_library_that_we_import_is_pinned_to_a_range_that_holds_the_tested_version():
+    from packaging.requirements import Requirement
+
+    listed = [line for group in libraries.GROUPS for line in libraries.requirements(group)]
+    pins = {pin.name: pin for pin in map(Requirement, listed)}
+    source = "".join(file.read_text() for file in Path(paths.ROOT, "python").rglob("*.py"))
+    imported = set(re.findall(r"(?m)^\s*(?:from|import) (\w+)", source))
+    installed = {each.metadata["Name"].lower() for each in metadata.distributions()}
+    assert imported & installed == set(pins)
+    for name, pin in pins.items():
+        assert {each.operator for each in pin.specifier} == {">=", "<"}
+        assert metadata.version(name) in pin.specifier
+
+
+def test_it_is_built_once_and_again_only_for_a_reason(clone):
+    clone.depend_on(1)
+    clone.publish(1)
+    both = [process.communicate(timeout=300) for process in (clone.start(), clone.start())]
+    assert [output for output, _ in both] == ["1 ['two words']\n"] * 2
+    assert sum("installing the libraries" in progress for _, progress in both) == 1
+    assert clone.run() == ("1 ['two words']\n", "")
+
+    clone.depend_on(2)
+    clone.publish(2)
+    assert clone.run()[0] == "2 ['two words']\n"
+
+    for file in [*clone.home.rglob("ready"), *clone.home.rglob("tiny.py")]:
+        file.unlink()  # as an interrupted build leaves it
+    assert clone.run()[0] == "2 ['two words']\n"
+
+    for file in clone.home.rglob("tiny.py"):
+        file.unlink()
+    assert "damaged" in clone.run()[1]
+    assert clone.run()[0] == "2 ['two words']\n"
+
+
+def test_a_failed_build_says_what_to_do(clone):
+    clone.depend_on(1)
+    output, errors = clone.run()
+    assert output == ""
+    assert errors.splitlines()[-1].endswith("run this again. Badges work without them.")
+    assert "the download failed" in errors
+    assert not list(clone.home.rglob("pyvenv.cfg"))

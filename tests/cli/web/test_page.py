@@ -1,0 +1,267 @@
+"""The page, in a real browser."""
+
+import json
+import os
+import re
+import signal
+
+from playwright.sync_api import expect
+
+from support.browser import DESKTOP
+from support.waiting import wait_equal, wait_for
+
+HOSTILE = "<img src=/x onerror=alert(1)><script>alert(2)</script> [a](javascript:b) &amp;"
+RIGHT_TO_LEFT = "\u202e"
+
+
+def at_work(server, name):
+    """Without a status file, a still screen would end its turn after a while."""
+    return server.agent(name, status_file=True).reach("running")
+
+
+def open_agent(page, name):
+    page.locator("a.card", has_text=name).tap()
+    expect(page.locator("#agent-name")).to_have_text(name)
+    return page
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def names(page):
+    return page.locator("nav .name")
+
+
+def hold_readings(page):
+    """Makes the page a stale one: from now on its requests to read get no further."""
+    page.evaluate("""() => {
+        const send = WebSocket.prototype.send;
+        WebSocket.prototype.send = function (text) {
+            if (!text.includes('"call":"read"')) send.call(this, text);
+        };
+    }""")
+
+
+def test_the_board_is_live_and_most_urgent_first(server, phone):
+    docs, api = server.agent("docs").reach("done"), at_work(server, "api")
+    page = phone()
+    expect(names(page)).to_have_text(["docs", "api"])
+    expect(page).to_have_title("(1) Agents")
+    one = page.locator("#icon").get_attribute("href")
+
+    api.ask("make deploy")
+    expect(names(page)).to_have_text(["api", "docs"])
+    expect(page.locator("a.card").first).to_contain_text(re.compile("now.*make deploy"))
+    expect(page).to_have_title("(2) Agents")
+    assert page.locator("#icon").get_attribute("href") != one
+
+    docs.hook("SessionEnd").kill()
+    expect(names(page)).to_have_text(["api"])
+
+
+def test_a_tap_answers_and_a_text_box_takes_text(asker, phone):
+    api = asker("make one", "make two")
+    api.go_on()
+    page = open_agent(phone(), "api")
+    expect(page.locator("#screen")).to_contain_text("make one")
+    button(page, "No").tap()
+    expect(page.locator("#screen")).to_contain_text("make two")
+    page.get_by_label("Type something.").fill("use -v; '#{x}' é")
+    page.locator("#choices").get_by_role("button", name="Send").tap()
+    wait_equal(api.answers, ["make one: No", "make two: use -v; '#{x}' é"], page.content)
+
+
+def test_a_field_that_opens_once_chosen_and_a_line_that_takes_a_letter(asker, phone):
+    api = asker(script="typing_agent.py")
+    page = open_agent(phone(), "api")
+    page.get_by_label("Type your own answer").fill("1 shade of green")
+    page.locator("#choices").get_by_role("button", name="Send").tap()
+    button(page, "No").tap()
+    wait_equal(api.answers, ["1 shade of green", "n"], page.content)
+
+
+def test_a_command_that_is_taller_than_its_pane_is_shown_whole(server, phone):
+    command = "\n".join(f"echo `step {number}` **" for number in range(60))
+    agent = server.agent("api").prompt().ask(command).wait("question")
+    drawing = agent.base.with_suffix(".page")
+    drawing.write_text(f"{command}\nProceed?\n❯ 1. Yes\n  2. No")
+    agent.shell(f"cat {drawing} >/dev/tty")
+    page = open_agent(phone(), "api")
+    expect(page.locator("#request pre")).to_have_text(command)
+    expect(page.locator("#screen")).not_to_contain_text("step 0")
+
+
+def test_single_keys_answer_a_dialog_with_no_menu(server, phone):
+    agent = server.agent("api").reach("question").read_keys()
+    agent.shell("echo 'Allow once   Reject' >/dev/tty")
+    page = open_agent(phone(), "api")
+    button(page, "Enter").tap()
+    wait_equal(agent.keys, "\r", page.content)
+
+
+def test_an_agent_at_rest_shows_its_last_message_and_takes_a_prompt(server, phone):
+    message = "## Result\n\n" + "All of it is here. " * 200 + "The **end**."
+    agent = server.agent("api").prompt().finish(message).wait("done").read_keys()
+    page = open_agent(phone(), "api")
+    expect(page.locator("#message")).to_contain_text(re.compile("Result.*The end"))
+    page.get_by_label("Next prompt").fill("é " * 22_000)
+    button(page, "Send").tap()
+    expect(page.locator("#outcome")).to_have_text("Not sent: the text is longer than 64 KiB.")
+    page.get_by_label("Next prompt").fill("now the docs")
+    button(page, "Send").tap()
+    wait_equal(agent.keys, "now the docs\r", page.content)
+    expect(page.get_by_label("Next prompt")).to_have_value("")
+
+
+def test_interrupt_park_dismiss_and_the_log(server, phone):
+    busy = at_work(server, "busy").read_keys()
+    server.agent("asks").reach("question")
+    done = server.agent("ended").reach("done")
+    page = open_agent(phone(), "busy")
+    button(page, "Interrupt").tap()
+    wait_equal(busy.keys, "\x1b", page.content)
+
+    page.go_back()
+    button(open_agent(page, "asks"), "Park").tap()
+    expect(page.locator("#agent-status")).to_contain_text("parked")
+    page.get_by_role("link", name="Next waiting").tap()
+    button(page, "Dismiss").tap()
+    done.wait("idle")
+    expect(page).to_have_title("Agents")
+
+    page.locator("#agent .back").tap()
+    page.get_by_role("link", name="Log").tap()
+    expect(page.locator("#entries li")).to_contain_text([re.compile("ended.*finished"), "asked"])
+
+
+def test_the_keyboard_alone_goes_there_in_tmux(server, screen, phone):
+    server.agent("web").reach("question")
+    agent = at_work(server, "api")
+    page = phone(**DESKTOP)
+    for key in ("j", "j", "Enter"):
+        page.keyboard.press(key)
+    expect(page.locator("#agent-name")).to_be_focused()
+    expect(button(page, "Interrupt")).to_be_enabled()
+    while not button(page, "Show in tmux").evaluate("e => e === document.activeElement"):
+        page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    screen.wait_for_pane(agent.pane)
+
+
+def test_a_stale_page_does_not_answer_the_next_dialog(server, asker, phone):
+    api = asker("make one", "rm -rf two")
+    page = open_agent(phone(), "api")
+    expect(button(page, "Yes")).to_be_enabled()
+    hold_readings(page)
+    api.go_on()
+    server("send-keys", "-t", api.agent.pane, "Enter")
+    wait_for(lambda: "rm -rf two" in server("capture-pane", "-p", "-t", api.agent.pane))
+    button(page, "Yes").tap()
+    expect(page.locator("#outcome")).to_contain_text("its dialog has changed")
+    assert api.answers() == ["make one: Yes"]
+
+
+def test_two_phones_and_a_double_tap_answer_once(server, asker, phone):
+    """The agent is slow to draw, so the answered dialog is still on its screen."""
+    api = asker("make one", "rm -rf two")
+    pages = [open_agent(phone(), "api") for _ in range(2)]
+    for page in pages:
+        expect(button(page, "Yes")).to_be_enabled()
+        hold_readings(page)
+    for page in pages:
+        button(page, "Yes").evaluate("button => { button.click(); button.click(); }")
+    for page in pages:
+        expect(page.locator("#outcome")).to_contain_text(re.compile("Sent: Yes|Not sent"))
+    assert sorted(page.locator("#outcome").inner_text()[:3] for page in pages) == ["Not", "Sen"]
+    api.go_on()
+    server("send-keys", "-t", api.agent.pane, "Down", "Enter")  # any stray key is ahead of these
+    wait_equal(api.answers, ["make one: Yes", "rm -rf two: No"])
+
+
+def test_it_says_that_it_is_stale_and_reconnects(server, view, asker, phone):
+    api = asker("make one")
+    page = open_agent(phone(), "api")
+    expect(button(page, "Yes")).to_be_enabled()
+    view.stop()
+    expect(page.get_by_role("alert")).to_contain_text("Not live")
+    expect(button(page, "Yes")).to_be_disabled()
+    expect(page).to_have_title("(offline) Agents")
+
+    server.agent("web").reach("done")
+    view.start()
+    expect(page).to_have_title("(2) Agents")
+    expect(page.locator("#stale")).to_be_hidden()
+    server.sandbox.kill_tracker(signal.SIGTERM)
+    server.agent("docs").reach("done")
+    expect(page).to_have_title("(3) Agents")
+    button(page, "Yes").tap()
+    wait_equal(api.answers, ["make one: Yes"], page.content)
+
+
+def test_it_says_so_while_the_tracker_is_stuck(server, phone):
+    page = phone()
+    tracker = server.sandbox.tracker_pid()
+    os.kill(tracker, signal.SIGSTOP)
+    try:
+        expect(page.get_by_role("alert")).to_contain_text("does not answer", timeout=60_000)
+    finally:
+        os.kill(tracker, signal.SIGCONT)
+    expect(page.locator("#stale")).to_be_hidden()
+
+
+def test_hostile_text_stays_text(server, asker, phone):
+    text = f"{HOSTILE} {RIGHT_TO_LEFT}{'x' * 400}"
+    api = asker(text)
+    server.cli("rename", "<b>api</b>", "--pane", api.agent.pane)
+    server.agent("<i>web").prompt().finish(f"{text}\n```\n</pre><b>\n```").wait("done")
+    page = phone()
+    for name, part in (("<b>api</b>", "#screen"), ("<i>web", "#message")):
+        expect(open_agent(page, name).locator(part)).to_contain_text(HOSTILE)
+        assert RIGHT_TO_LEFT not in page.content()
+        assert page.evaluate("(m = document.querySelector('main')) && m.scrollWidth") <= 360
+        page.go_back()
+    assert page.evaluate("document.querySelector('nav').scrollWidth") <= 360
+    page.get_by_role("link", name="Log").tap()
+    expect(page.locator("#entries")).to_contain_text("<i>web")
+    assert page.locator("body :is(img, script, b, i, a[href^=java])").count() == 0
+
+
+def test_a_read_only_page_shows_all_and_offers_nothing(view, asker, phone):
+    asker("make one")
+    view.start("--read-only")
+    page = phone()
+    expect(page.get_by_text("Read-only")).to_be_visible()
+    expect(open_agent(page, "api").locator("#screen")).to_contain_text(
+        re.compile("make one.*Yes", re.DOTALL)
+    )
+    expect(page.get_by_role("button")).to_have_count(0)
+
+
+def test_revoking_signs_an_open_page_out_and_a_pasted_link_signs_it_in(server, phone):
+    agent = at_work(server, "api")
+    page = phone()
+    assert page.url.endswith("/")
+    server.cli("web", "--revoke")
+    agent.ask("secret command")
+    expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
+    assert "secret command" not in page.content()
+
+    page.reload()
+    page.get_by_label("Link").fill(server.cli("web").stdout.strip())
+    button(page, "Sign in").tap()
+    expect(page.locator("a.card")).to_contain_text("secret command")
+
+
+def test_it_can_go_on_a_home_screen_and_cannot_be_framed(view, phone):
+    page = phone()
+    found = page.context.new_cdp_session(page).send("Page.getAppManifest")
+    assert (found["errors"], json.loads(found["data"])["display"]) == ([], "standalone")
+
+    other = page.context.new_page()
+    other.route(
+        f"{view.url}/framer",
+        lambda route: route.fulfill(body="<iframe src=/></iframe>", content_type="text/html"),
+    )
+    with other.expect_console_message(lambda message: "frame-ancestors" in message.text):
+        other.goto(f"{view.url}/framer")

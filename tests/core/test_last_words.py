@@ -1,0 +1,60 @@
+"""Whether a turn ends by asking. The examples are model-written and model-labelled."""
+
+import pytest
+
+from claude_status.core.last_words import summarise
+
+ASKS = [
+    "Push it? (y/n)",
+    "Push it? [Y/n]",
+    "Overwrite the file (yes/no):",
+    "Done.\n\nShall I push?",
+    "**Which one?**\n1. Red\n2. Blue\n",
+    "Which do you prefer?\n\n**A.** Keep the cache\n   It is faster.\n**B.** Drop it",
+    "Two things are unclear:\n\n1. Which database?\n2. Is downtime acceptable?",
+    "Should I delete `old.py`?",
+    'Should I name it "draft"?',
+    "Want me to open a PR? I can also squash the commits first.",
+    "Would you like me to run the migration? If so, I'll back up first.\nIt takes a minute.",
+    "Ready to deploy? (This restarts the service.)",
+    "Run this?\n\n```sh\nmake clean\n```",
+    "Shall I go on? 🙂",
+    "There are two ways. Let me know which you prefer.",
+    "This drops the table. Please confirm before I continue.",
+    "完了しました。続けますか？",
+    "Voulez-vous continuer ?",
+]
+TELLS = [
+    "",
+    "The field is now `String?`",
+    "The field is now `String?`.",
+    "It returns:\n\n```kotlin\nval name: String?\n```",
+    "The pattern is:\n```\ncolou?",
+    "Why did it fail?\nA typo. Fixed.",
+    "Why was it slow? The index was missing. I added it.",
+    'The dialog now says "Are you sure?"',
+    "The issue asked:\n\n> Can you make it faster?",
+    "See https://example.org/search?q=1",
+    "I replaced the check with a ??",
+    "Did you mean the old parser? I assumed so.\n\nAll 40 tests pass.",
+    "All done. Let me know if you need anything else.",
+    "Changes:\n- `a?.b` is null-safe\n- `count: Int?`",
+]
+
+
+@pytest.mark.parametrize("message", ASKS)
+def test_it_asks(message):
+    assert summarise(message)[0]
+
+
+@pytest.mark.parametrize("message", TELLS)
+def test_it_only_tells(message):
+    assert not summarise(message)[0]
+
+
+def test_what_it_tells_shows_without_markdown():
+    assert summarise("The field is now\n`String?`") == (False, "The field is now String?")
+
+
+def test_the_question_is_what_the_board_shows():
+    assert summarise("Done.\n\n**Which one?**\n1. Red\n2. Blue\n") == (True, "Which one?")

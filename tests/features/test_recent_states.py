@@ -1,0 +1,16 @@
+from types import SimpleNamespace
+
+from claude_status.core.machine import Status
+from claude_status.core.states import State
+from claude_status.core.transitions import Transition
+from claude_status.features.recent_states import MAX_TRANSITIONS, RecentStates
+
+
+def test_states_are_kept_in_order_bounded_and_freed():
+    recent, agent = RecentStates(tracker=None), SimpleNamespace(id="a")
+    for at, state in enumerate([State.RUNNING, State.DONE] * MAX_TRANSITIONS):
+        recent.on_transition(agent, Transition(at, Status(State.IDLE), Status(state), ()))
+    assert recent.since("a", at - 2) == [State.RUNNING, State.DONE]
+    assert len(recent.since("a", -1)) == MAX_TRANSITIONS
+    recent.on_departure(agent, row=None)
+    assert recent.since("a", -1) == []

@@ -1,0 +1,65 @@
+"""Status-line messages, read off a real client's screen."""
+
+import sys
+
+import pytest
+
+from support.waiting import wait_for
+
+SHOW = (
+    "import sys; from claude_status.tmux import gateway, messages;"
+    "print(messages.show(gateway.Tmux.here(), *sys.argv[1:]))"
+)
+
+
+def show(server, *arguments):
+    env = {**server.env, "PYTHONPATH": str(server.sandbox.root / "python")}
+    result = server.sandbox.run(sys.executable, "-c", SHOW, *arguments, env=env)
+    assert not result.stderr
+    return result.stdout == "True\n"
+
+
+def test_it_outlasts_display_time_while_the_pane_goes_on(server, screen):
+    server("set", "-g", "display-time", "1")
+    show(server, "read me")
+    screen.wait_for_text("read me")
+    for number in range(3):
+        server("send-keys", "-t", "home", f"echo $((100 + {number}))", "Enter")
+        screen.wait_for_text(rf"(?s)\b{100 + number}\b.*read me")
+    wait_for(lambda: "home" in screen.status_line())
+
+
+def test_keys_reach_the_pane(server, screen):
+    show(server, "read me")
+    screen.wait_for_text("read me")
+    screen.type("echo $((6 * 7))\n")
+    screen.wait_for_text(r"\b42\b")
+
+
+@pytest.mark.parametrize("own", ["", "750", "20"])
+def test_display_time_is_left_as_it_was(server, screen, own):
+    if own:
+        server("set", "-t", "main", "display-time", own)
+    show(server, "read me")
+    screen.wait_for_text("read me")
+    assert server("show", "-qv", "-t", "main", "display-time") == own
+    assert server("show", "-gv", "display-time") == "750"
+
+
+def test_text_stays_text(server, screen):
+    text = '-p it\'s "$HOME" ~ `id` #{pid} #(id) ## %H \\ ✅ {a} ; b;'
+    show(server, text)
+    wait_for(lambda: "it's" in screen.status_line())
+    assert screen.status_line().strip() == text
+
+
+def test_it_goes_to_the_named_client_or_to_all(server):
+    assert not show(server, "nobody")
+    server("new-session", "-d", "-s", "other")
+    first, second = server.attach(), server.attach("other")
+    assert show(server, "for one", first.name)
+    first.wait_for_text("for one")
+    assert "for one" not in second.text()
+    show(server, "for all")
+    first.wait_for_text("for all")
+    second.wait_for_text("for all")

@@ -1,0 +1,45 @@
+"""Finding the right tmux server, whatever has happened to its socket."""
+
+import os
+import signal
+
+import pytest
+
+from support.sandbox import TmuxServer
+from support.waiting import wait_equal, wait_for
+
+
+@pytest.mark.parametrize("load", [False, True], ids=["bare", "with the plugin"])
+def test_a_new_server_at_a_deleted_socket_gets_none_of_the_old_ones_badges(server, load):
+    agent = server.agent("api").reach("running")
+    successor = server.replace(load)
+    assert successor.window("shell") == agent.pane
+    agent.ask()
+    wait_equal(
+        lambda: [(r["state"], r["socket"]) for r in server.sandbox.board()], [("question", None)]
+    )
+    assert successor.format("#{@claude_status}#{@claude_pane_status}", agent.pane) == ""
+    successor.agent("new").reach("done")
+
+
+def test_badges_catch_up_once_a_server_has_made_its_socket_again(server):
+    agent = server.agent("api").reach("running")
+    server.socket.unlink()
+    agent.ask()
+    wait_equal(lambda: [row["socket"] for row in server.sandbox.board()], [None])
+    os.kill(server.pid, signal.SIGUSR1)
+    wait_for(server.socket.exists)
+    agent.wait("question")
+
+
+@pytest.mark.parametrize("given", ["sock", "./sock", "../my home/sock"])
+def test_a_socket_given_as_a_relative_path(sandbox, given):
+    server = TmuxServer(sandbox, sandbox.home / "sock")
+    sandbox.servers.append(server)
+    sandbox.run("tmux", "-S", given, "-f", os.devnull, "new-session", "-d", "-s", "main", "-c", "/")
+    server.pid = int(server.format("#{pid}"))
+    server.load()
+    agent = server.agent("api").reach("question")
+    assert sandbox.board()[0]["socket"] == str(server.socket)
+    agent.shell(f"cd /; '{sandbox.root}/scripts/claude-status' set error")
+    agent.wait("error")

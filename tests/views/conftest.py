@@ -1,9 +1,0 @@
-import pytest
-
-
-@pytest.fixture
-def server(server):
-    """An alert on the status line has the same words as a view, and would pass for it."""
-    server("set", "-g", "@claude_notify_via", "off")
-    server.settle()
-    return server
