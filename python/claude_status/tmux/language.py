@@ -11,6 +11,11 @@ def value(name: str) -> str:
     return "#{" + name + "}"
 
 
+def escaped(text: str) -> str:
+    """For a name, a folder or a shell line, in which tmux would expand formats."""
+    return text.replace("#", "##")
+
+
 def choose(condition: str, then: str, otherwise: str = "") -> str:
     """The condition is a format, or the bare name of a variable or option."""
     return value(f"?{condition},{then},{otherwise}")

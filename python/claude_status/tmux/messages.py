@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from claude_status.core.text import one_line
 from claude_status.tmux.gateway import Command, Tmux, literal, quote, script
-from claude_status.tmux.language import in_background
+from claude_status.tmux.language import escaped, in_background
 from claude_status.tmux.snapshot import Client, Snapshot
 
 SECONDS = 5
@@ -86,4 +86,4 @@ def _keep_drawing(tmux: Tmux, client: Client, seconds: int) -> Command:
 
 
 def _shell(line: str) -> Command:
-    return in_background("{ " + line.replace("#", "##") + "; }")
+    return in_background("{ " + escaped(line) + "; }")

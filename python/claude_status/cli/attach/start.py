@@ -15,7 +15,7 @@ from claude_status.core.errors import UserError
 from claude_status.system import paths
 from claude_status.tmux import wiring
 from claude_status.tmux.gateway import Tmux, quote
-from claude_status.tmux.language import in_background
+from claude_status.tmux.language import escaped, in_background
 from claude_status.tmux.restore_hooks import ATTACHING
 from claude_status.tmux.snapshot import Snapshot
 
@@ -45,7 +45,7 @@ def ensure_server(socket: str) -> tuple[Tmux, list[str]]:
     )
     if resumes:
         words = ["env", f"HOME={paths.home()}", paths.COMMAND, "restore", "--in-background"]
-        tmux.run(in_background(" ".join(map(quote, words)).replace("#", "##")))
+        tmux.run(in_background(escaped(" ".join(map(quote, words)))))
     return tmux, looked_at
 
 

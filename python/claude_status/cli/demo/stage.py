@@ -17,6 +17,7 @@ from claude_status.core.errors import UserError
 from claude_status.system import paths
 from claude_status.system.locks import is_locked
 from claude_status.tmux.gateway import Command, Tmux
+from claude_status.tmux.language import escaped
 
 _WELCOME = """
   Six scripted agents are at work in the other windows. Watch the tabs below.
@@ -81,7 +82,7 @@ def _scene(home: str) -> list[Command]:
         *(["set-option", "-g", name, value] for name, value in _THEME.items()),
         ["set-option", "-g", "mouse", "on"],
         ["set-option", "-g", "@claude_notify_via", "tmux"],
-        ["run-shell", shlex.quote(f"{paths.ROOT}/claude-status.tmux").replace("#", "##")],
+        ["run-shell", escaped(shlex.quote(f"{paths.ROOT}/claude-status.tmux"))],
     ]
     for name in actor.SCRIPTS:
         os.mkdir(f"{home}/{name}")

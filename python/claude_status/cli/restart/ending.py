@@ -17,6 +17,7 @@ from claude_status.core.conversations import Entry
 from claude_status.system.processes import processes
 from claude_status.tmux import keyboard
 from claude_status.tmux.gateway import Command, Tmux, quote
+from claude_status.tmux.language import escaped
 from claude_status.tmux.snapshot import Snapshot
 
 _PATIENCE = 30.0  # for an agent's own hooks at its end
@@ -57,7 +58,7 @@ def leave_a_shell(tmux: Tmux, entry: Entry) -> None:
     if is_dead():
         login = f"exec {quote(_format(tmux, entry, '#{default-shell}'))} -l"
         shell = _format(tmux, entry, "#{default-command}") or login
-        tmux.run(["respawn-pane", "-t", entry.pane, "-c", entry.cwd.replace("#", "##"), shell])
+        tmux.run(["respawn-pane", "-t", entry.pane, "-c", escaped(entry.cwd), shell])
     elif not entry.typed:
         _tidy_terminal(tmux, entry)
 

@@ -14,6 +14,7 @@ from claude_status.cli.tmux_objects import server_of
 from claude_status.core.conversations import Entry
 from claude_status.core.errors import UserError
 from claude_status.tmux.gateway import Tmux
+from claude_status.tmux.language import escaped
 from claude_status.tmux.restore_hooks import CONTINUUM
 
 
@@ -60,7 +61,7 @@ class Builder:
     def _pane(self, entry: Entry, beside: Pane | None, layout: layouts.Layout | None) -> Pane:
         if beside:
             with suppress(UserError):  # there is no room
-                pane = beside.split(start_directory=_text(entry.cwd))
+                pane = beside.split(start_directory=escaped(entry.cwd))
                 pane.window.select_layout("tiled")
                 return pane
         has_session = entry.session in self._sessions
@@ -71,7 +72,7 @@ class Builder:
 
     def _window(self, entry: Entry) -> Window:
         session = self._sessions[entry.session]
-        name, folder = _text(entry.window_name) or None, _text(entry.cwd)
+        name, folder = escaped(entry.window_name) or None, escaped(entry.cwd)
         with suppress(UserError):  # the index is taken
             index = str(entry.window_index)
             return session.new_window(name, start_directory=folder, window_index=index)
@@ -82,8 +83,8 @@ class Builder:
         is_plain = re.fullmatch(r"[\w -]+", entry.session)
         session = self._sessions[entry.session] = self._server.new_session(
             entry.session if is_plain else None,
-            start_directory=_text(entry.cwd),
-            window_name=_text(entry.window_name),
+            start_directory=escaped(entry.cwd),
+            window_name=escaped(entry.window_name),
             x=layout.width if layout else None,  # a smaller window would squeeze the proportions
             y=layout.height if layout else None,
         )
@@ -113,10 +114,5 @@ def _rename(target: Session | Window, shown: str) -> None:
     for name in (shown, once, names.unescaped(once), once):
         if target.name == shown:
             return
-        target.cmd(command, "--", _text(name))  # libtmux's own would take -x for a flag
+        target.cmd(command, "--", escaped(name))  # libtmux's own would take -x for a flag
         target.refresh()
-
-
-def _text(word: str) -> str:
-    """tmux expands formats in names and folders."""
-    return word.replace("#", "##")

@@ -11,6 +11,7 @@ import subprocess
 from claude_status.agents.integration import InstallContext, Integration, TextBlock
 from claude_status.cli.setup import Refusal, text_block, tmux_config
 from claude_status.system import paths
+from claude_status.tmux.language import escaped
 
 NAME = "resurrect"
 _PLUGINS = ("resurrect", "continuum")  # in the order in which they must load
@@ -96,4 +97,4 @@ def _portable(path: str) -> str:
     """A word for the shell, inside tmux's double quotes. With `~` it suits shared dotfiles too."""
     below_home = path.removeprefix(paths.home(""))
     word = shlex.quote(path) if below_home == path else "~/" + shlex.quote(below_home)
-    return re.sub(r'["$\\]', r"\\\g<0>", word).replace("#", "##")
+    return escaped(re.sub(r'["$\\]', r"\\\g<0>", word))

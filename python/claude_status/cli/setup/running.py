@@ -15,6 +15,7 @@ from claude_status.system import paths, web_server
 from claude_status.system.locks import is_locked
 from claude_status.tmux import hooks, wiring
 from claude_status.tmux.gateway import Command, Tmux
+from claude_status.tmux.language import escaped
 from claude_status.tmux.snapshot import Snapshot
 
 _PATIENCE = 5.0
@@ -89,7 +90,7 @@ def replace_shell_plugin(tmux: Tmux) -> None:
         for target, *ours in map(str.split, listing.splitlines()):
             names = private if ours else [*private, badge]
             commands += [["set-option", scope, "-t", target, name] for name in names]
-    entry = shlex.quote(os.path.join(paths.ROOT, "claude-status.tmux")).replace("#", "##")
+    entry = escaped(shlex.quote(os.path.join(paths.ROOT, "claude-status.tmux")))
     tmux.run(*commands, ["run-shell", f"HOME={shlex.quote(paths.home())} {entry}"])
 
 
