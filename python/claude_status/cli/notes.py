@@ -9,8 +9,7 @@ from claude_status.protocol import Board
 
 
 def notes(board: Board) -> list[str]:
-    hosts = [host for host in board.get("hosts", ()) if not host["reachable"]]
-    lines = [f"{host['host']} is unreachable: {host['detail']}".rstrip(": ") for host in hosts]
+    lines = unreachable(board)
     if count := board.get("restorable"):
         lines.append(restorable(count) + ": claude-status restore")
     if waits := board.get("restarts"):
@@ -27,6 +26,11 @@ def notes(board: Board) -> list[str]:
 
 def words_of(row: Row, board: Board) -> str:
     return f"(restart pending) {row.words}" if row.id in board.get("restarts", {}) else row.words
+
+
+def unreachable(board: Board) -> list[str]:
+    hosts = [host for host in board.get("hosts", ()) if not host["reachable"]]
+    return [f"{host['host']} is unreachable: {host['detail']}".rstrip(": ") for host in hosts]
 
 
 def restorable(count: int) -> str:

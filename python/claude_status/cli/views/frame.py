@@ -6,6 +6,7 @@ from rich.cells import cell_len
 from rich.segment import Segment
 from rich.style import Style
 
+from claude_status.cli.notes import restorable, unreachable
 from claude_status.cli.views import words
 from claude_status.cli.views.table import Table
 from claude_status.cli.views.words import ACCENT, ALERT, BOLD, DIM, PLAIN, WARNING, Line, fit
@@ -41,11 +42,10 @@ def prompt(label: str, typed: str, width: int) -> Line:
 
 def notes(board: Board, width: int) -> list[Line]:
     lines = []
-    for text in words.unreachable(board)[:3]:
+    for text in unreachable(board)[:3]:
         lines += words.paragraph(f"✗ {text}", width, ALERT)[:2]
     if number := board.get("restorable"):
-        waits = f"{words.count(number, 'conversation')} wait{'s' if number == 1 else ''}"
-        lines += words.paragraph(f"{waits} to be restored: claude-status restore", width, WARNING)
+        lines += words.paragraph(f"{restorable(number)}: claude-status restore", width, WARNING)
     return lines
 
 

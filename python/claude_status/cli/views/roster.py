@@ -6,6 +6,7 @@ import time
 
 from rich.segment import Segment
 
+from claude_status.cli.notes import unreachable
 from claude_status.cli.views import words
 from claude_status.cli.views.looks import Looks
 from claude_status.cli.views.words import ACCENT, ALERT, BOLD, DIM, PLAIN, WARNING, Line, fit
@@ -24,7 +25,7 @@ class Roster:
 
     def draw(self, board: Board, looks: Looks, window: str, width: int, height: int) -> list[Line]:
         rows = sorted(map(Row.from_json, board["agents"]), key=self._order)
-        foot = [[Segment(fit(f"✗ {text}", width), ALERT)] for text in words.unreachable(board)[:3]]
+        foot = [[Segment(fit(f"✗ {text}", width), ALERT)] for text in unreachable(board)[:3]]
         room = height - len(foot) - 1  # for the line that counts the rest
         groups = len({self._group(row) for row in rows})
         is_roomy = 1 + 2 * groups + 3 * len(rows) <= room

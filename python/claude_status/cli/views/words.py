@@ -12,7 +12,6 @@ from rich.style import Style
 from claude_status.core.board import Row
 from claude_status.core.reasons import Reason
 from claude_status.core.text import one_line
-from claude_status.protocol import Board
 
 Line = list[Segment]
 
@@ -64,8 +63,3 @@ def twins(rows: Sequence[Row]) -> set[str]:
     """The ids of those that only their panes tell apart."""
     counts = Counter((row.name, row.place) for row in rows)
     return {row.id for row in rows if row.pane and counts[row.name, row.place] > 1}
-
-
-def unreachable(board: Board) -> list[str]:
-    hosts = [host for host in board.get("hosts", ()) if not host["reachable"]]
-    return [f"{host['host']} is unreachable: {host['detail']}".rstrip(": ") for host in hosts]
