@@ -7,7 +7,6 @@ then 1 if no rule matches. With --agent alone, print that agent's screen rules a
 from __future__ import annotations
 
 import argparse
-import re
 import sys
 import time
 from collections.abc import Sequence
@@ -18,12 +17,12 @@ from claude_status.agents import screens, specs, user_files
 from claude_status.agents.spec import Spec
 from claude_status.agents.user import files, ini, patience
 from claude_status.cli.address import add_pane_argument, pane_address
+from claude_status.cli.views import dialogs
 from claude_status.core.board import Row, age_text
 from claude_status.core.errors import UserError
 from claude_status.core.text import one_line
 
 _MAX_SCREEN = 1024 * 1024
-_COLOUR = re.compile(r"\x1b\[[\d;:]*m")  # from `capture-pane -e`
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -108,4 +107,4 @@ def _read(path: str) -> str:
         raise UserError(f"cannot read {path}: {error.strerror}") from None
     if len(data) > _MAX_SCREEN:
         raise UserError(f"{path} is larger than 1 MiB, so it is no screen")
-    return _COLOUR.sub("", data.decode(errors="replace"))
+    return dialogs.without_colours(data.decode(errors="replace"))  # from `capture-pane -e`

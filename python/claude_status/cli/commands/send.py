@@ -83,5 +83,5 @@ def _report(row: Row) -> int:
     if row.reason is Reason.INTERRUPTED:
         raise UserError("the turn was interrupted")
     if message := client.ask(protocol.FindKeyReader(id=row.id))["message"]:
-        print("\n".join(dialogs.plain_lines(dialogs.harmless(message))))
+        print(dialogs.without_colours(dialogs.harmless(message)))
     return 0

@@ -48,8 +48,12 @@ def first_cells(line: str, count: int) -> str:
     return line + " " * count
 
 
+def without_colours(screen: str) -> str:
+    return _COLOUR.sub("", screen)
+
+
 def plain_lines(screen: str) -> list[str]:
-    return _COLOUR.sub("", screen).split("\n")
+    return without_colours(screen).split("\n")
 
 
 def unboxed_lines(screen: str) -> list[str]:

@@ -232,7 +232,7 @@ def _prompt(pane: AgentPane, capture: Capture, text: str) -> None:
 
 def _shows_menu(capture: Capture) -> bool:
     """Such as one that the user has opened, of which the board says nothing."""
-    spec, screen = specs().get(capture.row.agent), "\n".join(dialogs.plain_lines(capture.screen))
+    spec, screen = specs().get(capture.row.agent), dialogs.without_colours(capture.screen)
     found = screens.match(spec.screen, screens.plain(screen)) if spec else None
     return found is not None and found.rule.sign not in _AT_REST
 

@@ -10,5 +10,5 @@ def unsent_text(agent: str, screen: str) -> str | None:
     """None if its prompt box is not on that screen. Its own rules know better than a guess."""
     spec = specs().get(agent)
     if spec and screens.draft_rules(spec.screen):
-        return screens.draft(spec.screen, screens.plain("\n".join(dialogs.plain_lines(screen))))
+        return screens.draft(spec.screen, screens.plain(dialogs.without_colours(screen)))
     return drafts.unsent_text(screen)
