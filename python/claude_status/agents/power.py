@@ -18,7 +18,7 @@ _LAUNCHERS = re.compile(
     r"|env|time|caffeinate|login|script|figterm|qterm|kiro-cli-term|reattach-to-user-namespace"
 )
 _RUNTIMES = re.compile(r"node(js)?|bun|[pP]ython[\d.]*")
-_SHELL_VALUES = ("--rcfile", "--init-file", "-C", "--init-command", "-o", "-O")
+SHELL_FLAGS_WITH_VALUE = ("--rcfile", "--init-file", "-C", "--init-command", "-o", "-O")
 
 
 def wrapper(spec: Spec, argv: Sequence[str]) -> str:
@@ -46,7 +46,7 @@ def wrapper(spec: Spec, argv: Sequence[str]) -> str:
 def _script_of(arguments: Sequence[str]) -> str:
     """Empty for a shell that takes commands from the user, or from -c."""
     for before, word in zip(["", *arguments], arguments):
-        if before not in _SHELL_VALUES:
+        if before not in SHELL_FLAGS_WITH_VALUE:
             if re.match(r"-[a-zA-Z]*c|--command", word):
                 return ""
             if not word.startswith(("-", "+")):

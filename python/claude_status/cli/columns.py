@@ -17,7 +17,7 @@ def columns(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     """A column with nothing in it is left out. A terminal gets lines that fit it."""
     kept = [index for index in range(len(headings)) if any(row[index] for row in rows)]
     table = [[one_line(row[index]) for index in kept] for row in [headings, *rows]]
-    widths = [max(map(_width, column)) for column in zip(*table)]
+    widths = [max(map(cell_width, column)) for column in zip(*table)]
     if sys.stdout.isatty():
         widths = _squeezed(widths, shutil.get_terminal_size().columns)
     lines = (_GAP.join(map(_fit, row, widths)).rstrip() for row in table)
@@ -35,14 +35,14 @@ def _squeezed(widths: list[int], room: int) -> list[int]:
 
 
 def _fit(text: str, width: int) -> str:
-    if _width(text) > width:
+    if cell_width(text) > width:
         text = text[:width]
-        while _width(text) >= width:
+        while cell_width(text) >= width:
             text = text[:-1]
         text = text.rstrip() + "…"
-    return text + " " * (width - _width(text))
+    return text + " " * (width - cell_width(text))
 
 
-def _width(text: str) -> int:
+def cell_width(text: str) -> int:
     drawn = [each for each in text if unicodedata.category(each) not in ("Mn", "Me", "Cf")]
     return sum(2 if unicodedata.east_asian_width(each) in "WF" else 1 for each in drawn)

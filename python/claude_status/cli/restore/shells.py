@@ -6,10 +6,11 @@ import os
 import re
 import termios
 import time
-import unicodedata
 from itertools import groupby
 from typing import NamedTuple
 
+from claude_status.agents.power import SHELL_FLAGS_WITH_VALUE
+from claude_status.cli.columns import cell_width
 from claude_status.core.errors import UserError
 from claude_status.system.processes import Process, processes
 from claude_status.tmux import keyboard
@@ -19,7 +20,6 @@ from claude_status.tmux.snapshot import Pane
 
 _EDITORS = ("bash", "zsh", "fish")
 _PLAIN = ("sh", "dash", "ash", "ksh")  # these may have no line editor
-_TAKES_VALUE = ("--rcfile", "--init-file", "-C", "--init-command", "-o", "-O")
 _SIGN = "[$#%>❯›»λ]"
 # What a shell shows for the rest of an unfinished command, and fish for its `read`.
 _CONTINUATION = {"fish": r"read> *", "zsh": r"[a-z ]+> *"}
@@ -40,7 +40,8 @@ def shell_name(pid: int) -> str:
     program, *words = processes.argv(pid) or [""]
     name = os.path.basename(program).lstrip("-")
     for before, word in zip(["", *words], words):
-        if before not in _TAKES_VALUE and re.match(r"[^-]|-[a-zA-Z]*c|--command", word):
+        is_value = before in SHELL_FLAGS_WITH_VALUE
+        if not is_value and re.match(r"[^-]|-[a-zA-Z]*c|--command", word):
             return ""
     return name if name in _EDITORS + _PLAIN else ""
 
@@ -110,10 +111,10 @@ def _is_editing(process: Process, shell: str) -> bool:
 def _split_at(line: str, column: int) -> tuple[str, str]:
     used = 0
     for index, character in enumerate(line):
-        if unicodedata.category(character) not in ("Mn", "Me", "Cf"):
+        if width := cell_width(character):
             if used >= column:
                 return line[:index], line[index:]
-            used += 2 if unicodedata.east_asian_width(character) in "WF" else 1
+            used += width
     return line + " " * (column - used), ""
 
 

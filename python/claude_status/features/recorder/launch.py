@@ -98,8 +98,7 @@ def flags_now(agent: AgentView, started: Launch, shown: list[str]) -> tuple[list
 
 def _chain(pid: int, pane_pid: int) -> list[int]:
     """From the agent up to the pane's own process. Empty if that is not above it."""
-    process = processes.find(pid)
-    pids = [pid, *(above.pid for above in processes.ancestors(process))] if process else []
+    pids = [process.pid for process in processes.lineage(pid)]
     return pids[: pids.index(pane_pid) + 1] if pane_pid in pids else []
 
 
