@@ -13,12 +13,12 @@ from claude_status.core.transitions import Transition
 from claude_status.features.recorder.recorder import Recorder
 from claude_status.system.processes import processes
 from claude_status.tmux import messages
+from claude_status.tmux.hooks import ASK_EXITS
 from claude_status.tmux.server import Server
 from claude_status.tracker.interface import AgentView, Feature, Tracking
 
 MAX_ROWS = 64
 _KEYSTROKE = 3.0  # from the key that ends an agent until we notice
-_ASK_EXITS = ["display-message", "-p", "#{@_claude_exited}"]
 
 
 class Deaths(Feature):
@@ -65,7 +65,7 @@ class Deaths(Feature):
             if ok and ended_itself and not was_typed:
                 self._leave_row(agent)
 
-        server.send([_ASK_EXITS], read)
+        server.send([ASK_EXITS], read)
 
     def _leave_row(self, agent: AgentView) -> None:
         session_id, resume = agent.reader.session_id, agent.spec.resume

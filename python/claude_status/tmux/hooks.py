@@ -120,6 +120,7 @@ _SETS_GLYPH = matches("@claude_badge_*", "#{hook_argument_0}")
 _CHECK_WIRING = when(choose("@_claude_wired", value(f"||:{IS_OUTDATED},{_SETS_GLYPH}")), _REWIRE)
 
 _NOTE_EXIT = ["set-option", "-gF", "@_claude_exited", "#{hook_pane}#{=4000:@_claude_exited}"]
+ASK_EXITS = ["display-message", "-p", "#{@_claude_exited}"]
 HOOKS = {
     "session-window-changed": script(*CHECK_VISITS, _EXTEND_TRAIL, _RESTART_TRACKER),
     "client-session-changed": script(*CHECK_VISITS, _EXTEND_TRAIL, _RESTART_TRACKER),

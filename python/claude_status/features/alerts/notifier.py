@@ -23,13 +23,13 @@ from claude_status.system.loop import Callback, Timer
 from claude_status.system.processes import processes
 from claude_status.system.terminals import Terminal
 from claude_status.tmux import nesting
+from claude_status.tmux.hooks import ASK_EXITS
 from claude_status.tmux.options import Settings
 from claude_status.tmux.server import Server
 from claude_status.tracker.interface import AgentView, Feature, Tracking
 
 _JUST_FOUND = 5.0
 _PATIENCE = 30.0  # for tmux and Zellij to say who is looking
-_ASK_EXITS = ["display-message", "-p", "#{@_claude_exited}"]
 
 IsNews = Callable[[Alert], bool]
 
@@ -185,7 +185,7 @@ class _Audience:
                 self._exited[server] = re.findall(r"%\d+", output)
                 done()
 
-            server.refresh(partial(server.send, [_ASK_EXITS], read))
+            server.refresh(partial(server.send, [ASK_EXITS], read))
 
         def ask_zellij(id: str, done: Callback) -> None:
             def read(visible: bool) -> None:
