@@ -15,12 +15,13 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from claude_status.agents.screen_parts import lines_until
 from claude_status.agents.screens import ScreenRule, Sign
 
 # Dialogs
 
 _KEYS = r"(?:[Ee]sc|[Ee]nter) to (?:go )?[a-z]+(?: · \S+ to (?:disable )?[a-z]+){0,3}\Z"
-_BODY = r".*\n(?:(?![─▔]{8}).*\n){0,40}?.*?"  # the rest of one dialog: the next has a border
+_BODY = lines_until("[─▔]{8}") + ".*?"  # the rest of one dialog: the next has a border
 _FIRST_CHOICE = r"\n(?:❯ )?1\. "
 # The user's own menus have a border of their own, or else their command above them.
 _NOT_ASKED_FOR = r"\A(?!(?s:.*)^(?:▔{8}|❯ /[\w-]+$))(?s:.*)"

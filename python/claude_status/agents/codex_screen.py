@@ -11,15 +11,16 @@ the user's status line
 
 from __future__ import annotations
 
+from claude_status.agents.screen_parts import lines_until
 from claude_status.agents.screens import ScreenRule, Sign
 
-_BODY = r".*\n(?:(?!─{8}).*\n){0,30}?.*?"  # the rest of one dialog
+_BODY = lines_until("─{8}", 30) + ".*?"  # the rest of one dialog
 _FIRST_CHOICE = r"\n(?:[›>] )?1\. "
 _KEYS = r"enter [a-z]+ · esc [a-z]+(?: · \^c quit)?\Z"
 _APPROVAL_KEYS = r"Press enter to confirm or esc to cancel(?: or \S+ to open thread)?\Z"
 _START_HEADINGS = r"Trust this folder\?|Hooks need review|Update available|Try new model"
 
-_REST_OF_ITEM = r".*\n(?:(?![›•◦■]\s|─{8}).*\n){0,8}?"
+_REST_OF_ITEM = lines_until(r"[›•◦■]\s|─{8}", 8)
 _QUEUED = r"(?:• (?:Queued|Messages to be).*\n(?:(?!─{8}).*\n){0,12}?)?"
 _BOX = r"^─{8,}\n[›»].*\n(?:(?!─{8}).*\n){0,30}─{8,}\n"
 _FOOTER = r"(?:.*\n){0,2}?.*"

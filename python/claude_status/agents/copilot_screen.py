@@ -9,9 +9,10 @@
 
 from __future__ import annotations
 
+from claude_status.agents.screen_parts import lines_until
 from claude_status.agents.screens import ScreenRule, Sign
 
-_BODY = r".*\n(?:(?!╰).*\n){0,30}?"  # the rest of one dialog
+_BODY = lines_until("╰", 30)  # the rest of one dialog
 _FIRST_CHOICE = r"\n(?:❯ ?)?1\. "
 _KEYS = r"↑/↓ to navigate · [^╰]{0,80}esc to cancel\n╰─+╯\Z"
 

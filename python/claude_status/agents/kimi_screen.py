@@ -10,17 +10,18 @@ mock  ~/project  main                 tips
 
 from __future__ import annotations
 
+from claude_status.agents.screen_parts import lines_until
 from claude_status.agents.screens import ScreenRule, Sign
 
-_BODY = r".*\n(?:(?!─{8}).*\n){0,40}?"  # the rest of one dialog
+_BODY = lines_until("─{8}")  # the rest of one dialog
 _FOOTER = r"(?:.*\n){1,2}?.*context: \d[^\n(]*(?:\([^)\n]*\)?)?\Z"
 _ENDS_DIALOG = rf"^─{{8,}}\n{_FOOTER}"
 _APPROVAL_KEYS = rf"^↑/↓ select · .*\n{_ENDS_DIALOG}"
 
 _BOX = r"^╭─{8}.*\n[>!].*\n(?:(?!╰).*\n){0,30}╰─{8}.*\n"
 _PROMPT = _BOX + _FOOTER
-_PANELS = r".*\n(?:(?![✨╭]).*\n){0,60}?"  # its to-do list, queued prompts
-_REST_OF_ITEM = r".*\n(?:(?![●✗✨]\s|╭).*\n){0,12}?"
+_PANELS = lines_until("[✨╭]", 60)  # its to-do list, queued prompts
+_REST_OF_ITEM = lines_until(r"[●✗✨]\s|╭", 12)
 _SPINNER = r"^[⠀-⣿🌑-🌘]"
 
 RULES = (

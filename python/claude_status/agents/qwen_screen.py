@@ -10,9 +10,10 @@
 
 from __future__ import annotations
 
+from claude_status.agents.screen_parts import lines_until
 from claude_status.agents.screens import ScreenRule, Sign
 
-_BODY = r".*\n(?:(?!─{8}).*\n){0,30}?"  # the rest of one dialog
+_BODY = lines_until("─{8}", 30)  # the rest of one dialog
 _WAITS = r"^[⠀-⣿] Waiting for user confirmation\.\.\.\Z"
 _FIRST_CHOICE = r"\n(?:[›❯] )?1\. "
 
@@ -21,7 +22,7 @@ _HINTS = r"\(shift \+ tab|Enter to steer|Press \S+ again"
 _FOOTER = rf"(?:.*\n){{0,2}}?.*(?:{_HINTS}).*(?:\n.*(?:cycle\)|used))?"
 _AGENTS = r"(?:\n\S{0,2}\s?main(?:\n[^\w\n]\ufe0e?\s.*){1,12})?"  # those in the background
 _PROMPT = rf"{_BOX}{_FOOTER}{_AGENTS}\Z"
-_REST_OF_ITEM = r".*\n(?:(?![>◆✓✕●]|─{8}).*\n){0,8}?"
+_REST_OF_ITEM = lines_until("[>◆✓✕●]|─{8}", 8)
 _NOTES = r"(?:(?![>◆✓✕]|─{8}).*\n){0,8}?"  # such as those of a queued /model
 _ENDS_STATUS = rf"esc to cancel\){_REST_OF_ITEM}{_PROMPT}"
 
