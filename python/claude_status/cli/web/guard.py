@@ -25,6 +25,8 @@ class Guard:
         urls = [site.own_url, site.own_url.replace(LOOPBACK, "localhost"), site.url]
         self._origins = {urlsplit(url).netloc: url for url in urls if url}  # by Host
         self._sign_in_page = sign_in_page
+        style = re.findall(r"(?s)<style>(.*)</style>", sign_in_page)[0]
+        self._style_hash = base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
         self._failures: deque[float] = deque(maxlen=MAX_FAILURES)
 
     @web.middleware
@@ -47,14 +49,12 @@ class Guard:
 
     async def add_headers(self, request: web.Request, response: web.StreamResponse) -> None:
         host = request.headers.get("Host", "")
-        style = re.findall(r"(?s)<style>(.*)</style>", self._sign_in_page)[0]
-        style_hash = base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
         socket = self._origins.get(host, "").replace("http", "ws", 1)  # Safari's 'self' lacks it
         response.headers.update(
             {
                 "Content-Security-Policy": (
                     "default-src 'none'; script-src 'self';"
-                    f" style-src 'self' 'sha256-{style_hash}';"
+                    f" style-src 'self' 'sha256-{self._style_hash}';"
                     f" img-src 'self' data:; manifest-src 'self'; connect-src 'self' {socket};"
                     " form-action 'self'; base-uri 'none'; frame-ancestors 'none';"
                     " require-trusted-types-for 'script'"
