@@ -37,8 +37,6 @@ def reader_from_version_1(
     new.update({flag: timer in timers for timer, flag in _FLAG_OF_TIMER.items()})
     if kind == "claude":
         new.update(_claude_fields(fields))
-    if "called" in timers:
-        new["called_at"] = timers["called"] - 0.5
     known = {field.name for field in dataclasses.fields(specs().get(kind, SCRIPT).reader)}
     return (
         {name: value for name, value in new.items() if name in known},
