@@ -7,6 +7,7 @@ import shutil
 
 from live import scenario
 from live.driver import SHELL_PROMPT
+from live.scenarios.all_agents import approve_job, ask_permission
 
 
 def panes_listed(s):
@@ -21,11 +22,8 @@ def follow_by_screen(s, command):
     s.wait(lambda: panes_listed(s) == [s.pane], "row")
     s.turn()
     if "permission" in s.profile.screens:
-        s.send("shell")
-        s.expect("question", "permission")
-        s.press("approve")
-        s.wait_job()
-        s.expect("running")
+        ask_permission(s)
+        approve_job(s)
         s.end_job()
         s.finish()
     s.prompt(s.profile.exit_command)
@@ -53,16 +51,12 @@ if shutil.which("bwrap"):
         s.see(SHELL_PROMPT)
         s.prompt(f"bwrap --dev-bind / / {walls} claude {shlex.join(s.profile.args)}")
         s.expect("idle", "ready")
-        s.send("shell")
-        s.expect("question", "permission")
-        s.press("approve")
-        s.wait_job()
-        s.expect("running")
+        ask_permission(s)
+        approve_job(s)
         s.end_job()
         s.finish()
         s.write("project/job.hold", "")
-        s.send("shell")
-        s.expect("question", "permission")
+        ask_permission(s)
         assert panes_listed(s) == [s.pane]
         s.kill_agent()
         s.expect("idle", within=3)

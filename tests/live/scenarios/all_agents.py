@@ -16,6 +16,18 @@ def approve_job(s, state="running"):
     s.expect(state)
 
 
+def approve_subagent_after_turn(s):
+    """A subagent asks once its parent's turn has ended."""
+    s.start()
+    s.send("agent_asks")
+    s.release()
+    s.see(f"Finished {s.tag}")
+    s.expect("question", "permission")
+    approve_job(s, "shells")
+    s.release("shell")
+    s.end_job()
+
+
 def propose_plan(s):
     s.start(*s.profile.plan_args)
     if s.profile.plan_command:

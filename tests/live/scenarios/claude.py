@@ -5,7 +5,13 @@ import sys
 
 from live import scenario
 from live.driver import FILES, SHELL_PROMPT
-from live.scenarios.all_agents import approve_job, ask_permission, interrupt, permission_approved
+from live.scenarios.all_agents import (
+    approve_job,
+    approve_subagent_after_turn,
+    ask_permission,
+    interrupt,
+    permission_approved,
+)
 
 LOG_ALERTS = "set -g @claude_notify_command 'cat >>alerts'"
 
@@ -168,14 +174,7 @@ def stop_blocked(s):
 
 @scenario("claude")
 def subagent_asks(s):
-    s.start()
-    s.send("agent_asks")
-    s.release()
-    s.see(f"Finished {s.tag}")
-    s.expect("question", "permission")
-    approve_job(s, "shells")
-    s.release("shell")
-    s.end_job()
+    approve_subagent_after_turn(s)
     s.expect("done", "Nothing more to add")
 
 

@@ -5,7 +5,7 @@ import json
 from live import scenario
 from live.driver import SHELL_PROMPT
 from live.mock import Reply
-from live.scenarios.all_agents import approve_job, ask_permission
+from live.scenarios.all_agents import approve_job, approve_subagent_after_turn, ask_permission
 
 
 @scenario("codex")
@@ -39,14 +39,7 @@ def no_daemon(s):
 
 @scenario("codex")
 def child_outlives_turn(s):
-    s.start()
-    s.send("agent_asks")
-    s.release()
-    s.see(f"Finished {s.tag}")
-    s.expect("question", "permission")
-    approve_job(s, "shells")
-    s.release("shell")
-    s.end_job()
+    approve_subagent_after_turn(s)
     s.expect("done")
 
 

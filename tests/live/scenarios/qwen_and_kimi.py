@@ -6,7 +6,7 @@ import shutil
 from live import scenario
 from live.driver import SHELL_PROMPT
 from live.features.restore import come_back, launch, recorded
-from live.scenarios.all_agents import approve_job, permission_approved
+from live.scenarios.all_agents import approve_subagent_after_turn, permission_approved
 
 
 def change_qwens_settings(s, section, **members):
@@ -72,12 +72,5 @@ def restore_a_mode_below_its_settings(s):
 
 @scenario("kimi")
 def child_asks_after_the_turn(s):
-    s.start()
-    s.send("agent_asks")
-    s.release()
-    s.see(f"Finished {s.tag}")
-    s.expect("question", "permission")
-    approve_job(s, "shells")
-    s.release("shell")
-    s.end_job()
+    approve_subagent_after_turn(s)
     s.expect("done", "Nothing more to add")
