@@ -12,14 +12,15 @@ from support.sandbox import ROOT
 
 PACKAGE = ROOT / "python/claude_status"
 FILES = sorted(set(PACKAGE.rglob("*.py")) - set(PACKAGE.glob("__*__.py")))
-LAYERS = ["core", "agents", "system", "tmux", "tracker", "features", "protocol", "client"]
-LAYERS += ["service", "cli"]
+LAYERS = ["core", "screen", "agents", "system", "tmux", "tracker", "features", "protocol"]
+LAYERS += ["client", "answering", "service", "cli"]
 # Of the layers above it, those that a layer must do without.
 SHUNS = {
     "system": {"agents"},
     "tmux": {"agents"},
     "protocol": {"tracker", "features"},
     "client": {"tracker", "features"},
+    "answering": {"agents", "tracker", "features"},
     "cli": {"tracker", "features", "service"},
 }
 PURE_MODULES = {"__future__", "collections.abc", "dataclasses", "datetime", "enum", "fnmatch"}

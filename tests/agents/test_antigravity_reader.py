@@ -1,6 +1,6 @@
 """Antigravity CLI's reader, in what the traces do not show."""
 
-from claude_status.agents import screens
+from claude_status.screen import rules
 from support.readers import Agent
 
 
@@ -10,7 +10,7 @@ def test_antigravity_follows_the_cli_and_its_main_conversation():
     agent.hook("PreInvocation", conversationId="main")
     assert agent.hook("Stop", conversationId="child") == "running"
     dialog = "Requesting permission for: ls\nDo you want to proceed?"
-    agent.feed("sign", screens.match(agent.spec.screen, dialog))
+    agent.feed("sign", rules.match(agent.spec.screen, dialog))
     assert agent.status == ("question", "permission", "ls")
     assert agent.hook("Stop", conversationId="main", fullyIdle=False) == "shells"
     assert agent.hook("Stop", conversationId="main", error="quota") == "error"

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from claude_status.agents import screens
 from claude_status.agents.spec import Role
 from claude_status.core import events as ev
+from claude_status.screen import rules
 from support.readers import Agent
 
 SCREENS = Path(__file__).parents[1] / "screens/claude"
@@ -28,7 +28,7 @@ def ask(agent, command, id="1", **more):
 def show(agent, name):
     text = (SCREENS / f"{name}.45.txt").read_text(encoding="utf-8")
     agent.feed("screen", text)
-    return agent.feed("sign", screens.match(agent.spec.screen, screens.plain(text)))
+    return agent.feed("sign", rules.match(agent.spec.screen, rules.plain(text)))
 
 
 # Phases

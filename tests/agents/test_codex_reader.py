@@ -3,8 +3,8 @@
 import pytest
 
 from claude_status.agents.codex_screen import RULES
-from claude_status.agents.screens import Match
 from claude_status.agents.spec import Role
+from claude_status.screen.rules import Match
 from support.readers import Agent
 
 THREAD = "01a2af03-a1ef-7b12-b5bc-ebe740000000"

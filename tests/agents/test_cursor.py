@@ -5,8 +5,9 @@ import shlex
 
 import pytest
 
-from claude_status.agents import flags, recognise, screens, sender_of, specs
+from claude_status.agents import flags, recognise, sender_of, specs
 from claude_status.agents.spec import Role
+from claude_status.screen import rules
 from support.readers import Agent
 
 SCRIPT = "/u/.local/share/cursor-agent/versions/2026.11.19-f005e9d/index.js"
@@ -36,7 +37,7 @@ def test_a_turn_with_an_approval(status, state):
     agent = Agent("cursor")
 
     def show(screen):
-        return agent.feed("sign", screens.match(agent.spec.screen, screens.plain(screen)))
+        return agent.feed("sign", rules.match(agent.spec.screen, rules.plain(screen)))
 
     assert agent.hook("beforeSubmitPrompt", conversation_id="chat") == "running"
     assert show(APPROVAL) == "question"

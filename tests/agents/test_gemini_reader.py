@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from claude_status.agents import screens
+from claude_status.screen import rules
 from support.readers import Agent
 
 SCREENS = Path(__file__).parents[1] / "screens/gemini"
@@ -73,8 +73,8 @@ def test_without_a_title_the_screen_tells_of_an_approval():
     agent.hook("BeforeAgent")
     assert agent.hook("Notification", notification_type="ToolPermission") == "question"
     assert agent.reader.needs_screen()
-    screen = screens.plain((SCREENS / "running.text.45.txt").read_text(encoding="utf-8"))
-    assert agent.feed("sign", screens.match(agent.spec.screen, screen)) == "running"
+    screen = rules.plain((SCREENS / "running.text.45.txt").read_text(encoding="utf-8"))
+    assert agent.feed("sign", rules.match(agent.spec.screen, screen)) == "running"
 
 
 def test_a_question_gets_its_words_from_a_log_that_is_read_late():

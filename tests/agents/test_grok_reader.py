@@ -2,7 +2,7 @@
 
 import pytest
 
-from claude_status.agents.screens import Match, ScreenRule, Sign
+from claude_status.screen.rules import Match, ScreenRule, Sign
 from support.readers import Agent
 
 

@@ -5,8 +5,9 @@ import re
 
 import pytest
 
-from claude_status.agents import built_in, screens
-from claude_status.agents.user import files, ini, patience
+from claude_status.agents import built_in
+from claude_status.agents.user import files, ini
+from claude_status.screen import rules, time_limit
 from support import manual
 from support.manual import HOOKS, RESUME, SCREEN, TITLE, WREN
 from support.readers import Agent
@@ -20,7 +21,7 @@ def spec(*parts, name="wren"):
 
 
 def show(agent, screen, source="sign"):
-    return agent.feed(source, screens.match(agent.spec.screen, screens.plain(screen)))
+    return agent.feed(source, rules.match(agent.spec.screen, rules.plain(screen)))
 
 
 @pytest.fixture
@@ -87,8 +88,8 @@ def test_a_file_from_windows_reads_the_same(folder):
 @pytest.mark.parametrize("gap", ["   ", "\t", "\N{NO-BREAK SPACE}"])
 def test_a_rule_can_be_copied_from_the_screen_with_its_spaces(gap):
     line = f"Allow{gap}Deny"
-    rules = spec(WREN, f"[screen r]\nshows = At{gap}rest\npattern = {line}\\Z").screen
-    assert screens.match(rules, screens.plain(line)).rule.sign is screens.Sign.AT_REST
+    its_rules = spec(WREN, f"[screen r]\nshows = At{gap}rest\npattern = {line}\\Z").screen
+    assert rules.match(its_rules, rules.plain(line)).rule.sign is rules.Sign.AT_REST
 
 
 def test_a_bad_file_harms_no_other(folder):
@@ -108,10 +109,10 @@ def test_a_bad_file_harms_no_other(folder):
 
 
 def test_a_runaway_is_given_up_and_the_next_rule_decides(monkeypatch):
-    monkeypatch.setattr(patience, "runaways", set())
-    rules = spec(WREN, RULE + "pattern = (a+)+$", SCREEN).screen
-    assert screens.match(rules, "a" * 99 + "!\nwren>").rule.name == "prompt"
-    assert patience.runaways == {"(a+)+$"}
+    monkeypatch.setattr(time_limit, "runaways", set())
+    its_rules = spec(WREN, RULE + "pattern = (a+)+$", SCREEN).screen
+    assert rules.match(its_rules, "a" * 99 + "!\nwren>").rule.name == "prompt"
+    assert time_limit.runaways == {"(a+)+$"}
 
 
 @pytest.mark.parametrize("name", built_in())
@@ -121,8 +122,8 @@ def test_the_printed_rules_of_a_built_in_agent_can_be_pasted(name):
     for mine, theirs in zip(pasted.screen, ours.screen):
         assert mine._replace(pattern="", is_users=False) == theirs._replace(pattern="")
         assert (
-            screens.compiled(mine.pattern).pattern
-            == screens.compiled(theirs.pattern.replace("\n", r"\n")).pattern
+            rules.compiled(mine.pattern).pattern
+            == rules.compiled(theirs.pattern.replace("\n", r"\n")).pattern
         )
     assert len(pasted.screen) == len(ours.screen)
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from claude_status.agents import screens
+from claude_status.screen import rules
 from support.readers import Agent
 
 
@@ -20,7 +20,7 @@ def test_vibes_screen_names_an_ending_that_no_hook_does(last_lines, state, title
     agent, rule = Agent("vibe"), "─" * 40
     agent.title(">> Vibe")
     screen = f"  ⎣ Interrupted\n{last_lines}\n\n{rule}\n>\n{rule}\n~/project  0/200k tokens (0%)\n"
-    signals = [("sign", screens.match(agent.spec.screen, screens.plain(screen))), ("title", "Vibe")]
+    signals = [("sign", rules.match(agent.spec.screen, rules.plain(screen))), ("title", "Vibe")]
     for signal in reversed(signals) if title_first else signals:
         agent.feed(*signal)
     assert agent.status.state == state

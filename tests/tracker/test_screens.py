@@ -5,10 +5,10 @@ from dataclasses import replace
 import pytest
 
 from claude_status.agents import specs
-from claude_status.agents.screens import ScreenRule, Sign
 from claude_status.core.board import Row
 from claude_status.core.reasons import Reason
 from claude_status.core.states import State
+from claude_status.screen.rules import ScreenRule, Sign
 from support.played import START, PlayedMachine
 
 RULES = tuple(ScreenRule(sign.value, sign, rf"^<{sign.name}>\Z") for sign in Sign)

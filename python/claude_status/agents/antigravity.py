@@ -11,10 +11,10 @@ from claude_status.agents.payloads import text
 from claude_status.agents.reader import Events, Json, Reader
 from claude_status.agents.recipes import NamedHooks
 from claude_status.agents.resuming import GOOGLE, Resume
-from claude_status.agents.screen_parts import footer
-from claude_status.agents.screens import ScreenRule, Sign
 from claude_status.agents.spec import Manual, Spec
 from claude_status.core import events as ev
+from claude_status.screen.parts import footer
+from claude_status.screen.rules import ScreenRule, Sign
 
 
 class AntigravityReader(Reader):

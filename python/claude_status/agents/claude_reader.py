@@ -15,11 +15,11 @@ from __future__ import annotations
 from claude_status.agents import claude_hooks, claude_screen, claude_status_file, claude_transcript
 from claude_status.agents.claude_turn import SETTLE, Phase, Turn, digest_of
 from claude_status.agents.reader import UNNAMED, Events, Json
-from claude_status.agents.screens import Match, Sign
 from claude_status.agents.witness import DIALOGS
 from claude_status.core import events as ev
 from claude_status.core.reasons import Reason
 from claude_status.core.states import State
+from claude_status.screen.rules import Match, Sign
 
 _OVER = (Sign.AT_REST, Sign.INTERRUPTED)
 _PUZZLING_TURNS = 3

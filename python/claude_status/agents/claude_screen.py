@@ -15,8 +15,8 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from claude_status.agents.screen_parts import lines_until
-from claude_status.agents.screens import ScreenRule, Sign
+from claude_status.screen.parts import lines_until
+from claude_status.screen.rules import ScreenRule, Sign
 
 # Dialogs
 

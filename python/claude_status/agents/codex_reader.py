@@ -27,12 +27,13 @@ from claude_status.agents.payloads import (
     written_before,
 )
 from claude_status.agents.reader import Events, Json
-from claude_status.agents.screens import Match, Sign
 from claude_status.agents.spec import Role
-from claude_status.agents.titles import ASKS, BUSY, RESTS, SILENT, SKEW, SPINNER, TitleReader
+from claude_status.agents.titles import ASKS, BUSY, RESTS, SILENT, SKEW, TitleReader
 from claude_status.core import events as ev
 from claude_status.core.machine import MAX_ITEMS
 from claude_status.core.reasons import Reason
+from claude_status.screen.parts import SPINNER
+from claude_status.screen.rules import Match, Sign
 
 QUESTION_TOOL = "request_user_input"
 LOG_MARKERS = (

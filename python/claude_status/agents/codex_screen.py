@@ -11,8 +11,8 @@ the user's status line
 
 from __future__ import annotations
 
-from claude_status.agents.screen_parts import lines_until
-from claude_status.agents.screens import ScreenRule, Sign
+from claude_status.screen.parts import lines_until
+from claude_status.screen.rules import ScreenRule, Sign
 
 _BODY = lines_until("─{8}", 30) + ".*?"  # the rest of one dialog
 _FIRST_CHOICE = r"\n(?:[›>] )?1\. "

@@ -17,10 +17,10 @@ from claude_status.agents.payloads import brief, dig, first_text, text, written_
 from claude_status.agents.reader import Events, Json, Reader
 from claude_status.agents.recipes import HookFile
 from claude_status.agents.resuming import Mode, Resume
-from claude_status.agents.screens import Match, Sign
 from claude_status.agents.spec import Manual, Role, RoleRule, Spec
 from claude_status.core import events as ev
 from claude_status.core.reasons import Reason
+from claude_status.screen.rules import Match, Sign
 
 _DIALOG_TOOLS = {"ask_user": Reason.QUESTION, "exit_plan_mode": Reason.PLAN}
 _SHELL_ID = re.compile(r"shellId: ([\w-]+)")

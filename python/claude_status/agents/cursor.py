@@ -13,11 +13,11 @@ from claude_status.agents.payloads import brief, text
 from claude_status.agents.reader import Events, Json
 from claude_status.agents.recipes import SharedHooks
 from claude_status.agents.resuming import Resume
-from claude_status.agents.screens import ScreenRule, Sign
 from claude_status.agents.spec import Manual, Role, RoleRule, Sender, Spec
 from claude_status.agents.table_reader import TableReader
 from claude_status.core import events as ev
 from claude_status.core.states import State
+from claude_status.screen.rules import ScreenRule, Sign
 
 
 @dataclass

@@ -25,11 +25,11 @@ from claude_status.agents.payloads import (
 from claude_status.agents.reader import Events, Json
 from claude_status.agents.recipes import SharedHooks, group
 from claude_status.agents.resuming import GOOGLE, Mode, Resume
-from claude_status.agents.screens import Match, Sign
 from claude_status.agents.spec import Manual, Role, RoleRule, Spec
 from claude_status.agents.titles import ASKS, BUSY, RESTS, SILENT, SKEW, TitleReader
 from claude_status.core import events as ev
 from claude_status.core.reasons import Reason
+from claude_status.screen.rules import Match, Sign
 
 _SIGNS = {"◇": RESTS, "✦": BUSY, "⏲": BUSY, "✋": ASKS}
 _DIALOGS = {"ask_user": Reason.QUESTION, "exit_plan_mode": Reason.PLAN}

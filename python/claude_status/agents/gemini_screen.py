@@ -11,8 +11,8 @@ the footer
 
 from __future__ import annotations
 
-from claude_status.agents.screen_parts import SPINNER, footer, lines_until
-from claude_status.agents.screens import ScreenRule, Sign
+from claude_status.screen.parts import SPINNER, footer, lines_until
+from claude_status.screen.rules import ScreenRule, Sign
 
 _BOX_END = r"╰─+╯(?:\nPress Ctrl\+O.*)?\Z"
 _REST_OF_BOX = lines_until("╰") + _BOX_END

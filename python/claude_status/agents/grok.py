@@ -15,11 +15,12 @@ from claude_status.agents.payloads import brief, describe_tool, dig, objects, te
 from claude_status.agents.reader import Events, Json
 from claude_status.agents.recipes import HookFile, group
 from claude_status.agents.resuming import Mode, Resume
-from claude_status.agents.screens import Match, Sign
 from claude_status.agents.spec import Manual, Role, RoleRule, Sender, Spec
-from claude_status.agents.titles import ASKS, BUSY, RESTS, SILENT, SPINNER, TitleReader
+from claude_status.agents.titles import ASKS, BUSY, RESTS, SILENT, TitleReader
 from claude_status.core import events as ev
 from claude_status.core.reasons import Reason
+from claude_status.screen.parts import SPINNER
+from claude_status.screen.rules import Match, Sign
 
 _DIALOG_TOOLS = {"ask_user_question": Reason.QUESTION, "exit_plan_mode": Reason.PLAN}
 _BLINK = 0.9  # without the focus, "Action Required" comes and goes every half second

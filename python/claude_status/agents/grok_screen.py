@@ -9,7 +9,7 @@ Shift+Tab:mode  │  Ctrl+c:cancel
 
 from __future__ import annotations
 
-from claude_status.agents.screens import ScreenRule, Sign
+from claude_status.screen.rules import ScreenRule, Sign
 
 _BODY = r".*\n(?:.*\n){0,30}?"
 _BOX = r"^╭─+╮\n❯.*\n(?:(?!╰).*\n){0,30}╰─.*╯\n"

@@ -14,11 +14,11 @@ from claude_status.agents.payloads import brief, describe_tool, dig, text
 from claude_status.agents.reader import Events, Json, Reader
 from claude_status.agents.recipes import TomlHooks
 from claude_status.agents.resuming import ANY_PROVIDER, Resume
-from claude_status.agents.screens import Match
 from claude_status.agents.spec import Manual, Role, RoleRule, Spec
 from claude_status.core import events as ev
 from claude_status.core.machine import MAX_ITEMS
 from claude_status.core.reasons import Reason
+from claude_status.screen.rules import Match
 
 _NAME = re.compile(r"[\w-]{1,100}")  # of a session or a subagent, each of which is a folder
 _SUBAGENT_ENDS = ("subagent.completed", "subagent.failed", "subagent.cancelled")

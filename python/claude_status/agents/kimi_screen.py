@@ -10,8 +10,8 @@ mock  ~/project  main                 tips
 
 from __future__ import annotations
 
-from claude_status.agents.screen_parts import lines_until
-from claude_status.agents.screens import ScreenRule, Sign
+from claude_status.screen.parts import lines_until
+from claude_status.screen.rules import ScreenRule, Sign
 
 _BODY = lines_until("─{8}")  # the rest of one dialog
 _FOOTER = r"(?:.*\n){1,2}?.*context: \d[^\n(]*(?:\([^)\n]*\)?)?\Z"

@@ -12,8 +12,8 @@ line run into each other.
 
 from __future__ import annotations
 
-from claude_status.agents.screen_parts import SPINNER, footer, lines_until
-from claude_status.agents.screens import ScreenRule, Sign
+from claude_status.screen.parts import SPINNER, footer, lines_until
+from claude_status.screen.rules import ScreenRule, Sign
 
 _ENDED_2 = r"[^·\n]+· [^·\n]+· \d[\d.]*(?:ms|[smh])\b"
 _BODY = lines_until(f"[▣╹]|{_ENDED_2}|─+ .*Compaction")

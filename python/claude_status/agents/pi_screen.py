@@ -12,8 +12,8 @@ Pi 0.73 has its spinner on a line of its own, above the box.
 
 from __future__ import annotations
 
-from claude_status.agents.screen_parts import SPINNER, footer, lines_until
-from claude_status.agents.screens import ScreenRule, Sign
+from claude_status.screen.parts import SPINNER, footer, lines_until
+from claude_status.screen.rules import ScreenRule, Sign
 
 _INSIDE = lines_until("─{8}")
 _FOOTER = rf"─{{8,}}\n[~/].*\n.*(?:%|\?)/[\d.]+[kM]{footer(3)}"

@@ -26,13 +26,13 @@ from claude_status.agents.payloads import (
 from claude_status.agents.reader import Events, Json
 from claude_status.agents.recipes import SharedHooks, group
 from claude_status.agents.resuming import ANY_PROVIDER, Mode, Resume
-from claude_status.agents.screens import Match, Sign
 from claude_status.agents.spec import Manual, Role, RoleRule, Spec
 from claude_status.agents.titles import ASKS, BUSY, RESTS, SILENT, SKEW, TitleReader
 from claude_status.core import events as ev
 from claude_status.core.machine import MAX_ITEMS
 from claude_status.core.reasons import Reason
 from claude_status.core.states import State
+from claude_status.screen.rules import Match, Sign
 
 _SIGNS = {"◐\ufe0e": BUSY, "✳\ufe0e": ASKS}  # Claude Code's title starts with a plain ✳
 _DIALOG_TOOLS = {"ask_user_question": Reason.QUESTION, "exit_plan_mode": Reason.PLAN}

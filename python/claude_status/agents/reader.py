@@ -17,9 +17,9 @@ from typing import TYPE_CHECKING, Protocol
 from claude_status.agents import witness
 from claude_status.agents.payloads import Json as Json
 from claude_status.agents.payloads import text
-from claude_status.agents.screens import Match
 from claude_status.core import events as ev
 from claude_status.core.machine import Facts
+from claude_status.screen.rules import Match
 
 if TYPE_CHECKING:
     from claude_status.agents.spec import Role, Spec

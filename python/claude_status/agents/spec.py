@@ -22,8 +22,8 @@ from claude_status.agents.payloads import dig, text
 from claude_status.agents.reader import Environment, Json, Reader
 from claude_status.agents.recipes import Recipe, edit_for, fill
 from claude_status.agents.resuming import Resume
-from claude_status.agents.screens import ScreenRule
 from claude_status.agents.table_reader import TableReader
+from claude_status.screen.rules import ScreenRule
 
 _INTERPRETERS = ("node", "bun", "python", "deno")
 _MAX_PROGRAM_WORDS = 7  # an interpreter, its flags and a script

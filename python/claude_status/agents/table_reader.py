@@ -8,12 +8,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from claude_status.agents import screens, witness
+from claude_status.agents import witness
 from claude_status.agents.hooks import MEANINGS
 from claude_status.agents.payloads import dig, text
 from claude_status.agents.reader import Events, Json, Reader
-from claude_status.agents.screens import Match, Sign
 from claude_status.core import events as ev
+from claude_status.screen import rules
+from claude_status.screen.rules import Match, Sign
 
 TITLE_SIGNS = (Sign.RUNNING, Sign.PERMISSION, Sign.QUESTION, Sign.PLAN, Sign.AT_REST)
 _HOOK_LAG = 0.5  # after the title has come to rest, a hook has this long to say why
@@ -65,7 +66,7 @@ class TableReader(Reader):
         yield MEANINGS[hooks.means](text(payload, *hooks.detail.split(".")))
 
     def on_title(self, title: str) -> Events:
-        match = screens.match(self.spec.title, screens.plain(title))
+        match = rules.match(self.spec.title, rules.plain(title))
         name = match.rule.name if match else ""
         if name == self.title_rule:  # a spinner has turned
             return

@@ -14,7 +14,6 @@ from claude_status.core import events as ev
 from claude_status.core.reasons import Reason
 
 BUSY, ASKS, RESTS, SILENT = "busy", "asks", "rests", ""  # what a title can say
-SPINNER = "[\u2801-\u28ff]"  # Braille
 SKEW = 0.5  # how far apart a hook and the title that goes with it usually reach us
 _LAG = 2.0  # by now a dialog is in the title, or was answered before it got there
 

@@ -14,11 +14,11 @@ from claude_status.agents.payloads import brief, describe_tool, text
 from claude_status.agents.reader import Events, Json
 from claude_status.agents.recipes import TomlHooks
 from claude_status.agents.resuming import Mode, Resume
-from claude_status.agents.screens import Match, Sign
 from claude_status.agents.spec import Manual, Role, RoleRule, Spec
 from claude_status.agents.titles import ASKS, BUSY, RESTS, SILENT, SKEW, TitleReader
 from claude_status.core import events as ev
 from claude_status.core.reasons import Reason
+from claude_status.screen.rules import Match, Sign
 
 _PLAIN_TITLE = "Vibe"
 _ENDINGS = (Sign.AT_REST, Sign.INTERRUPTED, Sign.FAILED)

@@ -10,7 +10,7 @@
 
 from __future__ import annotations
 
-from claude_status.agents.screens import ScreenRule, Sign
+from claude_status.screen.rules import ScreenRule, Sign
 
 _BODY = r".*\n(?:.*\n){0,30}?"
 _FOOTER = r".*(?:\[PID \d|\d/\w+ tokens).*\Z"

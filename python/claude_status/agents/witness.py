@@ -8,10 +8,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from claude_status.agents.screens import Match, Sign
 from claude_status.core import events as ev
 from claude_status.core.machine import Facts
 from claude_status.core.reasons import Reason
+from claude_status.screen.rules import Match, Sign
 
 KEY = "screen"  # of a dialog that only the screen has shown
 DIALOGS = {

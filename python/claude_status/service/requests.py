@@ -9,7 +9,6 @@ from typing import Any, cast
 
 from claude_status import protocol
 from claude_status.agents.spec import Role
-from claude_status.agents.user import patience
 from claude_status.core import events as ev
 from claude_status.core import history
 from claude_status.core.board import EVERY_AGENT, Row
@@ -20,6 +19,7 @@ from claude_status.core.states import BLOCKED, State
 from claude_status.core.text import MAX_TITLE, one_line
 from claude_status.features.navigation import Position
 from claude_status.protocol import AboutAgent, Done, Notice, Request
+from claude_status.screen import time_limit
 from claude_status.service.control import Connection
 from claude_status.service.features import Features
 from claude_status.system import paths
@@ -308,7 +308,7 @@ class Requests:
             "refused": tracker.refused,
             "restorable": self.features.recorder.count_waiting(),
             "muted": EVERY_AGENT in self.features.silence.muted(),
-            "runaways": sorted(patience.runaways),
+            "runaways": sorted(time_limit.runaways),
             "echoes": self._echoes,
             "servers": [
                 {"socket": server.tmux.socket, "pid": server.tmux.pid, "answers": server.answers}

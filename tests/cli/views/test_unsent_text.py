@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from claude_status.agents import built_in, screens
+from claude_status.agents import built_in
 from claude_status.agents.user import ini
 from claude_status.cli.views.unsent import unsent_text
 from support import manual
@@ -38,6 +38,6 @@ def test_a_rule_reads_an_unusual_box(agent, screen, typed):
     [("diff> ", False), ("diff> half", True), ("diff multi> half\ndiff multi> ", True)],
 )
 def test_the_manuals_rule_reads_aiders_prompt(prompt, has_text):
-    rules = ini.parse("aider", manual.AIDER, built_in(), []).screen
-    text = screens.plain(f"{LINE}\ndiff> earlier\nAn answer.\n{LINE}\napp.py\n{prompt}")
-    assert (screens.draft(rules, text) != "") == has_text
+    its_rules = ini.parse("aider", manual.AIDER, built_in(), []).screen
+    text = rules.plain(f"{LINE}\ndiff> earlier\nAn answer.\n{LINE}\napp.py\n{prompt}")
+    assert (rules.draft(its_rules, text) != "") == has_text

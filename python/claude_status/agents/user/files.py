@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import partial
 
 from claude_status.agents.spec import Spec
-from claude_status.agents.user import patience
+from claude_status.screen import time_limit
 
 SUFFIX = ".ini"
 MAX_FILES = 50
@@ -59,11 +59,11 @@ class UserFiles:
         others = [spec for other, spec in self.specs.items() if other != name]
         try:
             parse = partial(ini.parse, name, _text(path_of(name)), self._built_in, others)
-            self.specs[name] = patience.within(_PARSE_LIMIT, parse)
+            self.specs[name] = time_limit.within(_PARSE_LIMIT, parse)
             self.faults.pop(name, None)
         except ini.Fault as fault:
             self.faults[name] = str(fault)
-        except patience.TooSlow:
+        except time_limit.TooSlow:
             self.faults[name] = "its patterns take too long to compile"
         except UnicodeDecodeError as error:
             line = error.object.count(b"\n", 0, error.start) + 1

@@ -14,15 +14,15 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from claude_status.agents import screens
 from claude_status.agents.flags import only_flags
 from claude_status.agents.hooks import MEANINGS, Hooks
 from claude_status.agents.recipes import Recipe, SharedHooks, TomlHooks, group
 from claude_status.agents.resuming import ANY_PROVIDER, Resume
-from claude_status.agents.screens import ScreenRule, Sign
 from claude_status.agents.spec import Role, RoleRule, Spec
 from claude_status.agents.table_reader import TITLE_SIGNS
 from claude_status.core.text import one_line
+from claude_status.screen import rules
+from claude_status.screen.rules import ScreenRule, Sign
 
 VERSION = 1
 MAX_SECTIONS = 100
@@ -219,7 +219,7 @@ def _rule(section: _Section, signs: Collection[Sign], old: ScreenRule | None = N
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("error")  # what one Python warns of, a later one rejects
-            screens.compiled(pattern)
+            rules.compiled(pattern)
     except (re.error, Warning, OverflowError, RecursionError, ValueError) as error:
         problem = re.sub(r" at position \d+.*", "", str(error))  # of the pattern as we rewrote it
         raise section.fault("pattern", problem) from None

@@ -13,14 +13,15 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from claude_status import client, protocol
-from claude_status.agents import screens, specs, user_files
+from claude_status.agents import specs, user_files
 from claude_status.agents.spec import Spec
-from claude_status.agents.user import files, ini, patience
+from claude_status.agents.user import files, ini
 from claude_status.cli.address import add_pane_argument, pane_address
 from claude_status.cli.views import dialogs
 from claude_status.core.board import Row, age_text
 from claude_status.core.errors import UserError
 from claude_status.core.text import one_line
+from claude_status.screen import time_limit
 
 _MAX_SCREEN = 1024 * 1024
 
@@ -64,7 +65,7 @@ def _try_rules(args: argparse.Namespace) -> int:
     if args.screen is None and args.title is None:
         print(ini.rules_as_text(chosen[0]), end="")
         return 0
-    text = screens.plain(_read(args.screen) if kind == "screen" else args.title)
+    text = plain(_read(args.screen) if kind == "screen" else args.title)
     print("The rules see:", *(f"  | {one_line(line, 500)}" for line in text.split("\n")), sep="\n")
     matched = [_show_verdicts(name, kind, rules[name], text, bool(args.agent)) for name in rules]
     for name, fault in user_files().faults.items():
@@ -83,13 +84,13 @@ def _named(name: str) -> Spec:
 
 
 def _show_verdicts(
-    agent: str, kind: str, rules: Sequence[screens.ScreenRule], text: str, every_rule: bool
+    agent: str, kind: str, rules: Sequence[ScreenRule], text: str, every_rule: bool
 ) -> bool:
     winner = None
     for rule in rules:
-        match = screens.match([rule], text)
+        match = match([rule], text)
         verdict = "no" if match is None else "also" if winner else "MATCH"
-        if rule.pattern in patience.runaways:
+        if rule.pattern in time_limit.runaways:
             verdict = "SLOW"
         winner = winner or match
         if every_rule or verdict in ("MATCH", "SLOW"):

@@ -7,10 +7,11 @@ import re
 from collections.abc import Collection
 from contextlib import suppress
 
-from claude_status.agents import built_in, screens, user_files
-from claude_status.agents.screens import ScreenRule
-from claude_status.agents.user import files, patience
+from claude_status.agents import built_in, user_files
+from claude_status.agents.user import files
 from claude_status.cli.doctor import Finding, Findings, command
+from claude_status.screen import rules, time_limit
+from claude_status.screen.rules import ScreenRule
 
 _CHECK = "agent files"
 _OTHER_FORMAT = re.compile(r"[^\W_][\w-]*(\.ini)?(\.(json|toml|ya?ml|conf|cfg|txt|py|INI))?")
@@ -44,5 +45,5 @@ def check_files(runaways: Collection[str]) -> Findings:
 def _is_slow(rule: ScreenRule, runaways: Collection[str]) -> bool:
     """A long run of one letter, and then another, is what most such patterns choke on."""
     letters = sorted(set(re.findall("[a-z0-9]", rule.pattern)) | {"a", "1"})
-    screens.match([rule], "\n".join(f"{letter * 40}\0" for letter in letters))
-    return rule.pattern in runaways or rule.pattern in patience.runaways
+    rules.match([rule], "\n".join(f"{letter * 40}\0" for letter in letters))
+    return rule.pattern in runaways or rule.pattern in time_limit.runaways

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Iterable
 
-from claude_status.agents import built_in, screens, specs
+from claude_status.agents import built_in, specs
 from claude_status.cli.restore import lines, restorer
 from claude_status.cli.restore.shells import shell_name
 from claude_status.cli.views import dialogs
@@ -15,6 +15,7 @@ from claude_status.core.conversations import Entry
 from claude_status.core.errors import UserError
 from claude_status.core.restarts import Restart
 from claude_status.protocol import Candidate
+from claude_status.screen import rules
 from claude_status.system.processes import processes
 from claude_status.tmux.gateway import Tmux
 from claude_status.tmux.keyboard import Keyboard
@@ -76,7 +77,7 @@ def delay(restart: Restart, candidate: Candidate, tmux: Tmux, snapshot: Snapshot
 
 def endless(row: Row, delay: str) -> str:
     """Why that wait would never end: an agent from a user's file may draw no box that we know."""
-    is_unknown = row.agent not in built_in() and not screens.draft_rules(specs()[row.agent].screen)
+    is_unknown = row.agent not in built_in() and not rules.draft_rules(specs()[row.agent].screen)
     if delay == _NO_BOX and is_unknown:
         return "we cannot see its unsent text: no rule in its file has a group (?P<draft>…)"
     return ""

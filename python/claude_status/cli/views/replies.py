@@ -15,8 +15,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from claude_status.agents import screens, specs
-from claude_status.agents.screens import Sign
+from claude_status.agents import specs
 from claude_status.cli.views import answered, dialogs, menus, remote_panes
 from claude_status.cli.views.answering import ARROWS, CHANGED, AgentPane, Capture, Key
 from claude_status.cli.views.menus import Choice
@@ -24,6 +23,8 @@ from claude_status.cli.views.unsent import unsent_text
 from claude_status.core.board import Row
 from claude_status.core.errors import UserError
 from claude_status.core.text import one_line
+from claude_status.screen import rules
+from claude_status.screen.rules import Sign
 
 KEYS = (*ARROWS, "Tab", "Space", "Enter", "Escape")  # for a dialog whose choices we cannot list
 _INTERRUPTS = {"grok": ["C-c"], **dict.fromkeys(("copilot", "opencode", "kilo"), ["Escape"] * 2)}
@@ -233,7 +234,7 @@ def _prompt(pane: AgentPane, capture: Capture, text: str) -> None:
 def _shows_menu(capture: Capture) -> bool:
     """Such as one that the user has opened, of which the board says nothing."""
     spec, screen = specs().get(capture.row.agent), dialogs.without_colours(capture.screen)
-    found = screens.match(spec.screen, screens.plain(screen)) if spec else None
+    found = rules.match(spec.screen, rules.plain(screen)) if spec else None
     return found is not None and found.rule.sign not in _AT_REST
 
 

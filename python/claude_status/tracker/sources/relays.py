@@ -8,10 +8,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from claude_status.agents import screens, specs
-from claude_status.agents.screens import Match
+from claude_status.agents import specs
 from claude_status.agents.spec import Role, Spec
 from claude_status.core import events as ev
+from claude_status.screen import rules
+from claude_status.screen.rules import Match
 from claude_status.system.processes import Process
 from claude_status.tmux.captures import MAX_PANES, Captures
 from claude_status.tmux.server import Server
@@ -95,13 +96,11 @@ class Relays:
     def _take_screens(self, server: Server, texts: dict[str, str]) -> None:
         for pane, text in texts.items():
             if relay := self._relays.get((server.key, pane)):
-                self._take_screen(
-                    server, pane, relay, _TMUX_STATUS_LINE.sub("", screens.plain(text))
-                )
+                self._take_screen(server, pane, relay, _TMUX_STATUS_LINE.sub("", rules.plain(text)))
 
     def _take_screen(self, server: Server, pane: str, relay: _Relay, text: str) -> None:
         now, agent = self.tracker.loop.monotonic(), self.tracker.agents.get(relay.agent_id)
-        if agent and (match := screens.match(agent.spec.screen, text)):
+        if agent and (match := rules.match(agent.spec.screen, text)):
             relay.missed_since = 0.0
             tell(self.tracker, agent, match)
         elif found := _identify(text):
@@ -143,7 +142,7 @@ class Relays:
 
 def _identify(text: str) -> tuple[Spec, Match] | None:
     for spec in specs().values():
-        match = screens.match(spec.screen, text)
+        match = rules.match(spec.screen, text)
         if match and match.rule.identifies:
             return spec, match
     return None

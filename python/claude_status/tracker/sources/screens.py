@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from functools import partial
 from weakref import WeakKeyDictionary
 
-from claude_status.agents import screens, user_files, witness
-from claude_status.agents.screens import Match, Sign
+from claude_status.agents import user_files, witness
 from claude_status.agents.spec import Role
 from claude_status.core import events as ev
+from claude_status.screen import rules
+from claude_status.screen.rules import Match, Sign
 from claude_status.tmux.captures import MAX_PANES, Captures
 from claude_status.tmux.server import Server
 from claude_status.tracker.agent import Agent
@@ -117,7 +118,7 @@ class Screens:
             self.tracker.apply(agent.id, label, ev.Stalled(is_still))
 
     def _take_sign(self, agent: Agent, text: str) -> None:
-        screen, match = self._screens[agent], screens.match(agent.spec.screen, screens.plain(text))
+        screen, match = self._screens[agent], rules.match(agent.spec.screen, rules.plain(text))
         self._note_puzzle(agent, screen, match)
         if screen.told != (match, agent.news_at):
             tell(self.tracker, agent, match)

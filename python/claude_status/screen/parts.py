@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from claude_status.agents.titles import SPINNER as SPINNER
+SPINNER = "[\u2801-\u28ff]"  # Braille
 
 # The last line of a pager or an editor, or a shell's prompt.
 _OTHER_PROGRAM = r"[:~]$|\^G Help|.*(?:\(END\)|[$#>❯]|(?<!\d)%)(?:\s|\Z)"

@@ -4,8 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from claude_status.agents import screens, specs
-from claude_status.agents.screens import ScreenRule, Sign
+from claude_status.agents import specs
+from claude_status.screen import rules
+from claude_status.screen.rules import ScreenRule, Sign
 from support.replay import spec_of
 
 FILES = sorted(Path(__file__).parents[1].glob("screens/*/*.txt"))
@@ -26,7 +27,7 @@ def name_of(file):
 
 
 def sign_in(agent, text):
-    match = screens.match(spec_of(agent).screen, screens.plain(text))
+    match = rules.match(spec_of(agent).screen, rules.plain(text))
     return match and match.rule.sign
 
 
@@ -39,7 +40,7 @@ def test_a_real_screen_shows_its_sign_and_proves_no_other_agent(file):
     text = file.read_text(encoding="utf-8")
     assert sign_in(file.parent.name, text) is expected(file)
     for name, spec in specs().items():
-        match = screens.match(spec.screen, screens.plain(text))
+        match = rules.match(spec.screen, rules.plain(text))
         is_its_own = name in (file.parent.name, FORKED_FROM.get(file.parent.name))
         assert is_its_own or not (match and match.rule.identifies), name
 
@@ -55,6 +56,6 @@ def test_a_screen_that_is_only_quoted_raises_nothing(file):
 
 
 def test_a_rule_holds_however_its_line_is_wrapped_or_boxed():
-    rules = [ScreenRule("trust", Sign.START_DIALOG, r"^Trust (?P<detail>this folder)\?\Z")]
-    match = screens.match(rules, screens.plain("│  Trust   this │\n│ folder?  │\n│   │\n\n"))
+    its_rules = [ScreenRule("trust", Sign.START_DIALOG, r"^Trust (?P<detail>this folder)\?\Z")]
+    match = rules.match(its_rules, rules.plain("│  Trust   this │\n│ folder?  │\n│   │\n\n"))
     assert match.detail.split() == ["this", "folder"]

@@ -16,7 +16,7 @@ from enum import Enum
 from functools import lru_cache
 from typing import NamedTuple
 
-from claude_status.agents.user.patience import Searches
+from claude_status.screen.time_limit import Searches
 
 _MAX_TEXT = 6000  # characters, from the end
 _SIDES = " │┃║▌▐█"  # the last is a scroll bar
