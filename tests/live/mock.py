@@ -160,7 +160,8 @@ class Handler(BaseHTTPRequestHandler):
             for tool, given in reply.calls
         ]
         try:
-            wire.answer(self, pieces(), calls, reply.tokens)
+            speaks = reply.text or reply.held or not calls
+            wire.answer(self, pieces() if speaks else None, calls, reply.tokens)
         except ConnectionError:  # an interrupted agent hangs up
             exchange.fate = "dropped"
         else:

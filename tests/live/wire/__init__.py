@@ -3,7 +3,8 @@
 PATH                                  the pattern of its endpoint
 turns(request)                        the conversation as (role, text); roles `user`, `model` count
 is_aside(request)                     true for a side request, such as for a session title
-answer(http, pieces, calls, tokens)   sends text pieces, then (id, tool, arguments) calls
+answer(http, pieces, calls, tokens)   sends text pieces, then (id, tool, arguments) calls;
+                                      `pieces` is None for calls that come with no text
 """
 
 

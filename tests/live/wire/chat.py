@@ -25,7 +25,7 @@ def answer(http, pieces, calls, tokens):
         entry = {"index": index, "id": key, "type": "function", "function": function}
         message.setdefault("tool_calls", []).append(entry)
     if not http.body.get("stream"):
-        message["content"] = "".join(pieces)
+        message["content"] = "".join(pieces or ())
         choices = [{"index": 0, "message": message, "finish_reason": finish}]
         http.send_json({**head, "object": "chat.completion", "choices": choices, "usage": usage})
         return
@@ -35,8 +35,10 @@ def answer(http, pieces, calls, tokens):
         http.send_event({**head, "object": "chat.completion.chunk", "choices": choices, **extra})
 
     http.start_stream()
-    chunk(message)
-    for piece in pieces:
+    chunk({"role": "assistant"})
+    for piece in pieces or ():
         chunk({"content": piece})
+    if calls:
+        chunk({"tool_calls": message["tool_calls"]})
     chunk({}, finish, usage=usage)
     http.send_event("[DONE]")

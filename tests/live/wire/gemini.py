@@ -22,10 +22,10 @@ def answer(http, pieces, calls, tokens):
         return {"candidates": [{**content(parts), "finishReason": "STOP"}], "usageMetadata": usage}
 
     if ":stream" not in http.path:
-        http.send_json(last([{"text": "".join(pieces)}]))
+        http.send_json(last([{"text": "".join(pieces or ())}]))
         return
     http.start_stream()
-    for piece in pieces:
+    for piece in pieces or ():
         http.send_event({"candidates": [content([{"text": piece}])]})
     parts = [{"functionCall": {"name": tool, "args": arguments}} for _, tool, arguments in calls]
     http.send_event(last(parts or [{"text": "\n"}]))

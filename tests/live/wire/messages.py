@@ -22,8 +22,8 @@ def answer(http, pieces, calls, tokens):
     message = {"id": http.new_id("msg"), "type": "message", "role": "assistant", "usage": usage}
     message["model"] = http.body["model"]
     if not http.body.get("stream"):
-        content = uses or [{"type": "text", "text": "".join(pieces)}]
-        http.send_json({**message, "content": content, **ending})
+        said = [] if pieces is None else [{"type": "text", "text": "".join(pieces)}]
+        http.send_json({**message, "content": [*said, *uses], **ending})
         return
 
     def emit(kind, **fields):
@@ -37,9 +37,9 @@ def answer(http, pieces, calls, tokens):
 
     http.start_stream()
     emit("message_start", message={**message, "content": [], "stop_reason": None})
-    if not calls:
+    if pieces is not None:
         block(0, {"type": "text", "text": ""}, ({"type": "text_delta", "text": p} for p in pieces))
-    for index, use in enumerate(uses):
+    for index, use in enumerate(uses, int(pieces is not None)):
         delta = {"type": "input_json_delta", "partial_json": json.dumps(use["input"])}
         block(index, {**use, "input": {}}, [delta])
     emit("message_delta", delta=ending, usage=usage)

@@ -8,12 +8,13 @@ PATH = "/responses"
 
 
 def turns(request):
-    return [
-        ("model", "")
-        if item.get("type") == "function_call"
-        else (role_of(item.get("role")), text_of(item.get("content")))
-        for item in request["input"]
-    ]
+    found = []
+    for item in request["input"]:
+        if item.get("type") != "function_call":
+            found.append((role_of(item.get("role")), text_of(item.get("content"))))
+        elif not found or found[-1][0] != "model":  # a reply's text and calls are one turn
+            found.append(("model", ""))
+    return found
 
 
 def is_aside(request):
@@ -34,7 +35,7 @@ def answer(http, pieces, calls, tokens):
     response = {"id": http.new_id("resp")}
     http.start_stream()
     emit("created", response=response)
-    if not calls:
+    if pieces is not None:
         item = {"type": "message", "role": "assistant", "id": http.new_id("msg"), "content": []}
         emit("output_item.added", item=item)
         text = ""
