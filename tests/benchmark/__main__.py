@@ -17,6 +17,9 @@ TARGETS = {
     "slowdown_percent": 5,
     **{f"{agent}_hooks_per_call": 1 for agent in READ},
     "claude_hooks_per_call": 0,
+    "send_to_request_ms": 250,
+    "send_100_kb_to_request_ms": 3000,
+    "tap_to_tool_ms": 500,
     "stop_to_done_units": 8,
     "approval_to_badge_ms": 300,
     "interrupt_to_badge_ms": 300,
@@ -35,7 +38,11 @@ TARGETS = {
     "wrong_badges": 0,
     "extra_trackers": 0,
 }
-REAL_PARTS = {"claude": "Claude Code, with us and without", "hooks": "Real agents"}
+REAL_PARTS = {
+    "claude": "Claude Code, with us and without",
+    "answers": "Answering Claude Code",
+    "hooks": "Real agents",
+}
 PARTS = (*REAL_PARTS, "5", "50", "100", "500", "web", "soak", "faults")
 
 

@@ -8,6 +8,7 @@ import statistics
 import sys
 import time
 
+from benchmark import answers
 from live import network, registry
 from live.driver import PASTE_PAUSE, REPO, Session
 from live.mock import call
@@ -125,4 +126,5 @@ def _check_calls(s, tag, calls):
 
 if __name__ == "__main__":
     network.seal(["-m", "benchmark.real_agents", *sys.argv[1:]])
-    print(json.dumps({"claude": side_by_side, "hooks": hooks_per_call}[sys.argv[1]]()))
+    parts = {"claude": side_by_side, "answers": answers.measure, "hooks": hooks_per_call}
+    print(json.dumps(parts[sys.argv[1]]()))

@@ -5,6 +5,7 @@ mock.py      the API server and its script of replies; wire/ speaks each protoco
 agents/      one profile per agent: package, configuration, keys and screens
 scenarios/   what the user does, and what the badge must say
 features/    scenarios for our other commands; any module there is found
+answers/     the walk of answers, which is judged by what the API and the disk get
 """
 
 from live.driver import REPO, Session

@@ -16,6 +16,8 @@ from pathlib import Path
 
 from live import network, registry
 from live.agent_profile import CACHE
+from live.answers import walker as answers
+from live.answers.manners import MANNERS
 from live.driver import INTERRUPTED, Session, Stuck
 from live.walk.looks import looks_of
 from live.walk.walker import summary, walk
@@ -34,6 +36,8 @@ def parse_arguments(profiles, scenarios):
     add("--scenario", nargs="+", action="extend", metavar="NAME", help="run only these")
     add("--ci", action="store_true", help="a few quick Claude Code scenarios")
     add("--walk", type=int, metavar="MOMENTS", help="act at random, and judge this many moments")
+    add("--answers", type=int, metavar="ACTIONS", help="answer at random, and judge what arrives")
+    add("--skip", type=int, default=0, metavar="N", help="leave out the first N of those actions")
     add("--seed", type=int, default=1, metavar="N", help="of the walk; further jobs count up")
     add("--minutes", type=float, default=math.inf, metavar="N", help="end each walk by then")
     add("--traces", type=Path, metavar="FOLDER", help="save the walk, and each wrong moment")
@@ -47,17 +51,26 @@ def parse_arguments(profiles, scenarios):
     args = parser.parse_args()
     if args.jobs < 1:
         parser.error("--jobs must be 1 or more")
-    if args.walk is not None:
-        walkers = [name for name, profile in profiles.items() if looks_of(profile)]
+    walks = {
+        "--walk": (args.walk, [name for name, profile in profiles.items() if looks_of(profile)]),
+        "--answers": (args.answers, list(MANNERS)),
+    }
+    for flag, (count, walkers) in walks.items():
+        if count is None:
+            continue
         args.agents = args.agents or walkers
-        if args.walk < 1:
-            parser.error("--walk must be 1 or more")
+        if count < 1:
+            parser.error(f"{flag} must be 1 or more")
         if args.scenario or args.ci or args.no_product:
-            parser.error("--walk goes with none of --scenario, --ci and --no-product")
+            parser.error(f"{flag} goes with none of --scenario, --ci and --no-product")
         if not {*args.agents} <= {*walkers}:
-            parser.error(f"--walk knows only {', '.join(walkers)}")
-    elif args.traces:
+            parser.error(f"{flag} knows only {', '.join(walkers)}")
+    if args.walk and args.answers:
+        parser.error("--walk does not go with --answers")
+    if args.traces and not args.walk:
         parser.error("--traces needs --walk")
+    if args.skip < 0 or (args.skip and not args.answers):
+        parser.error("--skip needs --answers, and must be 0 or more")
     args.agents = args.agents or (["claude"] if args.ci else list(profiles))
     unknown = {*args.agents} - {*profiles} | {*(args.scenario or ())} - {s.name for s in scenarios}
     if unknown:
@@ -138,19 +151,22 @@ def play_all(plan, args):
 
 
 def walk_all(profiles, args):
-    """Each job walks with a seed of its own, for its share of the moments."""
+    """Each job walks with a seed of its own, for its share of the moments or actions."""
+    count = args.walk or args.answers
 
-    def tasks(profile):
+    def task(profile, job):
+        start = (profile, args.seed + job, len(range(job, count, args.jobs)))
         options = session_options(profile, args)
-        shares = [len(range(job, args.walk, args.jobs)) for job in range(min(args.jobs, args.walk))]
-        return [
-            partial(walk, profile, args.seed + job, share, args.minutes, args.traces, options)
-            for job, share in enumerate(shares)
-        ]
+        if args.answers:
+            return partial(answers.walk, *start, args.skip, args.minutes, options)
+        return partial(walk, *start, args.minutes, args.traces, options)
 
-    results = side_by_side([(profile, tasks(profile)) for profile in profiles], args.jobs)
-    totals = [(profile, sum(tallies, Counter())) for profile, tallies in results]
-    print("", *(f"{name_and_version(p)}: {summary(total)}" for p, total in totals), sep="\n")
+    plan = [(p, [task(p, job) for job in range(min(args.jobs, count))]) for p in profiles]
+    totals = [(p, sum(tallies, Counter())) for p, tallies in side_by_side(plan, args.jobs)]
+    describe = answers.summary if args.answers else summary
+    print("", *(f"{name_and_version(p)}: {describe(total)}" for p, total in totals), sep="\n")
+    if args.answers:
+        return int(not all(answers.has_passed(total) for _, total in totals))
     return int(any(total["wrong"] or total["given up"] for _, total in totals))
 
 
@@ -181,7 +197,7 @@ def main():
     if not network.seal(["-m", "live", *sys.argv[1:]]):
         print("This system allows no network namespace: the agents can reach the network.")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that sessions are torn down
-    if args.walk:
+    if args.walk or args.answers:
         return walk_all([profile for profile, _ in plan], args)
     return play_all(plan, args)
 

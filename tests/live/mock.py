@@ -13,7 +13,8 @@ import re
 import select
 import string
 import threading
-from dataclasses import dataclass
+import time
+from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 TAG = re.compile(r"\bdo:([a-z_]+(?:-\d+)?)")
@@ -38,6 +39,7 @@ class Exchange:
     tag: str
     fate: str = "open"  # then "sent", "refused" (an HTTP error) or "dropped" (the agent hung up)
     status: int = 200
+    came_at: float = field(default_factory=time.time)
 
 
 def call(tool, arguments, **options):

@@ -15,25 +15,28 @@ class Scenario:
     agents: tuple
     needs: str
     ci: bool
+    exact: bool
     options: dict
 
     def fits(self, profile):
-        if self.agents and not {profile.name, profile.agent} & set(self.agents):
+        names = {profile.name} if self.exact else {profile.name, profile.agent}
+        if self.agents and not names & set(self.agents):
             return False
         if self.name in profile.unfit:
             return False
         return not self.needs or self.needs in profile.tools or self.needs in profile.screens
 
 
-def scenario(*agents, needs="", ci=False, **options):
+def scenario(*agents, needs="", ci=False, exact=False, **options):
     """Register a function of an open Session, in which no agent runs yet.
 
     It runs for the named agents (default: all) whose profile has the tool or screen `needs`.
-    `ci` puts it in the --ci subset. Other options go to the Session.
+    `exact` leaves out other versions of those agents. `ci` puts it in the --ci subset.
+    Other options go to the Session.
     """
 
     def register(play):
-        SCENARIOS.append(Scenario(play.__name__, play, agents, needs, ci, options))
+        SCENARIOS.append(Scenario(play.__name__, play, agents, needs, ci, exact, options))
         return play
 
     return register
