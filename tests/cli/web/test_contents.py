@@ -1,19 +1,16 @@
 """What is left of a screen for the page."""
 
-from claude_status.cli.views import menus
-from claude_status.cli.views.replies import Shown
+from claude_status.answering.shown import Shown
 from claude_status.cli.web import contents
+from claude_status.screen.model import Kind
 
 
 def screen_of(text):
-    shown = Shown("name", True, False, text, "", menus.choices(text))
-    return contents.reading(shown, has_buttons=True)["screen"]
+    return contents.reading(Shown("", Kind.UNKNOWN, screen=text))["screen"]
 
 
-def test_what_the_buttons_repeat_is_left_out():
-    assert (
-        screen_of("│ Which?      │\n│ → [1] Red   │\n│       Warm  │\n│   [2] Blue  │") == "Which?"
-    )
+def test_colours_and_frames_are_left_out():
+    assert screen_of("╭────╮\n│ \x1b[1mWhich?\x1b[0m │\n╰────╯") == "Which?"
 
 
 def test_filler_is_shortened_and_indentation_is_kept():

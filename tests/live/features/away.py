@@ -1,6 +1,6 @@
 """From an idle user to a push, and from its link to an answer, with a real ntfy and a browser.
 
-These are offered only where both programs are on PATH. SCREENSHOTS names a folder for pictures.
+Each is offered only where its programs are on PATH. SCREENSHOTS names a folder for pictures.
 """
 
 import json
@@ -18,6 +18,8 @@ from playwright.sync_api import Error, expect
 
 from live import scenario
 from live.driver import Stuck
+from live.features.dashboard import model_got
+from live.mock import CLOSING, call
 from live.scenarios.all_agents import propose_plan
 from support import browser
 from support.sandbox import Sandbox
@@ -27,10 +29,8 @@ TOPIC = "made-up-topic"
 ONCE = re.compile(r"^(Yes(, proceed.*|, allow once)?|Allow once|Approve( once)?)$")
 
 
-def where_possible(*agents, needs=""):
-    if NTFY and browser.PROGRAM:
-        return scenario(*agents, needs=needs, tmux_conf="set -g @claude_away_minutes 0.1")
-    return lambda play: play
+def in_a_browser(*agents, is_possible=True, **options):
+    return scenario(*agents, **options) if is_possible and browser.PROGRAM else lambda play: play
 
 
 @contextmanager
@@ -114,10 +114,10 @@ def choice(page, label):
 def send(page, button):
     button.tap()
     outcome = page.locator("#outcome", has_not_text="Sending").inner_text()
-    assert outcome.startswith(("Sent", "Interrupted")), outcome
+    assert outcome.startswith("Sent"), outcome
 
 
-@where_possible(needs="shell")
+@in_a_browser(needs="shell", is_possible=NTFY, tmux_conf="set -g @claude_away_minutes 0.1")
 def away(s):
     s.start()
     with phone(s) as page, ntfy(s) as pushes, idle_terminal(s):
@@ -129,7 +129,7 @@ def away(s):
 
         page.goto("about:blank")
         page.goto(push["click"])
-        page.locator("#screen", has_text="sh job.sh").wait_for()
+        page.locator("#request", has_text="sh job.sh").wait_for()
         yes = choice(page, ONCE)
         photograph(s, page, "permission")
         assert pushes() == [push]
@@ -148,7 +148,7 @@ def away(s):
         s.expect("idle", "interrupted")
 
 
-@where_possible("claude")
+@in_a_browser("claude")
 def away_plan(s):
     """A plan is sent back with words, from the text box."""
     s.start(*s.profile.plan_args)
@@ -156,16 +156,48 @@ def away_plan(s):
         s.send("plan")
         s.expect("plan", "plan")
         page.locator("a.card").tap()
-        page.locator("#message", has_text="Do the thing").wait_for()
+        page.locator("#request", has_text="Do the thing").wait_for()
         choice(page, "Yes")
         photograph(s, page, "plan")
-        page.locator("#choices input").fill("leave the tests alone")
+        feedback = "Leave the tests alone, and say what you would do about the docs. " * 2 + "\nOK?"
+        page.locator("#choices textarea").fill(feedback)
         send(page, page.locator("#choices").get_by_role("button", name="Send"))
-        s.see_gone("plan")
+        model_got(s, feedback)
+        s.finish()
+        expect(page.locator("#request")).to_be_hidden()
+
+
+@in_a_browser("claude")
+def away_form(s):
+    """Two questions, of which one takes several options, go as one answer."""
+
+    def question(text, labels, takes_several):
+        options = [{"label": label, "description": f"About {label}"} for label in labels]
+        return {
+            "question": text,
+            "header": "Pick",
+            "options": options,
+            "multiSelect": takes_several,
+        }
+
+    questions = [question("Which colour?", ["Red", "Blue"], False)]
+    questions += [question("Which sizes?", ["Small", "Medium", "Large"], True)]
+    s.mock.script["form"] = [call("AskUserQuestion", {"questions": questions}), CLOSING]
+    s.start()
+    with phone(s) as page:
+        s.send("form")
+        s.expect("question", "Which colour")
+        page.locator("a.card").tap()
+        page.get_by_label("Your own answer").first.fill("Teal")
+        for size in ("Small", "Large"):
+            page.get_by_role("checkbox", name=size).check()
+        photograph(s, page, "form")
+        send(page, page.locator("#form").get_by_role("button", name="Send"))
+        model_got(s, '"Which colour?"="Teal", "Which sizes?"="Small, Large"')
         s.finish()
 
 
-@where_possible("grok", "kimi")
+@in_a_browser("grok", "kimi")
 def away_plan_approved(s):
     """Grok's plan has no menu, only letters."""
     propose_plan(s)
@@ -175,37 +207,34 @@ def away_plan_approved(s):
         s.finish()
 
 
-@where_possible("opencode")
+@in_a_browser("opencode")
 def away_buttons(s):
-    """Its choices are side by side, and the second one leads to another dialog."""
+    """Its choices are side by side."""
     s.start()
     with phone(s) as page:
         s.send("shell")
         s.expect("question", "permission")
         page.locator("a.card").tap()
-        send(page, choice(page, "Allow always"))
-        send(page, choice(page, "Confirm"))
+        send(page, choice(page, ONCE))
         s.wait_job()
         s.end_job()
         s.finish()
 
 
-@where_possible("opencode", "kilo")
+@in_a_browser("opencode", "kilo")
 def away_own_answer(s):
-    """The field opens only once it is chosen."""
     s.start()
     with phone(s) as page:
         s.send("question")
         s.expect("question", "question")
         page.locator("a.card").tap()
-        choice(page, "Red")
-        page.locator("#choices input").fill("1 shade of green")
-        send(page, page.locator("#choices").get_by_role("button", name="Send"))
+        page.locator("textarea:visible").fill("1 shade of green")
+        send(page, page.get_by_role("button", name="Send"))
+        model_got(s, "1 shade of green")
         s.finish()
-        assert "1 shade of green" in str(s.mock.requests)
 
 
-@where_possible("aider")
+@in_a_browser("aider")
 def away_typed_answer(s):
     """Its question is one line, which takes a letter and Enter."""
     s.start()

@@ -17,7 +17,6 @@ from claude_status.protocol import Board
 LIST_HINTS = {"Enter": "jump", "→": "answer", "^O": "read", "^X": "dismiss", "^N": "rename"}
 LIST_HINTS |= {"^L": "log", "^S": "mute", "^P": "park", "^R": "unread", "Tab": "last"}
 LIST_HINTS |= {"/": "filter", "?": "help"}
-ANSWERING_HINTS = {"^]": "send Esc", "Esc": "back to the list"}
 PAGE_HINTS = {"↑↓": "scroll", "Esc": "back"}
 MESSAGE_HINTS = {"→": "answer", "Enter": "jump", **PAGE_HINTS}
 

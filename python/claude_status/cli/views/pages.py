@@ -12,13 +12,12 @@ from rich.cells import cell_len
 from rich.segment import Segment
 from rich.style import Style
 
-from claude_status import client, protocol
-from claude_status.cli.views import dialogs
+from claude_status import answering, client, protocol
 from claude_status.cli.views.words import ACCENT, BOLD, DIM, PLAIN, Line, wrap
+from claude_status.core import asks
 from claude_status.core.board import Row, age_text
 from claude_status.core.errors import UserError
 from claude_status.core.history import Happening
-from claude_status.core.states import State
 from claude_status.core.text import one_line
 from claude_status.system.stored import known_members
 
@@ -26,8 +25,9 @@ _HELP = (
     ("↑ ↓ j k", "select; also g, G, Home, End, PgUp, PgDn, the wheel and a click"),
     ("Enter", "jump to the agent; also a click on the selected row"),
     ("Tab", "go to the last agent"),
-    ("→", "answer: keys go to the previewed pane, and then to the next that is blocked"),
-    ("", "there, Esc comes back, Ctrl-] sends an Esc, and PgUp and PgDn scroll"),
+    ("→", "answer, and then go on to the next agent that is blocked"),
+    ("", "there, a digit picks a choice, Enter sends a prompt, and PgUp and PgDn scroll"),
+    ("", "Ctrl-] interrupts or sends an Esc, and Esc comes back"),
     ("Ctrl-O", "read its whole plan or last message"),
     ("Ctrl-X", "dismiss"),
     ("Ctrl-N", "rename"),
@@ -91,7 +91,7 @@ def keys() -> Page:
 
 
 def log() -> Page:
-    """This and the next block."""
+    """Waits for the tracker; call it from the worker."""
     paragraphs, day = [], ""
     for entry in reversed(client.ask(protocol.ListLog())["entries"]):
         happening = Happening(**known_members(Happening, entry))
@@ -107,19 +107,19 @@ def log() -> Page:
 
 
 def message(row: Row) -> Page:
-    """As it was written, since rendered Markdown would hide parts of a plan."""
-    from claude_status.cli.views import replies  # it would delay the dashboard's first frame
-
-    kind, text = "Plan" if row.state is State.PLAN else "Last message", ""
+    """As it was written, since rendered Markdown would hide parts of a plan. This blocks too."""
+    plan = text = ""
     with suppress(UserError):
-        text = replies.read(row).message
+        shown = answering.look(row)
+        plan = "\n".join(part.text for part in shown.parts if part.style is asks.Style.PLAN)
+        text = plan or shown.said
     if not text:
         note = Paragraph("", "This is all that we have of it. Enter jumps to the agent.", DIM)
         return Page(
             row.name, [Paragraph("", row.words), Paragraph("", ""), note], is_about_agent=True
         )
-    lines = dialogs.plain_lines(dialogs.harmless(text))
-    paragraphs = [_paragraph(line.expandtabs(4)) for line in lines]
+    paragraphs = [_paragraph(line.expandtabs(4)) for line in text.split("\n")]
+    kind = "Plan" if plan else "Last message"
     return Page(f"{kind} · {row.name}", paragraphs, is_about_agent=True)
 
 

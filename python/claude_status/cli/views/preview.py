@@ -1,115 +1,150 @@
-"""The selected pane, wrapped to the dashboard's width. It knows how much has been shown."""
+"""What an agent asks, or else the foot of its pane, wrapped to the dashboard's width.
+
+The preview knows how much of a request has been on show, and scrolls past no unread line.
+"""
 
 from __future__ import annotations
 
 import re
-import time
+from collections.abc import Sequence
 
 from rich.console import Console
 from rich.segment import Segment
+from rich.style import Style
 from rich.text import Text
 
-from claude_status.cli.views.answering import ARROWS, CHANGED, STOPS, Capture, Key
-from claude_status.cli.views.remote_panes import AnyPane
-from claude_status.cli.views.words import DIM, PLAIN, WARNING, Line, paragraph
-from claude_status.core.errors import UserError
+from claude_status.answering.shown import Shown
+from claude_status.cli.views import words
+from claude_status.cli.views.words import ACCENT, BOLD, DIM, PLAIN, WARNING, Line
+from claude_status.core import asks
 
-_READING_TIME = 0.5  # a key this soon after a new dialog was meant for what came before
 _TRAILING_BORDER = re.compile("[\\s\u2500-\u257f]*$")
+_DIFF_STYLES = {"+": Style(color="color(2)"), "-": Style(color="color(1)"), " ": PLAIN}
+_COMMAND = Style(color="color(6)", bold=True)
 
 
 class Preview:
-    def __init__(self, trouble: str = "", *, is_unasked: bool = False) -> None:
-        self._is_unasked = is_unasked  # the dashboard came to this agent by itself
-        self.trouble = trouble  # why there is nothing to show
-        self._pane: AnyPane | None = None
-        self._capture: Capture | None = None
+    def __init__(self, console: Console, shown: Shown) -> None:
+        self._console, self._shown = console, shown
         self._lines: list[Line] = []
         self._width = 0  # that the lines were wrapped to; 0 if they are out of date
-        self._dialog_start = 0  # among the lines
-        self._below = 0  # how many are out of sight at the foot
-        self._room = 0
-        self._is_all_shown = False
-        self._pause_since, self._pause_reason = 0.0, ""
-
-    def take(self, pane: AnyPane, capture: Capture) -> bool:
-        """Returns whether there is something new to draw."""
-        before = self._capture
-        if pane is self._pane and capture == before:
-            return False
-        if not before or pane is not self._pane or capture.edition != before.edition:
-            self._is_all_shown, self._below = False, 0
-            if before or self.trouble:
-                self.pause(CHANGED)
-            elif self._is_unasked:
-                self.pause("this is the next agent; read it first")
-        self._pane, self._capture, self._width, self.trouble = pane, capture, 0, ""
-        return True
-
-    def pause(self, reason: str) -> None:
-        """Refuse keys until the user has stopped typing for long enough to read."""
-        self._pause_since, self._pause_reason = time.monotonic(), reason
-
-    def admit(self, key: Key) -> tuple[AnyPane, Capture]:
-        """What a key pressed now is meant for. A UserError if the user cannot have read that."""
-        if not (self._pane and self._capture):
-            raise UserError(self.trouble or "the pane is not on show yet")
-        if time.monotonic() - self._pause_since < _READING_TIME:
-            self.pause(self._pause_reason)  # so a key that is held down never gets through
-            raise UserError(self._pause_reason)
-        if self._capture.is_dialog and not self._is_all_shown and key.name not in STOPS + ARROWS:
-            raise UserError("part of its dialog is out of sight; read it with PgUp")
-        self._below = 0
-        return self._pane, self._capture
+        self._start = 0  # of the request, among the lines
+        self._read = 0  # how many lines from that start have been on show
+        self._top: int | None = None  # where the user has scrolled to
+        self._on_show = range(0)
+        self._total = 0  # with the menu, if that scrolls along
 
     @property
-    def can_scroll(self) -> bool:
-        return len(self._lines) > self._room
+    def is_request(self) -> bool:
+        shown = self._shown
+        return bool(shown.title or shown.parts or shown.choices or shown.questions)
 
-    def scroll(self, up: int) -> None:
-        self._below += up
+    @property
+    def unread(self) -> int:
+        if not self.is_request:
+            return 0
+        return max(0, self._total - self._start - self._read) if self._width else 1
 
-    def scroll_pages(self, up: int) -> None:
-        self.scroll(up * max(1, self._room - 2))
+    def update(self, shown: Shown) -> None:
+        """For the same dialog, or outside any. What has been read stays so."""
+        before, self._shown = self._shown, shown
+        same_request = before._replace(screen="") == shown._replace(screen="")
+        if self._width and not (self.is_request and same_request):
+            self._wrap(self._width)
 
-    def draw(self, console: Console, width: int, room: int) -> list[Line]:
-        """The foot of the pane, or wherever the user has scrolled to, in at most `room` lines."""
-        if self._capture is None:
-            return (
-                [[], *paragraph(f"No preview: {self.trouble}.", width, DIM)] if self.trouble else []
-            )
-        if width != self._width:
-            self._wrap(self._capture, console, width)
-        self._room = room
-        if not self.can_scroll:
-            self._is_all_shown, self._below = True, 0
-            return self._lines
-        if room < 2:
-            return []
-        self._below = max(0, min(self._below, len(self._lines) - (room - 1)))
-        end = len(self._lines) - self._below
-        start = end - (room - 1)
-        # Scrolling starts at the foot and skips no line, so whoever gets here has seen it all.
-        self._is_all_shown |= start <= self._dialog_start
-        return [self._marker(start), *self._lines[start:end]]
+    def height(self, width: int) -> int:
+        """Of the request alone."""
+        self._fit(width)
+        return len(self._lines) - self._start
 
-    def _marker(self, above: int) -> Line:
-        if self._capture and self._capture.is_dialog and not self._is_all_shown:
-            return [Segment(f" ↑ {above - self._dialog_start} more to read first: PgUp", WARNING)]
+    def scroll(self, down: int) -> None:
+        self._top = (self._on_show.start if self._top is None else self._top) + down
+
+    def scroll_pages(self, down: int) -> None:
+        self.scroll(down * max(1, len(self._on_show) - 1))
+
+    def reveal(self, menu_line: int) -> None:
+        line, on_show = len(self._lines) + menu_line, self._on_show
+        if line < self._total and line not in on_show:
+            self._top = line if line < on_show.start else line + 1 - len(on_show)
+
+    def start_new_menu(self) -> None:
+        self._read = min(self._read, len(self._lines) - self._start)
+        if self._total > len(self._lines):
+            self._top = len(self._lines)
+
+    def mark_read(self) -> None:
+        """The last `draw` has reached the terminal."""
+        self._read = max(self._read, self._on_show.stop - self._start)
+
+    def draw(self, width: int, room: int, menu: Sequence[Line]) -> list[Line]:
+        """At most `room` lines. The menu stays at the foot, unless it would crowd the rest out."""
+        request = self.height(width)
+        is_pinned = len(menu) <= room // 2 or request + len(menu) <= room
+        lines, foot = (self._lines, menu) if is_pinned else ([*self._lines, *menu], [])
+        room, self._total = room - len(foot), len(lines)
+        # The line that counts the rest gives way, if a request would just fit without that line.
+        has_marker = len(lines) > room and not (self.is_request and request == room and is_pinned)
+        room = max(0, room - has_marker)
+        last_top = max(0, len(lines) - room)
+        if self._top is not None and self._top >= last_top and not self.is_request:
+            self._top = None  # so that the foot stays on show as the pane fills
+        if self.is_request:
+            last_top = min(last_top, self._start + (self._read if self._top is not None else 0))
+        top = last_top if self._top is None else max(0, min(self._top, last_top))
+        self._top = None if self._top is None else top
+        self._on_show = range(top, min(top + room, len(lines)))
+        marker = [self._marker()] if has_marker else []
+        body = lines[top : top + room]
+        return [*body, *marker, *foot] if self.is_request else [*marker, *body, *foot]
+
+    def _marker(self) -> Line:
+        above, below = self._on_show.start, self._total - self._on_show.stop
+        if below and self.unread:
+            return [Segment(f" ↓ {below} more to read first: PgDn", WARNING)]
         parts = [f"↑ {above} more: PgUp"] if above else []
-        parts += [f"↓ {self._below} more: PgDn"] if self._below else []
+        parts += [f"↓ {below} more: PgDn"] if below else []
         return [Segment(" " + "  ".join(parts), DIM)]
 
-    def _wrap(self, capture: Capture, console: Console, width: int) -> None:
-        first = capture.first_line
-        texts = list(Text.from_ansi(capture.screen).split("\n"))
+    def _fit(self, width: int) -> None:
+        if width != self._width:
+            was_read = not self.unread
+            self._wrap(width)
+            self._read, self._top = (len(self._lines) - self._start) * was_read, None
+
+    def _wrap(self, width: int) -> None:
+        shown, self._width = self._shown, width
+        if not self.is_request:
+            self._lines = self._screen(shown.screen)
+            return
+        said = words.block(shown.said.strip("\n"), width, DIM)
+        self._lines = [*said, []] if said else []
+        self._start = len(self._lines)
+        self._lines += words.block(shown.title, width, BOLD)
+        for part in shown.parts:
+            self._lines += self._part(part)
+
+    def _part(self, part: asks.Part) -> list[Line]:
+        if part.style is asks.Style.SCREEN:
+            return self._screen(part.text)
+        if part.style not in (asks.Style.COMMAND, asks.Style.DIFF):
+            return words.block(part.text, self._width)
+        lines = []
+        for line in part.text.removesuffix("\n").split("\n"):
+            is_diff = part.style is asks.Style.DIFF
+            style = _DIFF_STYLES.get(line[:1], ACCENT) if is_diff else _COMMAND
+            lines += words.code(line, self._width, style)
+        return lines
+
+    def _screen(self, screen: str) -> list[Line]:
+        texts = list(Text.from_ansi(screen).split("\n"))
         while texts and not texts[-1].plain.strip():
             texts.pop()
-        self._lines, self._width, self._dialog_start = [], width, 0
-        for index, text in enumerate(texts):
-            if index == first:
-                self._dialog_start = len(self._lines)
-            self._lines += [_segments(part, console) for part in _fold(text, console, width)]
+        return [
+            [Segment(piece.text, piece.style or PLAIN) for piece in part.render(self._console)]
+            for text in texts
+            for part in _fold(text, self._console, self._width)
+        ]
 
 
 def _fold(text: Text, console: Console, width: int) -> list[Text]:
@@ -117,11 +152,7 @@ def _fold(text: Text, console: Console, width: int) -> list[Text]:
     text.expand_tabs(8)
     if text.cell_len <= width or width < 2:
         return [text]
-    words = text[: len(_TRAILING_BORDER.sub("", text.plain))]
-    if words.cell_len <= width:
+    inside = text[: len(_TRAILING_BORDER.sub("", text.plain))]
+    if inside.cell_len <= width:
         return [text]
-    return list(words.wrap(console, width, overflow="fold"))
-
-
-def _segments(text: Text, console: Console) -> Line:
-    return [Segment(part.text, part.style or PLAIN) for part in text.render(console)]
+    return list(inside.wrap(console, width, overflow="fold"))

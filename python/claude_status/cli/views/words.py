@@ -17,7 +17,7 @@ Line = list[Segment]
 
 PLAIN, DIM, BOLD = Style(), Style(dim=True), Style(bold=True)
 ALERT, ACCENT = Style(color="color(1)", bold=True), Style(color="color(4)", bold=True)
-WARNING = Style(color="color(3)", bold=True)
+WARNING, SUCCESS = Style(color="color(3)", bold=True), Style(color="color(2)", bold=True)
 
 
 def fit(text: object, width: int) -> str:
@@ -49,6 +49,25 @@ def wrap(text: str, width: int) -> list[str]:
 
 def paragraph(text: str, width: int, style: Style = PLAIN) -> list[Line]:
     return [[Segment(" " + line, style)] for line in wrap(one_line(text, 1000), width - 1)]
+
+
+def block(text: str, width: int, style: Style = PLAIN, lead: str = " ") -> list[Line]:
+    """Every line of a text, wrapped beside `lead`. The text must be safe to draw."""
+    room, indent = width - len(lead), " " * len(lead)
+    lines = [part for line in text.expandtabs(4).split("\n") for part in wrap(line, room)]
+    return [
+        [Segment(indent if index else lead, PLAIN), Segment(line, style)]
+        for index, line in enumerate(lines if text else [])
+    ]
+
+
+def code(line: str, width: int, style: Style) -> list[Line]:
+    """Every character, and a mark where the line goes on, so that no break is taken for its own."""
+    parts = chop_cells(line.expandtabs(4), max(2, width - 2)) or [""]
+    return [
+        [Segment("↪ " if index else "  ", DIM), Segment(part, style)]
+        for index, part in enumerate(parts)
+    ]
 
 
 def count(number: int, noun: str) -> str:

@@ -1,22 +1,23 @@
-"""The dashboard's thread for whatever can block. It works in order, so keys arrive as typed."""
+"""The dashboard's threads for whatever can block. A job that has waited too long is not done."""
 
 from __future__ import annotations
 
 import queue
+import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from typing import Protocol
 
-from claude_status import client, protocol
-from claude_status.cli.views.answering import Capture, Key
-from claude_status.cli.views.remote_panes import AnyPane, pane_of
+from claude_status import answering, client, protocol
+from claude_status.answering.shown import Action, Shown
 from claude_status.core.board import Row
 from claude_status.core.errors import UserError
 from claude_status.core.text import one_line
 
-_PAUSE, _ANSWERING_PAUSE = 0.25, 0.05  # between two captures
+_PAUSE, _ANSWERING_PAUSE = 0.25, 0.1  # between two looks
+_GLANCE = 0.1  # seconds that a look waits for a host to connect
+_LIFETIME = 15.0  # seconds after a key in which its effect may begin
 _ATTENTION = 60.0  # seconds after a key for which the user is taken to be reading along
 _RENEWAL = 3.0  # of the silence, which would soon end by itself if we were killed
 
@@ -29,10 +30,8 @@ class View(Protocol):
     pressed_at: float
 
     def call_later(self, callback: Callable[..., object], *arguments: object) -> bool: ...
-    def take_capture(self, pane: AnyPane, capture: Capture) -> None: ...
+    def take_shown(self, row: Row, shown: Shown) -> None: ...
     def take_failure(self, row: Row, why: str) -> None: ...
-    def take_sent(self, shown: Capture, key: Key) -> None: ...
-    def take_refusal(self, why: str) -> None: ...
     def show_notice(self, notice: str) -> None: ...
 
 
@@ -40,8 +39,6 @@ class Worker:
     def __init__(self, view: View) -> None:
         self._view = view
         self._jobs: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
-        self._pane: AnyPane | None = None
-        self._refusals = 0
         self._attended, self._attended_at = "", 0.0
 
     # For the view's thread
@@ -49,17 +46,33 @@ class Worker:
     def do(self, job: Callable[[], object]) -> None:
         self._jobs.put(job)
 
-    def ask(self, request: protocol.Request[protocol.Done]) -> None:
-        self.do(partial(client.ask, request))
+    def ask(
+        self, request: protocol.Request[protocol.Reply], then: Callable[..., object] | None = None
+    ) -> None:
+        """`then` gets the reply, in the view's thread."""
+        expires = time.time() + _LIFETIME
+
+        def job() -> None:
+            if (timeout := expires - time.time()) <= 0:
+                raise UserError("Not sent: the tracker or the agent's machine was too slow")
+            reply = client.ask(request, timeout=timeout)
+            if then:
+                self._view.call_later(then, reply)
+
+        self.do(job)
 
     def wake(self) -> None:
         self.do(lambda: None)
 
-    def begin_answering(self) -> None:
-        self.do(lambda: self._pane and self._pane.begin())
+    def act(self, row: Row, fingerprint: str, action: Action, then: Callable[..., object]) -> None:
+        """In its own thread, which waits for no look, and which an exit does not cut short."""
+        expires = time.time() + _LIFETIME
 
-    def send(self, pane: AnyPane, shown: Capture, key: Key) -> None:
-        self.do(partial(self._send, pane, shown, key, self._refusals))
+        def job() -> None:
+            self._view.call_later(then, answering.act(row, fingerprint, action, expires))
+            self.wake()
+
+        threading.Thread(target=job).start()
 
     # Its own thread
 
@@ -68,33 +81,18 @@ class Worker:
         while True:
             try:
                 with suppress(queue.Empty):
-                    job = self._jobs.get(timeout=_ANSWERING_PAUSE if view.is_answering else _PAUSE)
-                    self._attend()
-                    job()
+                    self._jobs.get(timeout=_ANSWERING_PAUSE if view.is_answering else _PAUSE)()
                 self._attend()
             except (UserError, OSError) as error:
                 view.call_later(view.show_notice, str(error))
             if (row := view.selected) and self._jobs.empty():
-                self._capture(row)
+                self._look(row)
 
-    def _capture(self, row: Row) -> None:
+    def _look(self, row: Row) -> None:
         try:
-            if not self._pane or self._pane.id != row.id:
-                self._pane = pane_of(row)
-            self._view.call_later(self._view.take_capture, self._pane, self._pane.capture(row))
+            self._view.call_later(self._view.take_shown, row, answering.look(row, _GLANCE))
         except (UserError, OSError) as error:
-            self._pane = None
             self._view.call_later(self._view.take_failure, row, one_line(error))
-
-    def _send(self, pane: AnyPane, shown: Capture, key: Key, refusals: int) -> None:
-        if refusals != self._refusals:  # keys typed ahead of a refusal go with it
-            return
-        try:
-            pane.send(shown.edition, key)
-            self._view.call_later(self._view.take_sent, shown, key)
-        except UserError as error:
-            self._refusals += 1
-            self._view.call_later(self._view.take_refusal, str(error))
 
     def _attend(self) -> None:
         """Keeps alerts off for the agent that is being answered."""
@@ -104,7 +102,8 @@ class Worker:
         if id == self._attended and now < self._attended_at + _RENEWAL:
             return
         before, self._attended, self._attended_at = self._attended, id, now
-        if before and before != id:
-            client.ask(protocol.Attend(id=before, seconds=0))
-        if id:
-            client.ask(protocol.Attend(id=id))
+        with suppress(UserError):  # the complaint would take the place of an answer's outcome
+            if before and before != id:
+                client.ask(protocol.Attend(id=before, seconds=0))
+            if id:
+                client.ask(protocol.Attend(id=id))

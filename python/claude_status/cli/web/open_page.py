@@ -1,8 +1,9 @@
 """Talks to one page that is signed in: sends it the board, and answers its calls.
 
-Every message is JSON. The page's `{"serial": 1, "call": "read", ...}` gets the same serial back,
-with a `result` or an `error`. Every other message to it has `now`, and `board` or `trouble` if
-there is any. One comes every `_BEAT` seconds, so the page can tell a dead line from a quiet one.
+Every message is JSON, and each of ours has `now`, by which the page sets its calls' expiry. The
+page's `{"serial": 1, "call": "read", ...}` gets the same serial back, with a `result` or an
+`error`. Every other message to it has `board` or `trouble`, if there is any. One comes every
+`_BEAT` seconds, so the page can tell a dead line from a quiet one.
 """
 
 from __future__ import annotations
@@ -10,6 +11,7 @@ from __future__ import annotations
 import asyncio
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 
 from aiohttp import web
@@ -25,6 +27,7 @@ from claude_status.system.web_server import page_id
 SIGNED_OUT = 4401  # a close code, as in page/connection.js
 _BEAT = 10.0
 _TRACKER_PATIENCE = 5.0
+_MAX_WAITING = 32  # calls of one kind; then the page is not heard until one has ended
 
 
 class OpenPage:
@@ -33,10 +36,14 @@ class OpenPage:
     ) -> None:
         self._channel, self._read_only, self._is_signed_in = channel, read_only, is_signed_in
         self._agents: dict[str, Json] = {}  # as the page has them, by its ids
+        self._reads: asyncio.Queue[Json] = asyncio.Queue(_MAX_WAITING)
+        self._changes_asked: asyncio.Queue[Json] = asyncio.Queue(_MAX_WAITING)
 
     async def run(self) -> None:
         """Until the page leaves."""
-        tasks = [asyncio.create_task(self._follow_tracker()), asyncio.create_task(self._answer())]
+        answering = map(self._answer, (self._reads, self._changes_asked))
+        jobs = (self._follow_tracker(), self._listen(), *answering)
+        tasks = [asyncio.create_task(job) for job in jobs]
         ended, others = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
         for task in others:
             task.cancel()
@@ -44,20 +51,30 @@ class OpenPage:
             with suppress(ConnectionError):
                 task.result()
 
-    async def _answer(self) -> None:
-        """One call at a time, so a page never takes more than one thread."""
+    async def _listen(self) -> None:
         async for message in self._channel:
             try:
                 call = message.json()
-                answer = {"serial": call["serial"]}
+                is_reading, _ = call["call"] in calls.READING, call["serial"]
             except (ValueError, LookupError, TypeError, RecursionError):
                 return
-            await self._check_sign_in()
-            try:
-                answer["result"] = await asyncio.to_thread(self._perform, call)
-            except (UserError, OSError) as error:
-                answer["error"] = str(error)
-            await self._send(answer)
+            await (self._reads if is_reading else self._changes_asked).put(call)
+
+    async def _answer(self, waiting: asyncio.Queue[Json]) -> None:
+        """In a thread of its own, so a slow call holds up neither a board nor another page."""
+        loop, thread = asyncio.get_running_loop(), ThreadPoolExecutor(1)
+        try:
+            while True:
+                call = await waiting.get()
+                answer = {"serial": call["serial"]}
+                await self._check_sign_in()
+                try:
+                    answer["result"] = await loop.run_in_executor(thread, self._perform, call)
+                except (UserError, OSError) as error:
+                    answer["error"] = str(error)
+                await self._send(answer)
+        finally:
+            thread.shutdown(wait=False)
 
     def _perform(self, call: Json) -> object:
         agent = self._agents.get(str(call.get("id")))
@@ -69,7 +86,7 @@ class OpenPage:
                 await self._relay_boards()
                 await asyncio.sleep(0.05)  # it hung up, as it does for a newer version
             except (UserError, OSError) as error:
-                await self._send({"now": time.time(), "trouble": str(error)})
+                await self._send({"trouble": str(error)})
                 await asyncio.sleep(2)
 
     async def _relay_boards(self) -> None:
@@ -78,10 +95,10 @@ class OpenPage:
             await asyncio.to_thread(client.Call, request, True, _TRACKER_PATIENCE)
         ) as call:
             while boards := await asyncio.to_thread(call.receive):
-                await self._send({"now": time.time(), "board": self._changes(boards[-1])})
+                await self._send({"board": self._changes(boards[-1])})
                 while not await _becomes_readable(call.fileno(), _BEAT):
                     await asyncio.to_thread(_check_tracker)
-                    await self._send({"now": time.time()})
+                    await self._send({})
 
     def _changes(self, board: Board) -> Json:
         before = self._agents
@@ -96,7 +113,7 @@ class OpenPage:
 
     async def _send(self, message: Json) -> None:
         await self._check_sign_in()
-        await self._channel.send_json(message)
+        await self._channel.send_json({"now": time.time(), **message})
 
     async def _check_sign_in(self) -> None:
         if not self._is_signed_in():

@@ -23,7 +23,7 @@ from claude_status.system.web_server import Site
 
 MAX_PAGES = 16
 MAX_OTHER_CONNECTIONS = 64
-MAX_MESSAGE = 64 * 1024
+MAX_MESSAGE = 1 << 20  # JSON may take six bytes for each of the 100 KiB of a prompt
 _PROOF_SECONDS = 10.0
 _FULL = 4429  # a close code, as in page/connection.js
 _TYPES = {

@@ -5,7 +5,8 @@ const SIGNED_OUT = 4401;
 const FULL = 4429;
 const SILENCE = 20_000; // the server speaks every 10 s
 const LONGEST_PAUSE = 5000;
-const MAX_MESSAGE = 64 * 1024; // as in server.py, which would hang up
+const MAX_MESSAGE = 1 << 20; // as in server.py, which would hang up
+const LIFETIME = 15; // seconds in which a change may begin
 
 const calls = new Map(); // those not yet answered, by serial
 let listener, socket, timer;
@@ -27,15 +28,28 @@ export function connect(handlers) {
   });
 }
 
-// A call is never queued or repeated: an answer must not arrive later than the user thinks.
+// A call is never queued or repeated. An error has `wasSent` if the server may have got the call.
 export function call(name, members = {}) {
   return new Promise((resolve, reject) => {
     if (socket?.readyState !== WebSocket.OPEN) throw new Error("there is no connection");
     const message = JSON.stringify({ ...members, call: name, serial: ++serial });
-    if (new Blob([message]).size >= MAX_MESSAGE) throw new Error("the text is longer than 64 KiB");
-    calls.set(serial, { resolve, reject });
+    if (new Blob([message]).size >= MAX_MESSAGE) throw new Error("the text is longer than 100 KiB");
+    const fail = (reason) => reject(Object.assign(new Error(reason), { wasSent: true }));
+    calls.set(serial, { resolve, fail });
     socket.send(message);
   });
+}
+
+// Gives { result, reason }, and not before the server would refuse to begin with the change.
+export async function change(name, members) {
+  const expired = new Promise((resolve) => setTimeout(resolve, LIFETIME * 1000));
+  try {
+    return await call(name, { ...members, expires: now() + LIFETIME });
+  } catch ({ message, wasSent }) {
+    if (!wasSent) return { result: "refused", reason: message };
+    await expired;
+    return { result: "unknown", reason: `${message}. If it has not arrived by now, it never will` };
+  }
 }
 
 function schedule(action, delay) {
@@ -59,14 +73,14 @@ function open() {
 
 async function hear(message, from) {
   if (message.challenge) return from.send(await sign(message.challenge));
+  clockOffset = message.now - Date.now() / 1000; // a slow line can only make a call expire sooner
   if (message.serial) {
-    const { resolve, reject } = calls.get(message.serial);
+    const { resolve, fail } = calls.get(message.serial);
     calls.delete(message.serial);
-    return "error" in message ? reject(new Error(message.error)) : resolve(message.result);
+    return "error" in message ? fail(message.error) : resolve(message.result);
   }
   failures = 0;
   heardAt = Date.now();
-  clockOffset = message.now - heardAt / 1000;
   schedule(() => lose("Reconnecting"), SILENCE);
   if (message.trouble) listener.onStale(message.trouble);
   else listener.onBoard(message.board);
@@ -85,9 +99,7 @@ async function sign(challenge) {
 function drop() {
   socket.onmessage = socket.onclose = null;
   socket.close();
-  for (const { reject } of calls.values()) {
-    reject(Object.assign(new Error("the connection broke"), { mayHaveArrived: true }));
-  }
+  for (const { fail } of calls.values()) fail("the connection broke");
   calls.clear();
 }
 
