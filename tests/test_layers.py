@@ -25,7 +25,7 @@ SHUNS = {
 }
 PURE_MODULES = {"__future__", "collections.abc", "dataclasses", "datetime", "enum", "fnmatch"}
 PURE_MODULES |= {"functools", "hashlib", "itertools", "json", "os", "posixpath", "re", "shlex"}
-PURE_MODULES |= {"string", "typing", "zlib", "_blake2"}
+PURE_MODULES |= {"difflib", "unicodedata", "string", "typing", "zlib", "_blake2"}
 # The only members of `os` and `datetime` that they may use: these work on text alone.
 TEXT_ONLY = ("os.path.basename", "os.path.dirname", "os.path.join", "os.path.isabs", "os.fsencode")
 TEXT_ONLY += ("datetime.fromisoformat",)

@@ -12,11 +12,16 @@ from contextlib import closing, suppress
 from typing import Generic
 
 from claude_status.core.errors import UserError
-from claude_status.protocol import Board, Reply, Request, WatchBoard, encode
+from claude_status.protocol import ASK_AGAIN, Board, Reply, Request, WatchBoard, encode
 from claude_status.system import paths
 
 DEADLINE = 15.0
+_EXPIRY = 0.8  # of a timeout. The rest is for the answer to a request that was just in time
 _MAX_SOCKET_PATH = 100  # 104 bytes on macOS, 108 on Linux
+
+
+class NoAnswer(UserError):
+    """The tracker has the request. It may have carried it out, but never will from now on."""
 
 
 class Call(Generic[Reply]):
@@ -26,9 +31,11 @@ class Call(Generic[Reply]):
         self._connection = connect(start=start)
         self._connection.settimeout(timeout)
         self._received = bytearray()
+        self.was_declined = False  # by a tracker that is leaving, and has done nothing
+        expires = time.time() + timeout * _EXPIRY if timeout and not request.only_reads else 0.0
         with suppress(ConnectionError, socket.timeout):  # `receive` finds out
             # Without our root, the tracker cannot hand over to this copy and hang up.
-            self._connection.sendall(encode(request, paths.ROOT if start else ""))
+            self._connection.sendall(encode(request, paths.ROOT if start else "", expires))
 
     def fileno(self) -> int:
         return self._connection.fileno()
@@ -43,7 +50,7 @@ class Call(Generic[Reply]):
             try:
                 data = self._connection.recv(1 << 20)
             except socket.timeout:
-                raise UserError("the tracker does not answer; run `claude-status doctor`") from None
+                raise NoAnswer("the tracker does not answer; run `claude-status doctor`") from None
             except ConnectionError:
                 return []
             if not data:
@@ -51,21 +58,28 @@ class Call(Generic[Reply]):
             self._received += data
         *lines, self._received = self._received.split(b"\n")
         answers = [json.loads(line) for line in lines]
+        if answers[0] == ASK_AGAIN:
+            self.was_declined = True
+            return []
         if "error" in answers[0]:
             raise UserError(answers[0]["error"])
         return answers
 
 
 def ask(request: Request[Reply], *, start: bool = True, timeout: float = DEADLINE) -> Reply:
-    """One answer. With `start`, a tracker is started if none runs."""
+    """One answer. With `start`, a tracker is started if none runs.
+
+    A request that changes something is never applied twice, nor after the timeout.
+    """
     deadline = time.monotonic() + timeout
     while True:
-        with closing(Call(request, start, timeout)) as call:
+        with closing(Call(request, start, max(0.01, deadline - time.monotonic()))) as call:
             if answers := call.receive():
                 return answers[0]
         # It hung up, as it does when it hands over to a newer version.
-        if not start or time.monotonic() > deadline:
-            raise UserError("the tracker stopped before it answered; run `claude-status doctor`")
+        is_safe = request.only_reads or call.was_declined
+        if not (start and is_safe) or time.monotonic() > deadline:
+            raise NoAnswer("the tracker stopped before it answered; run `claude-status doctor`")
 
 
 def watch(*, local: bool = False) -> Iterator[Board]:

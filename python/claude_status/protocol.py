@@ -1,7 +1,8 @@
 """What a command can ask the tracker, and what it gets back.
 
-Each goes as one line of JSON: a request's fields, with its `op` and the `root` of the copy that
-sent it. Two versions can meet on the socket, so a field is only ever added, and has a default.
+Each goes as one line of JSON: a request's fields, with its `op`, the `root` of the copy that sent
+it, and when it `expires`. Two versions can meet on the socket, so a field is only ever added, and
+has a default.
 """
 
 from __future__ import annotations
@@ -17,6 +18,7 @@ from claude_status.system.stored import known_members
 
 Json = dict[str, Any]
 Reply = TypeVar("Reply")
+ASK_AGAIN = {"again": True}  # the answer of a tracker that is leaving, and has done nothing
 
 
 class Done(TypedDict):
@@ -88,17 +90,6 @@ class Log(TypedDict):
     entries: list[Json]  # each a `Happening`, oldest first
 
 
-class KeyReader(TypedDict):
-    row: Json
-    server_pid: int
-    pid: int  # 0 for a state that a script has set
-    started: str
-    headless: bool
-    relayed: bool  # we know it only by its screen
-    message: str  # the whole of its last message or plan, if we have it
-    request: str  # the same for the command or question of its latest dialog
-
-
 class Routes(TypedDict):
     routes: list[dict[str, str]]  # each with `via`, `to` and `problem`
 
@@ -142,6 +133,7 @@ class Farewell(TypedDict):
 @dataclass(frozen=True)
 class Request(Generic[Reply]):
     op: ClassVar[str]
+    only_reads: ClassVar[bool] = False  # so it can be sent again after a hang-up
     tmux: str = ""  # the caller's server, as a value of TMUX. The tracker starts to watch it
     path: str = ""  # the caller's PATH, on which to find that server's tmux
 
@@ -165,6 +157,7 @@ class FromClient(Request[Reply]):
 @dataclass(frozen=True)
 class ListBoard(Request[Board]):
     op = "list"
+    only_reads = True
     cached: bool = False  # answer at once, without reading files or asking tmux
 
 
@@ -173,6 +166,7 @@ class WatchBoard(Request[Board]):
     """Answered again after each change."""
 
     op = "watch"
+    only_reads = True
     local: bool = False  # leave other machines' agents out: two hosts may watch each other
 
 
@@ -181,6 +175,7 @@ class Barrier(Request[Board]):
     """Answered once all that has reached the tracker is drawn. It refreshes nothing."""
 
     op = "barrier"
+    only_reads = True
 
 
 @dataclass(frozen=True)
@@ -229,17 +224,20 @@ class Attend(Request[Done]):
 @dataclass(frozen=True)
 class ListLog(Request[Log]):
     op = "log"
+    only_reads = True
     since: float = 0.0
 
 
 class Explain(AboutAgent[Explanation]):
     op = "explain"
+    only_reads = True
 
 
-class FindKeyReader(AboutAgent[KeyReader]):
-    """Which process, on which server, takes an agent's keys."""
+class Look(AboutAgent[Json]):
+    """Reads an agent's screen now. The answer is a `Sight`."""
 
-    op = "reader"
+    op = "look"
+    only_reads = True
 
 
 @dataclass(frozen=True)
@@ -247,6 +245,7 @@ class StatesSince(AboutAgent[States]):
     """Every state that an agent has lately been through. The board merges a burst of them."""
 
     op = "states_since"
+    only_reads = True
     since: float = 0.0
 
 
@@ -266,6 +265,7 @@ class Jump(FromClient[Done]):
 
 class Ping(Request[Health]):
     op = "ping"
+    only_reads = True
 
 
 @dataclass(frozen=True)
@@ -279,6 +279,7 @@ class SendTestAlert(Request[Routes]):
 @dataclass(frozen=True)
 class ListCutOff(Request[Waiting]):
     op = "cut_off"
+    only_reads = True
     socket: str = ""
     host: str = ""  # an earlier name of this machine, whose records become ours
 
@@ -307,6 +308,7 @@ class FindEntry(Request[FoundEntry]):
     """Of the record, whether its agent runs or was cut off."""
 
     op = "entry"
+    only_reads = True
     socket: str = ""
     key: str = ""
 
@@ -315,6 +317,7 @@ class ListRestarts(Request[Restarts]):
     """It is asked again and again, so it waits for no snapshot."""
 
     op = "restarts"
+    only_reads = True
 
 
 @dataclass(frozen=True)
@@ -339,6 +342,7 @@ class ListLookedAt(Request[Sessions]):
     """The names of the sessions that clients showed at this socket, the latest first."""
 
     op = "looked_at"
+    only_reads = True
     socket: str = ""
 
 
@@ -348,11 +352,13 @@ class Quit(Request[Farewell]):
     op = "quit"
 
 
-def encode(request: Request[Any], root: str = paths.ROOT) -> bytes:
+def encode(request: Request[Any], root: str = paths.ROOT, expires: float = 0.0) -> bytes:
     # An older tracker takes a member that is there for one that is meant, even if it is empty.
     defaults = asdict(type(request)())
     given = {name: value for name, value in asdict(request).items() if value != defaults[name]}
-    return json.dumps({**given, "op": request.op, "root": root}).encode() + b"\n"
+    return (
+        json.dumps({**given, "op": request.op, "root": root, "expires": expires}).encode() + b"\n"
+    )
 
 
 def decode(message: Json, kinds: Sequence[type[Request[Any]]]) -> Request[Any]:

@@ -140,7 +140,8 @@ SPEC = Spec(
     ),
     hooks=(
         Hooks("SessionStart SessionEnd UserPromptSubmit Stop StopFailure Notification"),
-        Hooks("PermissionRequest Elicitation ElicitationResult"),
+        Hooks("PermissionRequest", waits=True),
+        Hooks("Elicitation ElicitationResult"),
         Hooks("SubagentStart SubagentStop PreCompact PostCompact"),
         # Claude pays for starting each hook, async or not, so an ordinary tool call has none.
         Hooks(
@@ -162,11 +163,14 @@ SPEC = Spec(
         b'"tool_use"',
         b'"tool_result"',
         b'"call-started"',
+        b'"hook_permission_decision"',
         b'"local_command"',
         b'"promptSource"',
         b"teammate",
     ),
     screen=claude_screen.RULES,
+    layout=claude_screen.LAYOUT,
+    controls=claude_screen.CONTROLS,
     status_files="{folder}/sessions",
     domain_member="pidDomain",
     config_variables=("CLAUDE_CONFIG_DIR",),

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import re
+
+from claude_status.agents.claude_asks import ask_of
 from claude_status.agents.claude_turn import (
     DIALOG_TOOLS,
     SUBAGENT,
@@ -19,6 +22,7 @@ from claude_status.core import events as ev
 from claude_status.core.reasons import Reason
 
 _NOTICES = {"permission_prompt": Reason.PERMISSION, "elicitation_dialog": Reason.QUESTION}
+_PASTE_TAG = re.compile(r'</?pasted_content id="\w+">')
 _TURN_HOOKS = ("UserPromptSubmit", "Stop", "StopFailure", "Interrupt", "PreCompact", "PostCompact")
 _SESSION_HOOKS = ("SessionStart", "SessionEnd")
 
@@ -48,11 +52,13 @@ def read(turn: Turn, event: str, payload: Json) -> Events:
 def _dialogs(turn: Turn, event: str, payload: Json, owner: str) -> Events:
     tool, server = text(payload, "tool_name"), "mcp:" + text(payload, "mcp_server_name")
     notice, message = text(payload, "notification_type"), text(payload, "message")
-    key = call_key(tool, payload.get("tool_input"))
+    key = call_key(tool, payload.get("tool_input"), turn.cwd)
     if event == "PermissionRequest":
         detail = describe_tool(tool, payload.get("tool_input"))
         reason = DIALOG_TOOLS.get(tool, Reason.PERMISSION)
         yield from _open(turn, ev.DialogOpened(key, reason, detail, owner))
+        ask = ask_of(payload)
+        turn.note_ask(key, owner, ask and ask._replace(is_subagents=bool(owner)))
     elif event == "Elicitation":
         yield from _open(turn, ev.DialogOpened(server, Reason.QUESTION, message, owner))
     elif event == "ElicitationResult":
@@ -116,6 +122,7 @@ def _main_agent(turn: Turn, event: str, payload: Json) -> Events:
 
 def _prompt(turn: Turn, payload: Json) -> Events:
     prompt, prompt_id = text(payload, "prompt"), text(payload, "prompt_id")
+    turn.confirm_prompt(_PASTE_TAG.sub("", prompt))
     # A finished background task is also a prompt, and can come while a dialog is open.
     is_typed = not prompt.startswith("<task-notification>")
     # A queued prompt carries the id of the turn or compaction that it waits behind.

@@ -15,6 +15,8 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from claude_status.core.controls import LOSES_TABS, Controls, Unfit
+from claude_status.screen.layout import Layout, MenuStyle
 from claude_status.screen.parts import lines_until
 from claude_status.screen.rules import ScreenRule, Sign
 
@@ -37,9 +39,9 @@ _PLAN_FILE = r"ctrl\+g to edit in [^·]{1,40}· \S+(?:\n\S+){0,3}?(?<=\.md|m\nd)
 _SPINNER = r"^[·✢✳✶✻✽*] "
 _TIPS = r".*\n(?:(?![●⏺✻∷]\s|─{8}).*\n|●.*/effort\n){0,16}?"
 _TIPS_ONLY = r".*\n(?:(?![●⏺✻∷❯]\s|─{8}).*\n|●.*/effort\n){0,16}?"  # no prompt has followed
-_BOX = r"^─{8}.*\n[❯!].*\n(?:(?!─{8}).*\n){0,30}─{8,}\n"
+_BOX = r"^(?:─{8}.*\n[❯!]|─+ ↑ \d+ more ─).*\n(?:(?!─{8}).*\n){0,30}─{8,}\n"
 _EMPTY_BOX = r"^─{8}.*\n❯\n─{8,}\n"
-_STATUS_LINE = r"(?:(?!─{8}.*\n❯).*\n){0,8}?"  # with no other box in it
+_STATUS_LINE = r"(?:(?!─{8}.*\n❯).*\n){0,24}?"  # with no other box in it
 _MODE = r"(?:-- \w+ -- )?(?:[⏸⏵]+ [\w'’]+(?: \w+)? on\b|(?=\? for shortcuts|esc to interrupt))"
 # Anything but the prompt of a shell or pager, or the words with which Claude exits.
 _NOT_CLAUDES = r"[:~^]|Resume this|.*(?:[$#>❯]|(?<!\d)%|\(END\))(?:\s|\Z)"
@@ -164,6 +166,42 @@ RULES = (
     ),
     TYPING,
     ScreenRule("menu", Sign.OWN_MENU, _KEYS, identifies=False),
+)
+
+_BORDER = r"─+(?: [↑↓] \d+ more )?─{8}.*"
+LAYOUT = Layout(
+    # A long draft scrolls its mark away, and a low pane loses the foot of the box.
+    box=(
+        rf"^(?:{_BORDER}\n(?:❯\xa0|❯$|(?=![\xa0\n]))|─+ ↑ \d+ more ─.*\n)"
+        rf"(?P<draft>.*(?:\n(?:  .*)?$)*?)(?:\n{_BORDER}(?:\n(?:  .*)?$){{0,40}})?\Z"
+    ),
+    menu=r"^▔{8}",
+    inserting=r"^ *-- (?:INSERT|VISUAL(?: LINE)?) --",
+    holds_dialogs=True,
+    top=r"^─{8}.*\n(?! *(?:❯ )?\d\. Chat about| *Would you like to pro)|^ *Here is Claude.s plan",
+    cut=r"^ *[↑↓] \d+ more lines?$|… \+\d+ lines",
+    command=r"(?s)(?:^╌{8,}\n|\A(?!─))([^╌]*)^╌{8,}\n(?:[^╌]*\n)? Do you want to proceed",
+    menus=(MenuStyle.NUMBERED, MenuStyle.POINTED),
+    pointers="❯",
+    field=r"Type something(?: else|\.)?|Tell Claude what to change(?: shift\+tab .*)?",
+)
+CONTROLS = Controls(
+    clear=("C-c",),
+    submit=("Enter", "C-x Enter"),  # the chord works whatever Enter is bound to
+    knows_pastes=True,
+    paste_break=r"(?i)\.(?=(?:png|jpe?g|gif|webp)\b)",  # or it would take that line for an image
+    paste_size=700,
+    paste_lines=3,
+    paste_rows=10,
+    shielded=r"\s*!",
+    unfit=(
+        LOSES_TABS,
+        Unfit(r"\A\s*(?:exit|quit|:w?q!?)\Z", "it would take that for /exit"),
+        Unfit("[\u200b\u202a-\u202e\u2060-\u2069\ufeff]", "it would drop the invisible characters"),
+    ),
+    folded=r"\[Pasted text #\d+(?: \+\d+ lines?)?\]",
+    unknown_command=r"Unknown (?:command|skill): /?NAME\b",
+    confirms_prompts=True,
 )
 
 

@@ -6,8 +6,9 @@ import re
 
 from claude_status.agents.claude_turn import SETTLE, SUBAGENT, TEAMMATE, Turn, call_key
 from claude_status.agents.payloads import brief, dig, logged_at, objects, text
-from claude_status.agents.reader import Events, Json
+from claude_status.agents.reader import Events, Json, ask_key
 from claude_status.core import events as ev
+from claude_status.core.asks import Receipt
 
 _NO_COMPACTION = re.compile("^<local-command-stdout>(Compaction cancel|Not enough messages)")
 
@@ -27,6 +28,10 @@ def read(turn: Turn, entry: Json) -> Events:
     said = text(entry, "message", "content") or "".join(
         text(block, "text") for block in objects(entry, "message", "content")
     )
+    if entry.get("type") == "assistant" and said:
+        turn.said = said
+    elif dig(entry, "toolUseResult") is not None and not turn.calls:
+        turn.said = ""  # those words were about the calls that have now ended
     if entry.get("type") == "user" and said.startswith("[Request interrupted"):
         yield from _end_by_log(turn, ev.Interrupted())
     elif entry.get("isMeta") and said.startswith("Stop hook feedback"):
@@ -55,16 +60,28 @@ def read(turn: Turn, entry: Json) -> Events:
 def _calls_logged(turn: Turn, entry: Json, written_at: float) -> Events:
     blocks = objects(entry, "message", "content")
     for call in (block for block in blocks if block.get("type") == "tool_use"):
-        key = call_key(text(call, "name"), call.get("input"))
+        key = call_key(text(call, "name"), call.get("input"), turn.cwd)
         turn.calls = dict([*turn.calls.items(), (text(call, "id"), key)][-32:])
         if _is_news(turn, written_at):
             yield from turn.go_on()
+    _note_receipts(turn, entry, blocks)
     # 2.1.358 logs a call's start, and so its approval. 2.1.220 logs only its result.
     for id in (text(entry, "toolUseId"), *(text(block, "tool_use_id") for block in blocks)):
         if (key := turn.calls.pop(id, "")) and written_at >= turn.asked_at:
             yield from turn.call_goes_on(key, ev.MAIN)
     if dig(entry, "toolUseResult", "backgroundTaskId") and turn.facts.working:
         yield ev.TaskStarted("shell:")  # Stop lists it again, but Esc brings no Stop
+
+
+def _note_receipts(turn: Turn, entry: Json, blocks: list[Json]) -> None:
+    """Only a hook's decision that came first is logged, and for a Yes not until the tool ends."""
+    ids = [(Receipt.STARTED, text(entry, "toolUseId"))]
+    ids += [(Receipt.SETTLED, text(block, "tool_use_id")) for block in blocks]
+    if text(entry, "attachment", "type") == "hook_permission_decision":
+        ids.append((Receipt.DECIDED, text(entry, "attachment", "toolUseID")))
+    turn.receipts += [
+        (kind, ask_key(turn.calls[id], ev.MAIN)) for kind, id in ids if id in turn.calls
+    ]
 
 
 def _teammates_logged(turn: Turn, entry: Json, written_at: float) -> Events:

@@ -15,6 +15,7 @@ The end of a turn ends every phase. A new phase replaces the last, but SUMMARY n
 from __future__ import annotations
 
 import json
+import posixpath
 import zlib
 from dataclasses import dataclass, field
 from enum import Enum
@@ -129,12 +130,15 @@ class Turn(Reader):
         return is_stopping and self.status_at <= self.hook_at
 
 
-def call_key(tool: str, arguments: object) -> str:
+def call_key(tool: str, arguments: object, folder: str) -> str:
     """A request has no call id, so it is matched to its result by what it asks for."""
     if tool in DIALOG_TOOLS:  # the answer is merged into the input
         return tool
     # A hook has a file's whole path, where the transcript has what the model wrote.
-    target = text(arguments, "command") or text(arguments, "file_path").rpartition("/")[2]
+    file = text(arguments, "file_path")
+    target = text(arguments, "command") or (
+        file and posixpath.normpath(posixpath.join(folder, file))
+    )
     return f"{tool}:{digest_of(target or arguments)}"
 
 

@@ -16,7 +16,7 @@ import zlib
 from dataclasses import dataclass, field
 from typing import ClassVar
 
-from claude_status.agents import witness
+from claude_status.agents import asking, witness
 from claude_status.agents.payloads import (
     brief,
     describe_tool,
@@ -30,8 +30,10 @@ from claude_status.agents.reader import Events, Json
 from claude_status.agents.spec import Role
 from claude_status.agents.titles import ASKS, BUSY, RESTS, SILENT, SKEW, TitleReader
 from claude_status.core import events as ev
+from claude_status.core.asks import Ask, Part, Style
 from claude_status.core.machine import MAX_ITEMS
 from claude_status.core.reasons import Reason
+from claude_status.core.text import Excerpt
 from claude_status.screen.parts import SPINNER
 from claude_status.screen.rules import Match, Sign
 
@@ -41,6 +43,7 @@ LOG_MARKERS = (
     b'"task_complete"',
     b'"turn_aborted"',
     b'"Plan"',
+    b'"AgentMessage"',
     b'"thread_settings_applied"',
     b'"CommandExecution"',
     b'_call_output"',
@@ -51,6 +54,7 @@ _NO_NAME = re.compile(
 )
 _GOES_ON = re.compile(r"(?:(?!Output:).*\n){0,4}Process running with session ID (\d+)\n")
 _PATCHED = re.compile(r"(?m)^\*\*\* (?:Add|Update|Delete) File: (.+)")
+_ASKED = "asked:"
 _AGENT, _COMMAND = "subagent:", "command:"  # the kinds of task
 
 
@@ -125,6 +129,8 @@ class CodexReader(TitleReader):
         if tool == "apply_patch":
             detail = "Edit " + (", ".join(_PATCHED.findall(command)) or "files")
         key = _dialog_key(tool, command)
+        # Not under the dialog's key: the title can close that dialog before it has been shown.
+        self.note_ask(_ASKED + key, owner, _ask_of(tool, arguments, detail))
         self.requests = [*self.requests, [key, brief(detail), owner]][-MAX_ITEMS:]
         self.tool_returned, self.opened_at = False, self.now
         has_title = self.title_works or self.agent.role is Role.HOSTED
@@ -153,6 +159,7 @@ class CodexReader(TitleReader):
 
     def _forget_requests(self, owner: str) -> Events:
         self.requests = [request for request in self.requests if request[2] != owner]
+        self.forget_asks(None, owner)
         yield ev.DialogClosed(owner=owner)
 
     def _end_subagent(self, owner: str) -> Events:
@@ -170,6 +177,7 @@ class CodexReader(TitleReader):
             yield from self._start(ev.Working())
         elif event == "UserPromptSubmit":
             self.goal = False
+            self.confirm_prompt(text(payload, "prompt"))
             yield from self._start(ev.TurnStarted())
         elif event == "Stop":
             self.stopped, self.last_words = True, brief(text(payload, "last_assistant_message"))
@@ -200,6 +208,7 @@ class CodexReader(TitleReader):
         self.stopped, self.ended_at = False, self.now
         self.cancel("stop")
         self.requests = [request for request in self.requests if request[2] != ev.MAIN]
+        self.forget_asks(None, ev.MAIN)
         yield event
 
     def ending(self) -> Events:
@@ -212,6 +221,9 @@ class CodexReader(TitleReader):
             yield from self._end(ev.TurnEnded(self.last_words))
             if self.plan:
                 yield ev.DialogOpened("plan", Reason.PLAN, self.plan)
+                if isinstance(self.plan, Excerpt):  # after a restart we have only a part of it
+                    ask = Ask("Carry out the plan?", [Part(Style.PLAN, self.plan.whole)])
+                    self.note_ask("plan", ev.MAIN, ask)
         else:
             yield from self._end(ev.Interrupted())
 
@@ -231,6 +243,9 @@ class CodexReader(TitleReader):
             return
         elif kind == "item_completed" and text(entry, "payload", "item", "type") == "Plan":
             self.plan = brief(text(entry, "payload", "item", "text")) or "A plan"
+        elif kind == "item_completed" and text(entry, "payload", "item", "type") == "AgentMessage":
+            blocks = objects(entry, "payload", "item", "content")
+            self.said = "".join(text(block, "text") for block in blocks)
         elif kind == "turn_aborted":
             yield from self._end(ev.Interrupted())
         elif kind == "task_complete":
@@ -255,12 +270,14 @@ class CodexReader(TitleReader):
             self.last_command = _COMMAND + text(item, "process_id")
             yield ev.TaskEnded(self.last_command)
             if is_news and isinstance(words := item.get("command"), list) and words:
+                self.forget_asks(_ASKED + _dialog_key("Bash", words[-1]), owner)
                 yield ev.DialogClosed(_dialog_key("Bash", words[-1]), owner)
         elif text(entry, "payload", "type").endswith("_call_output"):
             found = _GOES_ON.match(text(entry, "payload", "output"))
             if found and not owner and _COMMAND + found[1] != self.last_command:
                 yield ev.TaskStarted(_COMMAND + found[1])
             self.tool_returned |= is_news
+            self.said = self.said if owner else ""
             if is_news and self.title_says == SILENT:
                 yield from self._forget_requests(owner)
 
@@ -348,6 +365,21 @@ def _modes(settings: Json) -> tuple[str, str]:
     if text(settings, "approval_policy") == "never":
         return sandbox, "never asks"
     return sandbox, "asks" if text(settings, "approvals_reviewer") in ("user", "") else "reviews"
+
+
+def _ask_of(tool: str, arguments: object, detail: str) -> Ask | None:
+    command = text(arguments, "command")
+    if not isinstance(arguments, dict):
+        return None
+    if tool == QUESTION_TOOL:
+        return Ask(questions=asking.questions(arguments))
+    if tool == "apply_patch":
+        file = next(iter(_PATCHED.findall(command)), "")
+        lines = command.removeprefix("*** Begin Patch\n").rstrip().removesuffix("\n*** End Patch")
+        return Ask(detail, [Part(Style.DIFF, lines)], file=file)
+    if tool == "Bash":
+        return Ask("Run a command", asking.command(command, text(arguments, "description")))
+    return Ask(f"Use {tool}", asking.members(arguments))
 
 
 def _dialog_key(tool: str, command: str) -> str:

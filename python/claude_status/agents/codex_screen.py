@@ -11,6 +11,8 @@ the user's status line
 
 from __future__ import annotations
 
+from claude_status.core.controls import Controls, FormKeys
+from claude_status.screen.layout import Layout, MenuStyle
 from claude_status.screen.parts import lines_until
 from claude_status.screen.rules import ScreenRule, Sign
 
@@ -22,9 +24,14 @@ _START_HEADINGS = r"Trust this folder\?|Hooks need review|Update available|Try n
 
 _REST_OF_ITEM = lines_until(r"[›•◦■]\s|─{8}", 8)
 _QUEUED = r"(?:• (?:Queued|Messages to be).*\n(?:(?!─{8}).*\n){0,12}?)?"
-_BOX = r"^─{8,}\n[›»].*\n(?:(?!─{8}).*\n){0,30}─{8,}\n"
+_BORDERED = r"^─{8,}\n[›»].*\n(?:(?!─{8}).*\n){0,30}─{8,}\n"
+# Once it knows the terminal's background, a shade takes the place of the borders.
+_BOX = rf"(?:{_BORDERED}|^[›»](?! \d+\. ).*\n(?:(?![›•◦■]\s|─{{8}}).*\n){{0,30}}?)"
 _FOOTER = r"(?:.*\n){0,2}?.*"
-_PROMPT = rf"{_BOX}{_FOOTER}(?:[^\n]·|for agents|for shortcuts|to queue|to interrupt).*\Z"
+_PROMPT = (
+    rf"{_BOX}(?!(?s:.*)esc (?:back|close)\Z){_FOOTER}"
+    r"(?:[^\n]·|for agents|for shortcuts|to queue|to interrupt).*\Z"
+)
 _ENDS_STATUS = _REST_OF_ITEM + _QUEUED + _PROMPT
 
 RULES = (
@@ -60,6 +67,11 @@ RULES = (
         rf"^(?:Question|Field) \d+/\d+.*\n(?P<detail>(?s:.{{1,400}}?)){_FIRST_CHOICE}{_BODY}"
         r"esc to (?:interrupt|cancel)\Z",
     ),
+    ScreenRule(
+        "notes",
+        Sign.QUESTION,
+        r"^Question \d+/\d+.*\n(?P<detail>.*)(?s:.{1,6000})to clear notes \| enter to submit.*\Z",
+    ),
     ScreenRule("retry", Sign.RETRYING, rf"^[•◦] (?P<detail>Reconnecting[^(\n]*){_ENDS_STATUS}"),
     ScreenRule("compaction", Sign.COMPACTING, rf"^[•◦] Compacting context{_ENDS_STATUS}"),
     # A narrow pane cuts the status short.
@@ -68,5 +80,38 @@ RULES = (
     ScreenRule("interrupt", Sign.INTERRUPTED, rf"^■ Conversation interr{_REST_OF_ITEM}{_PROMPT}"),
     ScreenRule("failure", Sign.FAILED, rf"^■ (?P<detail>.*){_REST_OF_ITEM}{_PROMPT}"),
     ScreenRule("at rest", Sign.AT_REST, _PROMPT),
-    ScreenRule("menu", Sign.OWN_MENU, rf"{_KEYS}|{_BOX}(?:.*\n){{0,12}}.*\Z", identifies=False),
+    ScreenRule(
+        "menu", Sign.OWN_MENU, rf"{_KEYS}|{_BORDERED}(?:.*\n){{0,12}}.*\Z", identifies=False
+    ),
+)
+
+LAYOUT = Layout(
+    # A long draft scrolls, but its first line on the screen always has the mark.
+    box=(
+        r"^(?:[›»](?: |$)|(?=! ))(?P<draft>.*(?:\n(?:  .*)?$)*)"
+        r"\n(?:─{8,})?(?:\n  .*){1,10}\Z"
+    ),
+    placeholder="Ask Codex to do anything",
+    has_cursor=True,
+    menu=r"esc\s+(?:back|close)\Z",
+    inserting=r"Vim: Insert\Z",
+    top=r"^ *(?:(?:Would you like|Do you want) to |Question \d+/|Field \d+/)|^• Proposed Plan",
+    cut=r"^ *\[… \d+ lines\].*|^ *Would you like to make the following",  # it shows no diff
+    command=r"(?s)^  \$ (.*)",
+    clocks=r" \(\d+ unanswered\)| · auto-resolves in .*",
+    menus=(MenuStyle.NUMBERED,),
+    pointers="›>",
+)
+CONTROLS = Controls(
+    clear=("C-c",),
+    knows_pastes=True,
+    paste_break=r"(?i)\A[^\n]*\.(?=(?:png|jpe?g|gif|webp)\W*\Z)",  # or it would attach an image
+    shielded=r"\s*!",
+    unfit=(),
+    folded=r"\[Pasted Content \d+ chars\]",
+    unknown_command=r"Unrecognized command '/NAME'",
+    confirms_prompts=True,
+    opens_field=True,
+    takes_lines=True,
+    form=FormKeys(),
 )

@@ -11,7 +11,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from claude_status.agents import copilot_screen, witness
+from claude_status.agents import copilot_asks, copilot_screen, witness
 from claude_status.agents.hooks import Hooks
 from claude_status.agents.payloads import brief, dig, first_text, text, written_before
 from claude_status.agents.reader import Events, Json, Reader
@@ -181,6 +181,7 @@ class CopilotReader(Reader):
         if owner:
             return
         if event == "userPromptSubmitted":
+            self.confirm_prompt(text(payload, "prompt"))
             self.prompt_at, self.failures = self.now, 0
             self.last_words = self.last_words if self.between_turns else ""
             self.between_turns = self.task_complete = False
@@ -226,6 +227,7 @@ class CopilotReader(Reader):
         if event == "preToolUse" and tool in _DIALOG_TOOLS:
             reason = _DIALOG_TOOLS[tool]
             detail = first_text(payload.get("toolArgs"), "message", "question", "summary")
+            self.note_ask(reason.value, owner, copilot_asks.of_tool(tool, payload.get("toolArgs")))
         elif notice == "permission_prompt":
             reason, detail = Reason.PERMISSION, text(payload, "message")
         elif notice == "elicitation_dialog" and not self.facts.dialogs:
@@ -268,7 +270,12 @@ class CopilotReader(Reader):
             self.autopilot = text(entry, "data", "agentMode") == "autopilot"
         if written_before(entry, self.prompt_at):
             return
-        if kind in ("permission.completed", "human_response.recorded"):
+        request = text(entry, "data", "requestId")
+        if kind == "permission.requested" and request:
+            ask = copilot_asks.permission(dig(entry, "data", "permissionRequest"))
+            self.note_ask(request, ev.MAIN, ask and ask._replace(is_subagents=bool(subagent)))
+        elif kind in ("permission.completed", "human_response.recorded"):
+            self.forget_asks(request or "none", ev.MAIN)
             if not written_before(entry, self.opened_at):
                 yield ev.DialogClosed("permission" if kind == "permission.completed" else None)
         elif subagent:
@@ -290,7 +297,8 @@ class CopilotReader(Reader):
             yield ev.CompactionEnded()
         elif kind == "assistant.message":
             yield from self._answered()
-            self.last_words = brief(text(entry, "data", "content")) or self.last_words
+            self.said = text(entry, "data", "content")
+            self.last_words = brief(self.said) or self.last_words
             if self.facts.outcome.reason is Reason.FINISHED and not self.facts.seen:
                 yield ev.TurnEnded(self.last_words)  # the log is written after the hook has run
 
@@ -365,6 +373,7 @@ SPEC = Spec(
         b'"abort"',
         b'"session.error"',
         b'"session.compaction_complete"',
+        b'"permission.requested"',
         b'"permission.completed"',
         b'"human_response.recorded"',
         b'"assistant.message"',
@@ -374,6 +383,8 @@ SPEC = Spec(
         b"command started in",
     ),
     screen=copilot_screen.RULES,
+    layout=copilot_screen.LAYOUT,
+    controls=copilot_screen.CONTROLS,
     config_variables=("COPILOT_HOME",),
     folders=("{COPILOT_HOME}", "{HOME}/.copilot"),
     install=(HookFile("{folder}/hooks/claude-status.json", _ENTRY, head={"version": 1}),),

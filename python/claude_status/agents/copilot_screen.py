@@ -9,6 +9,8 @@
 
 from __future__ import annotations
 
+from claude_status.core.controls import LOSES_TABS, RUNS_IN_SHELL, Controls, FormKeys, Unfit
+from claude_status.screen.layout import Layout, MenuStyle
 from claude_status.screen.parts import lines_until
 from claude_status.screen.rules import ScreenRule, Sign
 
@@ -45,7 +47,8 @@ RULES = (
     ScreenRule(
         "question",
         Sign.QUESTION,
-        rf"^Copilot needs information\.\n(?P<detail>.*){_BODY}.*esc cancel\n─{{8,}}\Z",
+        rf"^Copilot needs information\.\n(?P<detail>.*){_BODY}"
+        rf".*esc cancel\n─{{8,}}(?:\n{_BOX[1:-2]})?\Z",
     ),
     ScreenRule(
         "retry", Sign.RETRYING, rf"^● (?P<detail>.*(?:\n[^●\n]*)?) Retrying{_REST_OF_ITEM}{_BUSY}"
@@ -60,4 +63,33 @@ RULES = (
     ScreenRule("failure", Sign.FAILED, rf"^✗ (?P<detail>.*){_REST_OF_ITEM}{_PROMPT}"),
     ScreenRule("at rest", Sign.AT_REST, _PROMPT),
     ScreenRule("menu", Sign.OWN_MENU, rf"esc to cancel(?:\n╰─+╯)?\Z|{_BOX}.*\Z", identifies=False),
+)
+
+LAYOUT = Layout(
+    box=(
+        r"^(?!─).*\n─{8,}\n(?:❯(?: |$)|(?=[! ] ))(?P<draft>.*(?:\n(?:  .*)?$)*?)"
+        r"\n─{8,}(?:\n(?!─{8}).*){1,14}\Z"
+    ),
+    top=r"^╭─+╮$|^ Copilot needs information",
+    cut=r"\b\d+ (?:more )?lines? (?:hidden|more)\b|\.\.\. \(?\d+ more",
+    command=r"(?s)(?:^│ ╭─+╮ │\n|\A(?=[^╭]*\Z))(?:.*?\n)??((?:│ │[^\n]*\n)+)│ ╰─+╯ │",
+    menus=(MenuStyle.NUMBERED, MenuStyle.POINTED),
+    pointers="❯",
+    field=r"No, and tell Copilot what to do differently.*|Suggest changes|Other \(type your .*",
+)
+CONTROLS = Controls(
+    interrupt=("Escape", "Escape"),
+    clear=("C-c",),
+    knows_pastes=True,
+    # It would attach a file whose path is all of a paste.
+    paste_break=r"(?i)\A[^\n]*\.(?=(?:png|jpe?g|gif|webp|pdf)\W*\Z)",
+    unfit=(
+        RUNS_IN_SHELL,
+        LOSES_TABS,
+        Unfit(r"(?s)\A.{20000}", "it would give the model a file's name in place of so much text"),
+    ),
+    folded=r"\[Paste #\d+ - \d+ lines?\]",
+    unknown_command=r"Unknown command: /NAME\b",
+    confirms_prompts=True,
+    form=FormKeys(),
 )

@@ -10,7 +10,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from claude_status.agents import gemini_screen
+from claude_status.agents import asking, gemini_screen
 from claude_status.agents.checks import JsonSetting
 from claude_status.agents.hooks import Hooks
 from claude_status.agents.payloads import (
@@ -28,11 +28,13 @@ from claude_status.agents.resuming import GOOGLE, Mode, Resume
 from claude_status.agents.spec import Manual, Role, RoleRule, Spec
 from claude_status.agents.titles import ASKS, BUSY, RESTS, SILENT, SKEW, TitleReader
 from claude_status.core import events as ev
+from claude_status.core.asks import Ask, Option
 from claude_status.core.reasons import Reason
 from claude_status.screen.rules import Match, Sign
 
 _SIGNS = {"◇": RESTS, "✦": BUSY, "⏲": BUSY, "✋": ASKS}
 _DIALOGS = {"ask_user": Reason.QUESTION, "exit_plan_mode": Reason.PLAN}
+_ATTACHED = "\n--- Content from referenced files ---"
 _NO_TEXT = "[no response text]"
 _MOVED = r"Command moved to background \(PID: (\d{1,9})\)"
 _SLOWEST_DRAWING = 6.0  # on a busy machine, a dialog and its title follow their hook by seconds
@@ -130,6 +132,7 @@ class GeminiReader(TitleReader):
                 self.context_is_full, self.title = False, ""
                 yield ev.Reset()
         elif event == "BeforeAgent":
+            self.confirm_prompt(text(payload, "prompt").partition(_ATTACHED)[0])
             self.awaits_log = self.replied = False
             yield from self.begin(ev.TurnStarted())
             yield ev.CompactionEnded()
@@ -149,6 +152,7 @@ class GeminiReader(TitleReader):
             detail = self.question if reason is Reason.QUESTION else _wish(payload.get("details"))
             yield ev.Recovered()
             yield from self.open(ev.DialogOpened("tool", reason, detail))
+            self.note_ask("call", ev.MAIN, _ask_of(payload.get("details")))
             self.after(_SLOWEST_DRAWING, "answered")
 
     def on_screen(self, screen: str) -> Events:
@@ -178,11 +182,12 @@ class GeminiReader(TitleReader):
             if self.facts.working:
                 yield ev.CompactionEnded()
         elif kind == "gemini" and "toolCalls" in entry:
+            self.said = content
             yield from self._tool_calls(objects(entry, "toolCalls"))
         elif kind == "gemini":
             tokens = dig(entry, "tokens", "input")
             self.context_is_full = isinstance(tokens, int) and tokens >= _COMPRESSES_AT
-            self.replied, self.last_words = True, brief(content)
+            self.replied, self.last_words, self.said = True, brief(content), content
             yield ev.Recovered()
             if self.awaits_log:
                 yield from self._stop()
@@ -203,6 +208,7 @@ class GeminiReader(TitleReader):
         for call in calls:
             if call.get("name") == "ask_user" and call.get("status") == "scheduled":
                 self.question = brief(describe_tool("ask_user", call.get("args")))
+                self.note_ask("form", ev.MAIN, _form_of(call.get("args")))
                 for dialog in self.facts.dialogs:  # its hook may have come first
                     if dialog.reason is Reason.QUESTION:
                         yield replace(dialog, detail=self.question)
@@ -211,8 +217,10 @@ class GeminiReader(TitleReader):
             if moved := re.match(_MOVED, text(call, "resultDisplay")):
                 yield ev.TaskStarted(moved[1])
         if all(call.get("status") in ("success", "error") for call in calls):
-            self.question = ""
+            self.question = self.said = ""
+            self.forget_asks("form", ev.MAIN)
             if not all(written_before(call, self.opened_at) for call in calls):
+                self.forget_asks("call", ev.MAIN)
                 yield ev.DialogClosed()
             self._expect_request()
 
@@ -238,6 +246,29 @@ class GeminiReader(TitleReader):
             yield self.start_compaction()
         else:
             yield from super().on_timer(name)
+
+
+def _ask_of(details: object) -> Ask | None:
+    """Of other kinds, the hook has less than the screen."""
+    kind, file = text(details, "type"), text(details, "filePath")
+    if kind == "exec" and text(details, "command"):
+        return Ask("Run a command", asking.command(text(details, "command")))
+    if kind == "edit" and text(details, "fileDiff"):
+        return Ask(f"Edit {file}", [asking.patch(text(details, "fileDiff"))], file=file)
+    if kind == "exit_plan_mode" and text(details, "planPath"):
+        return Ask("Carry out the plan?", plan_file=text(details, "planPath"))
+    return None
+
+
+def _form_of(arguments: object) -> Ask:
+    yes_or_no = [Option("Yes"), Option("No")]
+    pairs = zip(objects(arguments, "questions"), asking.questions(arguments))
+    return Ask(
+        questions=[
+            question._replace(options=yes_or_no) if asked.get("type") == "yesno" else question
+            for asked, question in pairs
+        ]
+    )
 
 
 def _wish(details: object) -> str:
@@ -274,6 +305,8 @@ SPEC = Spec(
     reads_title=True,
     log_markers=(b'"error"', b'"info"', b'"gemini"', b'"user"', b'"summary"'),
     screen=gemini_screen.RULES,
+    layout=gemini_screen.LAYOUT,
+    controls=gemini_screen.CONTROLS,
     config_variables=("GEMINI_CLI_HOME",),
     folders=("{GEMINI_CLI_HOME}/.gemini", "{HOME}/.gemini"),
     install=(SharedHooks(_SETTINGS, _ENTRY, comments=True),),

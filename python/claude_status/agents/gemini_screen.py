@@ -11,6 +11,8 @@ the footer
 
 from __future__ import annotations
 
+from claude_status.core.controls import Controls, FormKeys, Unfit
+from claude_status.screen.layout import Layout, MenuStyle
 from claude_status.screen.parts import SPINNER, footer, lines_until
 from claude_status.screen.rules import ScreenRule, Sign
 
@@ -56,6 +58,9 @@ RULES = (
     ),
     ScreenRule("question", Sign.QUESTION, rf"^Answer Questions\n(?P<detail>.+)${_REST_OF_BOX}"),
     ScreenRule(
+        "long question", Sign.QUESTION, rf"^Enter to (?:select|submit) · (?:←/→|Tab/){_REST_OF_BOX}"
+    ),
+    ScreenRule(
         "quota",
         Sign.QUESTION,
         rf"{_FIRST_CHOICE}(?:Keep trying|Switch to gemini){_REST_OF_BOX}",
@@ -75,4 +80,33 @@ RULES = (
     ScreenRule("interrupt", Sign.INTERRUPTED, rf"^\S Request cancelled\.{_LAST_MESSAGE}"),
     ScreenRule("at rest", Sign.AT_REST, _PROMPT),
     ScreenRule("menu", Sign.OWN_MENU, _BOX_END, identifies=False),
+)
+
+LAYOUT = Layout(
+    # An earlier prompt has the same look, but no line about the mode above it.
+    box=(
+        rf"^─{{8,}}\n *(?:\[\w+\] +)?{_MODE}.*\n(?: .*\n|\n){{0,4}}?(?:[▄─]{{8,}}\n)?"
+        r" (?:[>*](?: |$)|(?=! ))(?P<draft>.*(?:\n(?:   .*)?$)*?)"
+        r"(?:\n[▀─]{8,})?(?:\n ?\S.*(?:\n(?![─╭│]).*){0,14})?\Z"
+    ),
+    placeholder=r"(?:Type your message or @path/to/file|Press '(?:i|Esc)' for \w+ mode\.)",
+    inserting=r"^ *\[INSERT\] ",
+    top=r"^╭─+╮$",
+    cut=r"\.\.\. (?:first |last )?\d+ (?:lines? )?hidden.*",
+    command=r"(?s)^│ ╭─+╮ │\n(.*)^│ ╰─+╯ │\n│ Allow execution",
+    menus=(MenuStyle.NUMBERED,),
+    pointers="●",
+    field=r"Enter a custom value|Type your feedback\.\.\.",
+)
+CONTROLS = Controls(
+    clear=("C-c",),
+    knows_pastes=True,
+    # It would put an `@` before a path that is all of a paste.
+    paste_break=r"\A\s*[/~.](?=[^\n]*\Z)",
+    shielded=r"\s*!",
+    unfit=(Unfit(r"\A\s*(?:exit|quit)\Z", "it would take that for /quit"),),
+    folded=r"\[Pasted Text: \d+ \w+\]",
+    unknown_command=r"Unknown command: /NAME\b",
+    confirms_prompts=True,
+    form=FormKeys(toggle="Enter", extra_items=1, done="Done", review="Review your answers"),
 )

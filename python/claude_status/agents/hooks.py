@@ -35,6 +35,7 @@ class Hooks(NamedTuple):
     reply: str = ""  # what the agent expects a hook to print
     is_async: bool = False  # the agent does not wait for them, so they can arrive late
     is_detached: bool = False  # a short-lived process runs them, so only the session tells whose
+    waits: bool = False  # it stays beside the dialog, and prints the user's answer
     # For TableReader. A member of a member is written with a dot.
     means: str = ""  # one of MEANINGS
     detail: str = ""  # the member of the payload that says more

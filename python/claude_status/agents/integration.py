@@ -6,6 +6,8 @@ import shlex
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, Union
 
+WAIT = "--wait"  # the argument with which scripts/hook waits for an answer
+
 
 class InstallContext(NamedTuple):
     """The machine that is being set up."""
@@ -18,14 +20,15 @@ class InstallContext(NamedTuple):
         """The folder that a variable names, or else `default` under HOME."""
         return self.env.get(variable) or f"{self.env['HOME']}/{default}"
 
-    def command(self, agent: str, event: str, reply: str = "") -> str:
+    def command(self, agent: str, event: str, reply: str = "", waits: bool = False) -> str:
         """A hook command for sh, bash, zsh or fish that stays harmless once we are deleted.
 
         It holds no `$`, which Grok would expand. With `exec`, the hook's parent is the agent.
         """
         hook = shlex.quote(self.hook)
         answer = f"echo {shlex.quote(reply)}; " if reply else ""
-        return f"{answer}test -x {hook} && exec {hook} {agent} {event}; cat >/dev/null; exit 0"
+        words = f"{agent} {event} {WAIT}" if waits else f"{agent} {event}"
+        return f"{answer}test -x {hook} && exec {hook} {words}; cat >/dev/null; exit 0"
 
 
 class OwnFile(NamedTuple):

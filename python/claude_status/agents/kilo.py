@@ -43,6 +43,8 @@ SPEC = Spec(
     reads_title=True,
     # Behind ssh nothing on its screen tells it from OpenCode, so it is listed as that.
     screen=tuple(rule._replace(identifies=False) for rule in opencode_screen.RULES),
+    layout=opencode_screen.LAYOUT,
+    controls=opencode_screen.CONTROLS,
     name_in_title=r"(?:\W )?Kilo CLI(?: \| (.+))?",
     config_variables=("KILO_CONFIG_DIR", "KILO_CONFIG", "XDG_CONFIG_HOME", "XDG_DATA_HOME"),
     folders=("{KILO_CONFIG_DIR}", "{XDG_CONFIG_HOME}/kilo", "{HOME}/.config/kilo"),

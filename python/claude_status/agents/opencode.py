@@ -9,13 +9,14 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from claude_status.agents import opencode_screen
+from claude_status.agents import opencode_asks, opencode_screen
 from claude_status.agents.payloads import brief, objects, text
-from claude_status.agents.reader import TASK_TIMER, Events, Json, Reader
+from claude_status.agents.reader import TASK_TIMER, Events, Json, Reader, ask_key
 from claude_status.agents.recipes import Shim
 from claude_status.agents.resuming import ANY_PROVIDER, Mode, Resume
 from claude_status.agents.spec import Manual, Role, RoleRule, Spec
 from claude_status.core import events as ev
+from claude_status.core.asks import Receipt
 from claude_status.core.reasons import Reason
 
 _ABORTED = "MessageAbortedError"
@@ -89,6 +90,12 @@ class OpenCodeReader(Reader):
             yield from self._shown(session, payload)
         elif event in ("permission.asked", "question.asked"):
             yield _dialog(event, payload)
+            read = opencode_asks.form if event == "question.asked" else opencode_asks.permission
+            self.note_ask(text(payload, "id"), session, read(payload))
+            self.said = text(payload, "said")
+        elif event == "reply.posted":
+            receipt = Receipt.DECIDED if payload.get("taken") else Receipt.SETTLED
+            self.receipts.append((receipt, ask_key(text(payload, "id"), session)))
         elif event in ("permission.replied", "question.replied", "question.rejected"):
             yield ev.DialogClosed(text(payload, "id") or None, session or None)
             if session == self.session_id:
@@ -192,6 +199,8 @@ SPEC = Spec(
     session_member="root",
     reads_title=True,
     screen=opencode_screen.RULES,
+    layout=opencode_screen.LAYOUT,
+    controls=opencode_screen.CONTROLS,
     name_in_title=r"OpenCode|OC \| (.+)",
     config_variables=("OPENCODE_CONFIG_DIR", "OPENCODE_CONFIG", "XDG_CONFIG_HOME", "XDG_DATA_HOME"),
     folders=("{OPENCODE_CONFIG_DIR}", "{XDG_CONFIG_HOME}/opencode", "{HOME}/.config/opencode"),

@@ -12,6 +12,8 @@ line run into each other.
 
 from __future__ import annotations
 
+from claude_status.core.controls import Controls, Unfit
+from claude_status.screen.layout import Layout, MenuStyle
 from claude_status.screen.parts import SPINNER, footer, lines_until
 from claude_status.screen.rules import ScreenRule, Sign
 
@@ -77,4 +79,28 @@ RULES = (
     ),
     ScreenRule("at rest", Sign.AT_REST, _AT_REST),
     ScreenRule("subagent", Sign.OWN_MENU, rf"Parent \S+ Prev \S+ Next{footer(2)}"),
+)
+
+LAYOUT = Layout(
+    # The bar has a blank line above the draft, and another and the model below it.
+    box=(
+        r"(?:\A|^(?! *┃).*\n) *┃.*\n(?P<draft> *┃.*(?:\n *┃.*)*?)\n *┃.*\n *┃.*\n"
+        r"(?P<edge> *╹▀{8,}).*(?:\n(?! *╹).*){0,40}\Z"
+    ),
+    placeholder=r"Ask anything(?:…|\.\.\.) .*",
+    has_cursor=True,
+    menu=r"^ {4,}[A-Z][\w ]+ {4,}esc(?: |$)",  # the heading of a menu that lies over the box
+    top=r"^(?! *┃).*\n(?= *┃)",
+    cut=r"^ *┃.*[▀▄█] *$",  # a scroll bar
+    menus=(MenuStyle.BUTTONS, MenuStyle.KEYED),
+    field="Type your own answer",
+)
+CONTROLS = Controls(
+    interrupt=("Escape", "Escape"),
+    clear=("C-c",),
+    knows_pastes=True,
+    # It would attach a file whose path is all of a paste.
+    paste_break=r"(?i)\A[^\n]*\.(?=(?:png|jpe?g|gif|webp|svg|pdf)\W*\Z)",
+    unfit=(Unfit(r"\A\s*(?:exit|quit|:q)\Z", "it would take that for /exit"),),
+    folded=r"\[Pasted ~\d+ lines?\]",
 )

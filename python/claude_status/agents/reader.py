@@ -18,7 +18,9 @@ from claude_status.agents import witness
 from claude_status.agents.payloads import Json as Json
 from claude_status.agents.payloads import text
 from claude_status.core import events as ev
-from claude_status.core.machine import Facts
+from claude_status.core import typed_json
+from claude_status.core.asks import Ask, Receipt, prompt_digest
+from claude_status.core.machine import MAX_ITEMS, Facts
 from claude_status.screen.rules import Match
 
 if TYPE_CHECKING:
@@ -34,6 +36,10 @@ _LONGEST_COMPACTION = 300.0
 _SHORTEST_RETRY = 0.4
 
 
+def ask_key(key: str, owner: str) -> str:
+    return f"{owner}/{key}"
+
+
 class Context(Protocol):
     """What a reader may know. The tracker's agent is its context."""
 
@@ -46,6 +52,7 @@ class Context(Protocol):
     has_hooks: bool  # a hook has been heard
     has_log: bool  # the log has been found
     timers: dict[str, float]  # when each is due
+    waiter: int  # the pid of the hook in hand, if it waits for an answer
 
 
 @dataclass
@@ -62,9 +69,13 @@ class Reader:
     told_flags: list[list[str]] | None = None  # the kept and the missing, if it hides its flags
     title_rule: str = ""  # the one of the spec's that matches now
     last_turn: int | None = None  # a checksum of the last `turn` that a screen rule found
+    asks: dict[str, Json] = field(default_factory=dict)  # each an Ask, by its key
 
     def __post_init__(self, context: Context) -> None:
         self.agent = context
+        # These two are never stored.
+        self.said = ""  # the last words of the turn that runs
+        self.receipts: list[tuple[Receipt, str]] = []  # until the tracker takes them
 
     @property
     def spec(self) -> Spec:
@@ -178,6 +189,23 @@ class Reader:
         if all(names):
             self.modes = [name[:40] for name in names]
             self.first_modes = self.first_modes or self.modes
+
+    def note_ask(self, key: str, owner: str, ask: Ask | None) -> None:
+        """Keeps it until the dialog of that key and owner closes, or the agent is at rest."""
+        self.forget_asks(key, owner)
+        if ask:
+            ask = ask._replace(key=ask_key(key, owner), asked_at=self.now)
+            self.asks[ask.key] = typed_json.dump(ask._replace(waiter=self.agent.waiter))
+            self.asks = dict([*self.asks.items()][-MAX_ITEMS:])
+
+    def forget_asks(self, key: str | None, owner: str) -> None:
+        """With no key, all of that owner's."""
+        for each in [*self.asks]:
+            if each == ask_key(key, owner) if key else each.startswith(ask_key("", owner)):
+                del self.asks[each]
+
+    def confirm_prompt(self, prompt: str) -> None:
+        self.receipts.append((Receipt.PROMPT, prompt_digest(prompt)))
 
     # Rules that hold for every agent
 

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from claude_status.agents.spec import Spec
 
 _SHIMS = os.path.join(os.path.dirname(__file__), "shims")
+_LONGEST_WAIT = 14 * 24 * 3600  # seconds. The hook itself ends with its dialog
 _HANDLER = {"type": "object", "properties": {"command": {"type": "string"}}}
 _GROUP = {"type": "object", "properties": {"hooks": {"type": "array", "items": _HANDLER}}}
 _EVENTS = {"type": "object", "patternProperties": {"^[A-Z]": {"type": "array", "items": _GROUP}}}
@@ -86,9 +87,11 @@ def edit_for(
 
     entries = {}
     for event, hooks in spec.hook_by_event.items():
-        command = context.command(spec.name, event, hooks.reply)
+        command = context.command(spec.name, event, hooks.reply, hooks.waits)
         options = {"matcher": hooks.matcher, "async": hooks.is_async}
         entries[event] = _fill_json(recipe.entry, {"event": event, "command": command, **options})
+        if hooks.waits:
+            entries[event]["hooks"][0]["timeout"] = _LONGEST_WAIT
     by_event = {event: [entry] for event, entry in entries.items()}
 
     if isinstance(recipe, SharedHooks):

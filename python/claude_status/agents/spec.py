@@ -23,6 +23,8 @@ from claude_status.agents.reader import Environment, Json, Reader
 from claude_status.agents.recipes import Recipe, edit_for, fill
 from claude_status.agents.resuming import Resume
 from claude_status.agents.table_reader import TableReader
+from claude_status.core.controls import Controls
+from claude_status.screen.layout import Layout
 from claude_status.screen.rules import ScreenRule
 
 _INTERPRETERS = ("node", "bun", "python", "deno")
@@ -108,6 +110,8 @@ class Spec:
     name_in_title: str = ""
     log_markers: tuple[bytes, ...] = ()  # if any, other log lines are not parsed
     screen: tuple[ScreenRule, ...] = ()
+    layout: Layout = field(default_factory=Layout)
+    controls: Controls = field(default_factory=Controls)
     domain_member: str = ""  # of a status file: the machine and namespace that its pid is from
     status_files: str = ""  # a template for `status_folder`
 

@@ -3,3 +3,7 @@
 
 class UserError(Exception):
     """Its message names the cause and, where there is one, the fix."""
+
+
+class AgentExited(UserError):
+    """For a caller whose own action may be what ended the agent."""

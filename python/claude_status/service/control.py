@@ -5,11 +5,12 @@ from __future__ import annotations
 import json
 import os
 import socket
+import time
 from collections.abc import Callable
 from contextlib import suppress
 
 from claude_status.core.errors import UserError
-from claude_status.protocol import Json
+from claude_status.protocol import ASK_AGAIN, Json
 from claude_status.system.loop import Loop
 
 MAX_REQUEST = 1 << 20
@@ -24,7 +25,7 @@ class Connection:
         self._received = b""
         self._sending = b""
         self._next = b""  # a slow watcher gets only the newest board
-        self._answered = False
+        self._answered = self._has_begun = False
         peer.setblocking(False)
         control.loop.watch(peer.fileno(), self._ready)
 
@@ -34,6 +35,19 @@ class Connection:
             self._answered = True
             self._next = json.dumps(answer).encode() + b"\n"
             self._write()
+
+    def begin(self) -> None:
+        """The caller has told its user of a failure by now, so nothing may happen any more."""
+        expires = self.message.get("expires")
+        if self not in self.control.connections or (expires and time.time() > expires):
+            raise UserError("the tracker was too slow; run `claude-status doctor`")
+        self._has_begun = True
+
+    def dismiss(self) -> None:
+        """The tracker is leaving. A request that it has not begun can go to the next one."""
+        if not self._has_begun:
+            self.send(ASK_AGAIN)
+        self.close()
 
     def attempt(self, action: Callable[[], object]) -> None:
         """Run a step of the request, and make any failure the answer."""
@@ -101,14 +115,18 @@ class Control:
         loop.watch(self._listener.fileno(), self._accept)
 
     def close(self) -> None:
+        while self._accept():
+            pass  # those who wait in the queue must also hear that nothing was done
         self._listener.close()
         for connection in list(self.connections):
-            connection.close()
+            connection.dismiss()
 
-    def _accept(self) -> None:
+    def _accept(self) -> bool:
         with suppress(BlockingIOError, ConnectionError):
             peer, _ = self._listener.accept()
             connection = Connection(self, peer)
             self.connections.append(connection)
             if len(self.connections) > MAX_CONNECTIONS:
                 connection.send({"error": f"more than {MAX_CONNECTIONS} commands are connected"})
+            return True
+        return False

@@ -8,9 +8,8 @@ from functools import partial
 from typing import Any, cast
 
 from claude_status import protocol
-from claude_status.agents.spec import Role
 from claude_status.core import events as ev
-from claude_status.core import history
+from claude_status.core import history, typed_json
 from claude_status.core.board import EVERY_AGENT, Row
 from claude_status.core.errors import UserError
 from claude_status.core.reasons import Reason
@@ -26,6 +25,7 @@ from claude_status.system import paths
 from claude_status.system.loop import Callback
 from claude_status.system.version import version_text
 from claude_status.tmux.server import Server
+from claude_status.tracker import sights
 from claude_status.tracker.agent import Agent
 from claude_status.tracker.sources import Sources
 from claude_status.tracker.tracker import MAX_AGENTS
@@ -47,7 +47,7 @@ class Requests:
             protocol.ListBoard: self._list,
             protocol.WatchBoard: self._watch,
             protocol.Barrier: self._barrier,
-            protocol.FindKeyReader: self._key_reader,
+            protocol.Look: self._look,
             protocol.SendTestAlert: self._test_alert,
             protocol.Quit: self._quit,
             protocol.SetState: with_tmux(self._set),
@@ -101,6 +101,7 @@ class Requests:
                 tracker.loop.gather(steps, partial(connection.attempt, run), _PATIENCE)
 
             def run() -> None:
+                connection.begin()
                 answer = handle(request)
                 tracker.save()
                 self.features.badges.flush()
@@ -204,6 +205,7 @@ class Requests:
         return {}
 
     def _attend(self, request: protocol.Attend, connection: Connection) -> None:
+        connection.begin()
         self.features.silence.attend(request.id, request.seconds)
         connection.send(Done())
 
@@ -219,32 +221,24 @@ class Requests:
         states = self.features.recent_states.since(request.id, request.since)
         return {"states": [str(state) for state in states]}
 
-    def _key_reader(self, request: protocol.FindKeyReader, connection: Connection) -> None:
-        """It is asked before each key, so it waits for no snapshot."""
+    def _look(self, request: protocol.Look, connection: Connection) -> None:
+        """It is asked before and after each key, so it waits for no snapshot."""
 
-        def answer() -> None:
-            row = self._row(request.id, missing="the agent has exited")
-            if row.reason is Reason.DIED:
-                raise UserError("the agent has exited")
-            if row.host or not row.pane:
-                raise UserError(f"it runs on {row.host}" if row.host else "it runs outside tmux")
-            agent = self.tracker.agents[row.id]
-            message, asked = agent.message, agent.request
-            if agent.role is Role.HOSTED:
-                agent = self.tracker.viewer_of(agent.id) or agent
-            reader = protocol.KeyReader(
-                row=row._asdict(),
-                server_pid=self.tracker.servers[agent.server].tmux.pid,
-                pid=agent.pid,
-                started=agent.started,
-                headless=agent.role is Role.HEADLESS,
-                relayed=agent.role is Role.RELAYED,
-                message=message,
-                request=asked,
-            )
-            connection.send(reader)
+        def send(sight: Callable[[], object]) -> None:
+            connection.attempt(lambda: connection.send(typed_json.dump(sight())))
 
-        self._caught_up(connection, answer)
+        def take() -> None:
+            sights.take(self.sources, request.id or self._agents(request)[0].id, send)
+
+        def is_alive(agent: Agent) -> bool:
+            return self.tracker.processes.is_alive(agent.pid, agent.started)
+
+        server = None if request.id else self._server(request)
+        if server is None or any(map(is_alive, self.tracker.agents_in(server, request.pane))):
+            take()
+        else:  # its agent may be new
+            refresh = partial(server.refresh, partial(connection.attempt, take))
+            self._caught_up(connection, refresh)
 
     # Moving about
 
@@ -319,6 +313,7 @@ class Requests:
 
     def _test_alert(self, request: protocol.SendTestAlert, connection: Connection) -> None:
         def send() -> None:
+            connection.begin()
             self.features.notifier.send_test(
                 self._server(request) if request.tmux else None,
                 request.pid,
@@ -328,6 +323,7 @@ class Requests:
         self._caught_up(connection, send)
 
     def _quit(self, request: protocol.Quit, connection: Connection) -> None:
+        connection.begin()
         servers = [server.tmux.variable for server in self.tracker.servers.values()]
         connection.send(protocol.Farewell(servers=servers))
         self._leave()

@@ -4,8 +4,8 @@ tmux can only put bytes in a terminal's queue, and whoever reads next gets them.
 three steps. We check that the process reads that terminal. tmux checks the pane once more, in the
 same call that types. Then we watch the queue, and take back what the process does not read.
 
-So an agent never has one key waiting behind another. If it dies in the very moment that one
-arrives, that one may reach its shell, but no Enter can follow it.
+So an agent never has one key waiting behind another. If it dies in the very moment that a key or
+a piece of text arrives, that one may reach its shell, but nothing can follow it.
 """
 
 from __future__ import annotations
@@ -13,6 +13,7 @@ from __future__ import annotations
 import os
 import re
 import select
+import subprocess
 import termios
 import time
 from collections.abc import Iterator
@@ -22,31 +23,38 @@ from typing import NamedTuple
 
 from claude_status.core.errors import UserError
 from claude_status.system.processes import Process, processes
-from claude_status.tmux.gateway import Command, Tmux, record_format, records, script
+from claude_status.tmux.gateway import DEADLINE, Command, Tmux, record_format, records, script
 from claude_status.tmux.language import equal
 
-MAX_TEXT = 8000  # bytes; one tmux call holds little more
-_PATIENCE = 0.5  # seconds that a key may stay unread
+_READ_TIME = 1.5  # seconds that a key may stay unread
+_BUSY_READ_TIME = 10.0  # the same for the rest of a text, whose start it is still drawing
+_CHUNK = re.compile(r"(?:\x1b\[\d+~|.){1,4000}", re.DOTALL)  # never half of a paste's bracket
 SHELL_PATIENCE = 10.0  # after a reboot, a prompt that asks git can be slow
 # Programs that run the pane's shell on a second terminal, and pass every key on to it. The first
 # four are Kiro CLI and its earlier names, whose process is called, say, `zsh (kiro-cli-term)`.
 _RELAY = re.compile(r"\((kiro-cli-term|qterm|cwterm|figterm)\)|^(\S*/)?script( |$)")
 _RELAY_TIME = 0.03  # seconds that a key may spend between the two terminals
-_CONTROL = re.compile(r"[\0-\x08\x0b-\x1f\x7f-\x9f]")  # all but tab and newline
-# A format that says why tmux would not hand keys to the pane's program alone; else it is empty.
-_OBSTACLE = (
-    "#{?pane_dead,has ended,"
-    "#{?pane_in_mode,is in copy mode or shows a tmux menu,"
-    "#{?pane_synchronized,is synchronized,"
-    "#{?pane_input_off,has its input turned off,}}}}"
+CONTROL = re.compile(r"[\0-\x08\x0b-\x1f\x7f-\x9f]")  # all but tab and newline
+# Formats that say why tmux would not hand input to the pane's program alone; else they are empty.
+_CLOSED = "#{?pane_dead,has ended,#{?pane_input_off,has its input turned off,}}"
+_DIVERTED = (  # these take keys, but a buffer goes past them
+    "#{?pane_in_mode,is in copy mode or shows a tmux menu,#{?pane_synchronized,is synchronized,}}"
 )
+_BYTES = {"Enter": "\r", "Escape": "\x1b", "Tab": "\t", "Space": " ", "BSpace": "\x7f"}
+_BYTES |= {"Up": "\x1b[A", "Down": "\x1b[B", "Right": "\x1b[C", "Left": "\x1b[D"}
+
+
+class PartlyTyped(UserError):
+    """The process may have read some of it."""
 
 
 class _PaneState(NamedTuple):
     pid: str
     tty: str
     program: str
-    obstacle: str
+    closed: str
+    diverted: str
+    escapes_buffers: bool  # tmux 3.7 spells out control characters, unless it is told not to
 
 
 class Keyboard:
@@ -63,65 +71,88 @@ class Keyboard:
             raise UserError("its tmux server is not known")
         self._tmux, self._pane, self._pid, self._started = tmux, pane, pid, started
         self._is_shell = is_shell
+        self._state: _PaneState | None = None
 
     def check(self) -> None:
-        """Refuse now what a key would be refused for."""
-        self._terminals(self._read_pane())
+        """Refuse now what `press` would be refused for."""
+        self._terminals(self._read_pane(), as_keys=True)
 
     def press(self, key: str) -> None:
         """One key, by tmux's name for it."""
-        self._send(["send-keys", "-t", self._pane, key])
-
-    def type(self, character: str) -> None:
-        self._send_text(_plain(character), [])
+        self._send(self._read_pane(), ["send-keys", "-t", self._pane, key], as_keys=True)
 
     def paste(self, text: str) -> None:
         """In a paste's brackets, if the program has asked for them."""
-        text = _plain(text)
-        if "\n" in text[1:]:
-            # A shell would run these lines, so one character first proves that they are read.
-            self._send_text(text[0], ["-p"])
-            text = text[1:]
-        self._send_text(text, ["-p"])
+        if CONTROL.search(text):  # it could end the paste early
+            raise UserError("the text holds a control character")
+        self._send_buffer(self._read_pane(), text, ["-p"], as_keys=True)
 
-    def _send_text(self, text: str, flags: list[str]) -> None:
-        """Through a buffer, so that tmux never parses the text."""
+    def write(self, data: str) -> None:
+        """Just these characters. A pane in copy mode stays there, and its program gets them."""
+        pane = self._state or self._read_pane()
+        flags = ["-r", "-S"] if pane.escapes_buffers else ["-r"]
+        for index, chunk in enumerate(_CHUNK.findall(data)):
+            try:
+                self._send_buffer(pane, chunk, flags, is_rest=bool(index))
+            except UserError as error:
+                raise (PartlyTyped(error) if index else error) from None
+
+    def leave_copy_mode(self) -> None:
+        self._tmux.run(["send-keys", "-X", "-t", self._pane, "cancel"], check=False)
+
+    def _send_buffer(self, pane: _PaneState, text: str, flags: list[str], **how: bool) -> None:
+        """So tmux never parses the text, and it is in no process's arguments."""
         buffer = f"claude-status-{os.urandom(4).hex()}"
-        self._tmux.run(["set-buffer", "-b", buffer, "--", text])
+        paste = ["paste-buffer", "-d", *flags, "-b", buffer, "-t", self._pane]
         try:
-            self._send(["paste-buffer", "-d", *flags, "-b", buffer, "-t", self._pane])
+            self._send(pane, paste, (buffer, text), **how)
         except UserError:
             self._tmux.run(["delete-buffer", "-b", buffer], check=False)
             raise
 
-    def _send(self, command: Command) -> None:
-        pane = self._read_pane()
+    def _send(
+        self,
+        pane: _PaneState,
+        command: Command,
+        buffer: tuple[str, str] | None = None,
+        as_keys: bool = False,
+        is_rest: bool = False,
+    ) -> None:
         # An obstacle, or another program in the foreground, makes the two sides differ.
         program = re.sub(r"[#,}]", r"#\g<0>", pane.program)
-        unchanged = equal(_OBSTACLE + "#{pane_current_command}", program)
+        unchanged = equal(_CLOSED + _DIVERTED * as_keys + "#{pane_current_command}", program)
         refuse = script(["display-message", "-p", "refused"])
         guarded = ["if-shell", "-F", "-t", self._pane, unchanged, script(command), refuse]
         with ExitStack() as stack:
-            terminals = [stack.enter_context(_opened(path)) for path in self._terminals(pane)]
+            paths = self._terminals(pane, as_keys)
+            terminals = [stack.enter_context(_opened(path)) for path in paths]
             if not self._is_shell and any(map(_has_unread, terminals)):
                 raise UserError("it has not read the keys before this one")
-            if self._tmux.run(guarded).strip() == "refused":
-                self.check()
+            tmux = self._tmux
+            printed = load_buffer(tmux, *buffer, guarded) if buffer else tmux.run(guarded)
+            if printed.strip() == "refused":
+                self._terminals(self._read_pane(), as_keys)
                 raise UserError("its pane has just changed")
-            self._wait_until_read(terminals)
+            patience = _BUSY_READ_TIME if is_rest else _READ_TIME
+            self._wait_until_read(terminals, SHELL_PATIENCE if self._is_shell else patience)
 
     def _read_pane(self) -> _PaneState:
-        fields = ["#{pane_id}", "#{pane_pid}", "#{pane_tty}", "#{pane_current_command}", _OBSTACLE]
-        query = ["display-message", "-p", "-t", self._pane, record_format("pane", fields)]
-        for id, *rest in records(self._tmux.run(query), "pane"):
+        fields = ["#{pane_id}", "#{pane_pid}", "#{pane_tty}", "#{pane_current_command}"]
+        line = record_format("pane", [*fields, _CLOSED, _DIVERTED])
+        printed = self._tmux.run(
+            ["display-message", "-p", "-t", self._pane, line], ["list-commands"]
+        )
+        escapes = bool(re.search(r"(?m)^paste-buffer .*\[-\w*S", printed))
+        for id, pid, tty, program, closed, diverted in records(printed, "pane"):
             if id == self._pane:
-                return _PaneState(*rest)
+                self._state = _PaneState(pid, tty, program, closed, diverted, escapes)
+                return self._state
         raise UserError("its pane has closed")
 
-    def _terminals(self, pane: _PaneState) -> list[str]:
+    def _terminals(self, pane: _PaneState, as_keys: bool) -> list[str]:
         """The pane's terminal, then any behind a relay. Refuses unless the process reads them."""
-        if pane.obstacle:
-            raise UserError(f"its pane {pane.obstacle}")
+        if obstacle := pane.closed or pane.diverted * as_keys:
+            raise UserError(f"its pane {obstacle}")
         process = processes.find_now(self._pid)
         if process is None or process.started != self._started:
             raise UserError("it has exited")
@@ -143,8 +174,8 @@ class Keyboard:
         """A program puts its terminal back in line mode before it exits or suspends itself."""
         return not self._is_shell and bool(termios.tcgetattr(terminal)[3] & termios.ICANON)
 
-    def _wait_until_read(self, terminals: list[int]) -> None:
-        deadline = time.monotonic() + (SHELL_PATIENCE if self._is_shell else _PATIENCE)
+    def _wait_until_read(self, terminals: list[int], seconds: float) -> None:
+        deadline = time.monotonic() + seconds
         if len(terminals) > 1:
             time.sleep(_RELAY_TIME)
         try:
@@ -158,6 +189,31 @@ class Keyboard:
                 _take_back(terminals)
         except termios.error:
             pass  # the key has closed the pane
+
+
+def bytes_of(keys: str) -> str:
+    """What a terminal sends for keys such as `C-x Enter`. A single character stands for itself."""
+    return "".join(
+        chr(ord(key[2]) & 0x1F) if key.startswith("C-") else _BYTES.get(key, key)
+        for key in keys.split()
+    )
+
+
+def bracketed(text: str) -> str:
+    return f"\x1b[200~{text}\x1b[201~"
+
+
+def load_buffer(tmux: Tmux, name: str, text: str, *then: Command) -> str:
+    """Fills a buffer from standard input, and returns what the further commands print."""
+    argv = tmux.guarded([["load-buffer", "-b", name, "-"], *then])
+    try:
+        ran = subprocess.run(argv, input=os.fsencode(text), capture_output=True, timeout=DEADLINE)
+    except subprocess.TimeoutExpired:
+        raise PartlyTyped("tmux does not answer") from None
+    printed = tmux.own_output(os.fsdecode(ran.stdout))
+    if printed is None or ran.returncode:
+        raise UserError("its tmux server has gone, or another tmux server has its socket")
+    return printed
 
 
 def foreground(pane_pid: int) -> Process | None:
@@ -190,16 +246,6 @@ def _behind_relays(pane_pid: int) -> Iterator[Process]:
         process = next((child for child in children if child.tty not in (0, relay.tty)), None)
         if process:
             yield process
-
-
-def _plain(text: str) -> str:
-    """A control character could end a paste early, and tmux 3.7 would spell it out."""
-    text = re.sub(r"\r\n?", "\n", text)
-    if _CONTROL.search(text):
-        raise UserError("the text holds a control character")
-    if len(os.fsencode(text)) > MAX_TEXT:
-        raise UserError(f"text is limited to {MAX_TEXT} bytes")
-    return text
 
 
 @contextmanager

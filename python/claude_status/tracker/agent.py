@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import itertools
+import time
 from collections import deque
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
@@ -10,17 +12,21 @@ from claude_status.agents import specs
 from claude_status.agents.reader import Events, Reader
 from claude_status.agents.spec import SCRIPT, Role, Spec
 from claude_status.core import machine
+from claude_status.core.asks import Receipt
 from claude_status.core.events import DialogOpened, Event, Reset, TurnEnded, TurnStarted
 from claude_status.core.machine import Facts, Status
 from claude_status.core.reasons import Reason
 from claude_status.core.states import WAITING, State
 from claude_status.core.text import one_line, whole
+from claude_status.screen.sight import Note
 from claude_status.system.followed_files import JsonFile, LogTail
 from claude_status.system.stored import Json, known_members
 from claude_status.system.terminals import Terminal
 
 MAX_EVIDENCE = 16
 _CLOCK_JUMP = 5.0
+_MAX_RECEIPTS = 16
+_serials = itertools.count(time.time_ns() // 1000)
 # The fields that are saved just as they are.
 _PLAIN = (
     "id", "pid", "started", "server", "pane", "env", "hints",
@@ -52,12 +58,13 @@ class Agent:
     parked: bool = False
     stands_for: str = ""  # the kind of agent that died, if this is the row that it left
     given_name: str = ""  # by `rename`
-    message: str = ""  # the whole of its last message or plan. It is never stored
-    request: str = ""  # the same for the command or question of its latest dialog
+    message: str = ""  # the whole of its last message. It is never stored
+    receipts: deque[Note] = field(default_factory=lambda: deque(maxlen=_MAX_RECEIPTS))
     offered: bool = False  # `next` has been to this wait, which no visit can clear
 
     now: float = 0.0  # when the signal in hand happened
     timers: dict[str, float] = field(default_factory=dict)  # its reader's
+    waiter: int = 0  # the pid of the hook in hand, if it waits for an answer
     has_hooks: bool = False
     has_log: bool = False
     news_at: float = 0.0  # monotonic: its last hook or status file, or any change of its facts
@@ -137,18 +144,28 @@ class Agent:
 
     def apply(self, events: Events, changes: list[Event]) -> None:
         """Adds those that changed something to `changes`, also if a later one raises."""
+        reader, dialogs = self.reader, self.facts.dialogs
         for event in events:
             before, self.facts = self.facts, machine.step(self.facts, event)
             if self.facts != before:
                 changes.append(event)
+            if self.facts.working and not before.working:
+                reader.receipts.append((Receipt.TURN, ""))
             if isinstance(event, TurnEnded):
                 self.message = whole(event.message)
-            elif isinstance(event, DialogOpened) and event.reason is Reason.PLAN:
-                self.message = whole(event.detail)
-            elif isinstance(event, DialogOpened):
-                self.request = whole(event.detail)
             elif isinstance(event, (TurnStarted, Reset)):
-                self.message = self.request = ""
+                self.message = reader.said = ""
+        self._forget_asks_since(dialogs)
+        while reader.receipts:
+            self.receipts.append(Note(next(_serials), *reader.receipts.pop(0)))
+
+    def _forget_asks_since(self, dialogs: tuple[DialogOpened, ...]) -> None:
+        """They are private, so none outlasts its dialog."""
+        facts = self.facts
+        if not (facts.dialogs or facts.working or facts.tasks):
+            self.reader.asks.clear()
+        for key, owner in _names(dialogs) - _names(facts.dialogs):
+            self.reader.forget_asks(key, owner)
 
     def note_change_from(self, before: Status) -> None:
         after = self.status
@@ -195,6 +212,10 @@ class Agent:
         kind = type(agent.reader)
         agent.reader = kind(agent, **known_members(kind, stored.get("reader", {})))
         return agent
+
+
+def _names(dialogs: tuple[DialogOpened, ...]) -> set[tuple[str, str]]:
+    return {(dialog.key, dialog.owner) for dialog in dialogs}
 
 
 def _facts_from_json(stored: Json) -> Facts:

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 from claude_status.system import stored
 
 HEAD = stored.Format()  # a step gets the fields by name, with all of `argument` in a list
-MAX_PAYLOAD = 256 * 1024  # the hook cuts at 128 KiB; bash outside POSIX mode counts double
+MAX_PAYLOAD = 2 << 20  # the hook cuts at 1 MiB; bash outside POSIX mode counts double
 _END = b"\0end\0"
 _ABANDONED = 30.0  # seconds after which a body with no head belongs to a hook that was killed
 _MEMBER = re.compile(r'\s*[{,]\s*"([^"\\]*)"\s*:\s*')
@@ -34,6 +34,7 @@ class Message(NamedTuple):
     payload: dict[str, Any]
     namespace: str = ""  # of its pids; empty if it could see the tracker's process
     slot: str = ""  # empty if it came through the pipe
+    waits: bool = False  # the hook stays, for an answer to its dialog
 
 
 class Inbox:
@@ -144,6 +145,7 @@ def parse(head: bytes, body: bytes, at: float) -> Message | None:
         env={name: value for name, value in fields.items() if name.isupper()},
         payload=parse_payload(body),
         namespace=fields.get("namespace", ""),
+        waits="waits" in fields,
     )
 
 

@@ -5,16 +5,16 @@ const FIELDS = {
   "session.error": (p) => ({ name: p.error?.name, message: p.error?.data?.message }),
   "session.compacted": () => ({}),
   "experimental.session.compacting": () => ({}),
-  "permission.asked": ({ id, permission, patterns, metadata }) => ({
+  "permission.asked": ({ id, permission, patterns, always, metadata }) => ({
     id,
     permission,
     patterns,
     command: metadata?.command,
+    always,
+    // A patch's list of files repeats each one whole, before and after.
+    metadata: { ...metadata, files: metadata?.files?.map((file) => file.relativePath) },
   }),
-  "question.asked": (p) => ({
-    id: p.id,
-    questions: p.questions.slice(0, 1).map(({ header, question }) => ({ header, question })),
-  }),
+  "question.asked": ({ id, questions }) => ({ id, questions }),
   "permission.replied": reply,
   "question.replied": reply,
   "question.rejected": reply,
@@ -35,6 +35,7 @@ function news(turn, type, fields) {
   if ("answered" in fields) return void (turn.answered = fields.answered);
   if (type === "message.part.updated") {
     if (fields.text && !turn.compacts) turn.words = fields.text;
+    turn.said = fields.text; // a step's start has none
     const recovered = turn.retries;
     turn.retries = false;
     return recovered && {};
@@ -52,7 +53,28 @@ export const ClaudeStatus = async (context) => {
   if (DISABLED) return {};
   const roots = new Map(); // a subagent's other events do not name its parent
   const turns = new Map(); // by session, until it is idle
+  const waiting = new Map(); // by the id of a dialog: its session, and what ends its hook
   let root;
+
+  // The hook waits beside the dialog, and prints the user's reply. The first reply wins.
+  function ask(type, payload) {
+    const { id, session, root: its } = payload;
+    const post = async (body) => {
+      const url = `/${type.split(".")[0]}/${id}/reply`;
+      const { response } = await context.client._client.post({ url, body });
+      if (response.ok || response.status === 404) {
+        send("reply.posted", { root: its, session, id, taken: response.ok });
+      }
+    };
+    const canPost = context?.client?._client?.post;
+    waiting.set(id, { session, end: send(type, payload, canPost ? post : undefined, true) });
+  }
+
+  function release(isOver) {
+    for (const [id, { session, end }] of waiting) {
+      if (isOver(id, session) && waiting.delete(id)) end();
+    }
+  }
 
   const forward = quietly((type, properties) => {
     const { info } = properties;
@@ -65,16 +87,23 @@ export const ClaudeStatus = async (context) => {
     root = roots.get(session) ?? session;
     if (type === "message.updated" && !turns.has(session)) return; // it can follow "idle"
     if (!turns.has(session)) turns.set(session, {});
-    const told = news(turns.get(session), type, fields);
+    const turn = turns.get(session);
+    const told = news(turn, type, fields);
+    const payload = { root, session, cwd: context?.directory, ...told };
     if (fields.status === "idle") turns.delete(session);
-    if (told) send(type, { root, session, cwd: context?.directory, ...told });
+    if (type.endsWith(".asked")) return ask(type, { ...payload, said: turn.said });
+    release((id, its) => id === fields.id || (its === session && fields.status === "idle"));
+    if (told) send(type, payload);
   });
 
   const compacting = "experimental.session.compacting";
   return {
     event: async (input) => forward(input?.event?.type, input?.event?.properties),
     [compacting]: async (input) => forward(compacting, input),
-    dispose: async () => quietly(() => root && sendLast("dispose", { root }))(),
+    dispose: async () => {
+      quietly(release)(() => true);
+      quietly(() => root && sendLast("dispose", { root }))();
+    },
   };
 };
 

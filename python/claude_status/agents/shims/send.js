@@ -18,15 +18,21 @@ const quietly = (handler) => (first, second) => {
 };
 
 // One hook at a time keeps the events in order. The agent never waits for one.
-function send(event, payload) {
-  if (queue.push([event, JSON.stringify(payload, shorten)]) > 256) queue.shift();
+// With `onReply`, the hook stays until the user replies, or until the returned function is called.
+function send(event, payload, onReply, isWhole) {
+  const job = { event, input: JSON.stringify(payload, isWhole ? undefined : shorten), onReply };
+  if (queue.push(job) > 256) queue.shift();
   if (!sending) sendNext();
+  return () => {
+    job.onReply = undefined;
+    job.waiter?.kill();
+  };
 }
 
 function sendNext() {
   sending = queue.length > 0;
   if (!sending) return;
-  const [event, input] = queue.shift();
+  const job = queue.shift();
   let over = false;
   let deadline;
   const next = () => {
@@ -36,16 +42,34 @@ function sendNext() {
     sendNext();
   };
   try {
-    const stdio = ["pipe", "ignore", "ignore"];
-    const child = spawn(HOOK, [AGENT, event], { stdio });
+    const stdio = ["pipe", job.onReply ? "pipe" : "ignore", "ignore"];
+    const child = spawn(HOOK, [AGENT, job.event, ...(job.onReply ? ["--wait"] : [])], { stdio });
     // Not spawn's own timeout, whose timer would hold up the agent's exit.
     deadline = setTimeout(() => child.kill(), 5000);
     deadline.unref();
     child.on("error", next).on("exit", next).unref();
-    child.stdin.on("error", () => {}).end(input);
+    child.stdin.on("error", () => {}).end(job.input);
+    if (job.onReply) awaitReply(job, child, next);
   } catch {
     next();
   }
+}
+
+// The hook prints an empty line once the event is in the inbox, and then the reply, if one comes.
+function awaitReply(job, child, next) {
+  let printed = "";
+  child.stdout.setEncoding("utf8").on("data", (more) => {
+    printed += more;
+    job.waiter = child;
+    if (!job.onReply) child.kill();
+    next();
+  });
+  child.stdout.on("end", async () => {
+    try {
+      await job.onReply(JSON.parse(printed));
+    } catch {}
+  });
+  child.stdout.unref?.();
 }
 
 // For the goodbye, after which nothing asynchronous would run.

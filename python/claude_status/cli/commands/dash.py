@@ -29,7 +29,7 @@ def run(args: argparse.Namespace) -> int:
     if args.popup:
         return _open_popup(args.client)
     if args.serve:
-        from claude_status.cli.views.serving import serve
+        from claude_status.answering.serving import serve
 
         serve()
         return 0

@@ -17,10 +17,10 @@ from claude_status.agents import specs, user_files
 from claude_status.agents.spec import Spec
 from claude_status.agents.user import files, ini
 from claude_status.cli.address import add_pane_argument, pane_address
-from claude_status.cli.views import dialogs
 from claude_status.core.board import Row, age_text
 from claude_status.core.errors import UserError
-from claude_status.core.text import one_line
+from claude_status.core.text import one_line, without_colours
+from claude_status.screen import rules as screen_rules
 from claude_status.screen import time_limit
 
 _MAX_SCREEN = 1024 * 1024
@@ -65,7 +65,7 @@ def _try_rules(args: argparse.Namespace) -> int:
     if args.screen is None and args.title is None:
         print(ini.rules_as_text(chosen[0]), end="")
         return 0
-    text = plain(_read(args.screen) if kind == "screen" else args.title)
+    text = screen_rules.plain(_read(args.screen) if kind == "screen" else args.title)
     print("The rules see:", *(f"  | {one_line(line, 500)}" for line in text.split("\n")), sep="\n")
     matched = [_show_verdicts(name, kind, rules[name], text, bool(args.agent)) for name in rules]
     for name, fault in user_files().faults.items():
@@ -84,11 +84,11 @@ def _named(name: str) -> Spec:
 
 
 def _show_verdicts(
-    agent: str, kind: str, rules: Sequence[ScreenRule], text: str, every_rule: bool
+    agent: str, kind: str, rules: Sequence[screen_rules.ScreenRule], text: str, every_rule: bool
 ) -> bool:
     winner = None
     for rule in rules:
-        match = match([rule], text)
+        match = screen_rules.match([rule], text)
         verdict = "no" if match is None else "also" if winner else "MATCH"
         if rule.pattern in time_limit.runaways:
             verdict = "SLOW"
@@ -108,4 +108,4 @@ def _read(path: str) -> str:
         raise UserError(f"cannot read {path}: {error.strerror}") from None
     if len(data) > _MAX_SCREEN:
         raise UserError(f"{path} is larger than 1 MiB, so it is no screen")
-    return dialogs.without_colours(data.decode(errors="replace"))  # from `capture-pane -e`
+    return without_colours(data.decode(errors="replace"))  # from `capture-pane -e`

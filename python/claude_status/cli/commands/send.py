@@ -1,32 +1,42 @@
 """Give a prompt to an agent that is at rest. TEXT may be `-`, for standard input.
 
-Nothing is typed if the agent shows a dialog, is at work, or has unsent text in its prompt box.
+It arrives as it is given, or not at all. Nothing is typed if the agent shows a dialog, is at work,
+or has unsent text in its prompt box.
 
 exit codes:
-  0    it was sent; with --wait, the turn has ended and its last message is on stdout
+  0    the agent has taken it; with --wait, the turn has ended and its last message is on stdout
   1    it was refused; with --wait, also a turn that failed or was interrupted
   2    wrong arguments
   3    the agent exited before its turn ended
+  4    it was typed, but the agent has not confirmed it
   124  the timeout passed
 """
 
 from __future__ import annotations
 
 import argparse
+import os
 import sys
 import time
+from contextlib import suppress
 
 from claude_status import client, protocol
+from claude_status.answering import acting, prompts
+from claude_status.answering.pane import sight_of
+from claude_status.answering.shown import MAX_TEXT, Action, Result, Verb
 from claude_status.cli.address import add_pane_argument, pane_address
-from claude_status.cli.views import dialogs, following, replies
+from claude_status.cli.views import following
+from claude_status.core import typed_json
 from claude_status.core.board import Row
 from claude_status.core.errors import UserError
 from claude_status.core.reasons import Reason
 from claude_status.core.states import MID_TURN, State
-from claude_status.tmux.keyboard import MAX_TEXT
+from claude_status.core.text import only_colours, without_colours
+from claude_status.screen.sight import Sight
 
-# Seconds for a turn to start. A command such as /clear starts none.
-_START_TIME, _START_TIME_IF_WAITING = 3.0, 15.0
+_UNCONFIRMED = 4
+_TYPING_TIME = 60.0  # seconds after which a `send` that was held up types no more
+_COMMAND_TIME = 3.0  # for a command to start a turn. One such as /clear starts none
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -37,20 +47,34 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    text = sys.stdin.read(MAX_TEXT + 2).removesuffix("\n") if args.text == "-" else args.text
-    agents = client.ask(protocol.Explain(**pane_address(args.pane)))["agents"]
-    row, sent_at = Row.from_json(agents[0]["row"]), time.time()
-    try:
-        replies.prompt_here(row.id, text)
-    except UserError as error:
-        raise UserError(f"not sent: {error}") from None
-    if args.wait:
-        return _wait_for_end(row.id, sent_at, args.timeout)
-    # So that a `wait` after us does not take the turn before for this one.
-    for board in following.boards(client.ask(protocol.ListBoard(cached=True)), _START_TIME):
-        if _has_started(following.living(board).get(row.id, row), sent_at):
-            break
-    return 0
+    text = _read_input() if args.text == "-" else args.text
+    sight = typed_json.load(Sight, client.ask(protocol.Look(**pane_address(args.pane))))
+    sent_at, action = time.time(), Action(Verb.PROMPT, text=text)
+    result, reason = acting.act(sight.owner, None, action, sent_at + _TYPING_TIME, sight)
+    if result is Result.REFUSED:
+        raise UserError(f"not sent: {reason}")
+    if result is Result.UNKNOWN:
+        print(f"claude-status: not confirmed: {reason}", file=sys.stderr)
+        return _UNCONFIRMED
+    row = sight.row
+    with suppress(UserError):  # a first prompt can give the conversation a row of its own
+        row = sight_of(sight.owner).row if args.wait else row
+    if prompts.is_command(text) and not _starts_turn(row, sent_at):
+        if args.wait:
+            raise UserError("it was sent, but started no turn")
+        return 0
+    return _wait_for_end(row.id, args.timeout) if args.wait else 0
+
+
+def _read_input() -> str:
+    """One byte past the limit is enough for a refusal, however much more there is."""
+    return os.fsdecode(sys.stdin.buffer.read(MAX_TEXT + 1))
+
+
+def _starts_turn(row: Row, sent_at: float) -> bool:
+    """So that a `wait` after us does not take the turn before for this one."""
+    boards = following.boards(client.ask(protocol.ListBoard(cached=True)), _COMMAND_TIME)
+    return any(_has_started(following.living(board).get(row.id, row), sent_at) for board in boards)
 
 
 def _has_started(row: Row, sent_at: float) -> bool:
@@ -59,8 +83,7 @@ def _has_started(row: Row, sent_at: float) -> bool:
     return not MID_TURN.isdisjoint([row.state, *following.states_since(row.id, sent_at)])
 
 
-def _wait_for_end(id: str, sent_at: float, timeout: float) -> int:
-    has_started, typed_at = False, time.monotonic()
+def _wait_for_end(id: str, timeout: float) -> int:
     for board in following.boards(client.ask(protocol.ListBoard(cached=True)), timeout):
         # A new tracker's first board may lack it.
         row = following.living(board).get(id)
@@ -68,11 +91,8 @@ def _wait_for_end(id: str, sent_at: float, timeout: float) -> int:
         if row is None:
             print("claude-status: the agent exited first", file=sys.stderr)
             return following.EXITED
-        has_started = has_started or _has_started(row, sent_at)
-        if has_started and not row.is_mid_turn and row.reason is not Reason.SUSPENDED:
+        if not row.is_mid_turn and row.reason is not Reason.SUSPENDED:
             return _report(row)
-        if not has_started and time.monotonic() > typed_at + _START_TIME_IF_WAITING:
-            raise UserError("it was sent, but started no turn")
     print("claude-status: timed out", file=sys.stderr)
     return following.TIMED_OUT
 
@@ -82,6 +102,6 @@ def _report(row: Row) -> int:
         raise UserError(f"the turn failed: {row.words}")
     if row.reason is Reason.INTERRUPTED:
         raise UserError("the turn was interrupted")
-    if message := client.ask(protocol.FindKeyReader(id=row.id))["message"]:
-        print(dialogs.without_colours(dialogs.harmless(message)))
+    if message := sight_of(row.id).said:
+        print(without_colours(only_colours(message)))
     return 0

@@ -6,10 +6,9 @@ import time
 from collections.abc import Iterable
 
 from claude_status.agents import built_in, specs
+from claude_status.answering.pane import sight_of
 from claude_status.cli.restore import lines, restorer
 from claude_status.cli.restore.shells import shell_name
-from claude_status.cli.views import dialogs
-from claude_status.cli.views.unsent import unsent_text
 from claude_status.core.board import Row
 from claude_status.core.conversations import Entry
 from claude_status.core.errors import UserError
@@ -66,10 +65,9 @@ def delay(restart: Restart, candidate: Candidate, tmux: Tmux, snapshot: Snapshot
     try:
         # It gets no key, so it may be in line mode, as a shell may.
         Keyboard(tmux, entry.pane, entry.pid, entry.started, is_shell=True).check()
-        screen = tmux.run(["capture-pane", "-p", "-e", "-t", entry.pane]).rstrip("\n")
+        draft = sight_of(restart.id).screen.draft
     except UserError as error:
         return str(error)
-    draft = unsent_text(entry.kind, dialogs.harmless(screen))
     if draft is None:
         return _NO_BOX
     return "its prompt box holds unsent text" if draft else ""

@@ -19,7 +19,7 @@ from claude_status.tracker.tracker import Tracker
 class Files:
     def __init__(self, tracker: Tracker, admission: Admission, read_hooks: Callback) -> None:
         self.tracker, self.admission, self._read_hooks = tracker, admission, read_hooks
-        self.watcher = Watcher[Agent](tracker.loop, self._read)
+        self.watcher = Watcher[Agent](tracker.loop, self.read)
         self._followed: dict[Agent, tuple[str, ...]] = {}  # with the logs that each had
         self._unread: set[Agent] = set()  # new, or with a status file caught half-written
         tracker.on_change.append(self._follow)
@@ -29,14 +29,14 @@ class Files:
 
     def read_due(self) -> None:
         due, self._unread = self._unread | self.watcher.due(), set()
-        self._read(due)
+        self.read(due)
 
     def read_all(self) -> None:
         """In case the watcher missed a change. It also lets go of the agents that have left."""
         agents = list(self.tracker.agents.values())
         self._followed = {agent: _logs(agent) for agent in agents}
         self.watcher.follow_only({agent: _paths(agent) for agent in agents})
-        self._read(agents)
+        self.read(agents)
 
     def read_status(self, agent: Agent, until: float | None = None) -> None:
         """With `until`, only what was written before a hook of that time."""
@@ -72,7 +72,7 @@ class Files:
             self._unread.add(agent)
             self.watcher.follow(agent, _paths(agent))
 
-    def _read(self, agents: Collection[Agent]) -> None:
+    def read(self, agents: Collection[Agent]) -> None:
         if agents:
             self._read_hooks()  # a hook that came before the change must be heard before it
             for agent in agents:

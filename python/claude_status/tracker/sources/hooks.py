@@ -11,6 +11,7 @@ from claude_status.tracker.agent import Agent
 from claude_status.tracker.inbox import Message
 from claude_status.tracker.sources.files import Files
 from claude_status.tracker.sources.verbs import Verbs
+from claude_status.tracker.sources.waiters import Waiters
 from claude_status.tracker.tracker import Tracker
 
 _MAX_UNSAVED = 200  # events, well short of the inbox's slots
@@ -29,6 +30,7 @@ class Hooks:
         self.postponed: list[Message] = []  # until we know the processes that sent them
         self._intercept = intercept
         self._verbs = Verbs(tracker)
+        self._waiters = Waiters(tracker)
         self._is_listing = False
 
     def read(self) -> None:
@@ -63,10 +65,12 @@ class Hooks:
     def _hear(self, agent: Agent, message: Message) -> None:
         reader, event, payload = agent.reader, message.event, message.payload
         self.files.read_status(agent, until=message.time)
-        agent.has_hooks = True
+        agent.has_hooks, agent.waiter = True, message.pid if message.waits else 0
+        self._waiters.note(agent)
         self.tracker.feed(
             agent, f"hook {event}", lambda: reader.on_hook(event, payload), message.time
         )
+        agent.waiter = 0
         reader.session_id = reader.session_id or agent.spec.session_of(payload)
         self.tracker.touch(agent)
         if reader.log_path != agent.log.path:

@@ -1,4 +1,4 @@
-"""Reaches the pane of an agent on another machine, where `serving.py` runs the guard.
+"""`look` and `act` for an agent on another machine, where `serving.py` runs every guard.
 
 There is one ssh for each host, with a line of JSON each way for a call. What comes back is not
 trusted. A call is never repeated, because it may have typed something.
@@ -14,24 +14,27 @@ import tempfile
 import threading
 import time
 from contextlib import suppress
-from typing import Union
 
-from claude_status.cli.views import dialogs
-from claude_status.cli.views.answering import AgentPane, Capture, Key
+from claude_status.answering.showing import safe
+from claude_status.answering.shown import Action, Outcome, Result, Shown
+from claude_status.core import typed_json
 from claude_status.core.board import Row
 from claude_status.core.errors import UserError
-from claude_status.core.states import State
 from claude_status.core.text import one_line
 from claude_status.system import ssh
 from claude_status.system.stored import Json
 
-GREETING = "claude-status serves 1"  # the number is the version of the calls
+GREETING = "claude-status serves 1"  # a call that the other end lacks gets an error
 _DEADLINE = 20.0
-_GLANCE = 0.1  # seconds that a preview waits for a host to connect
+_ACT_TIME = 60.0  # a long prompt, and then its receipt
 _PAUSE = 5.0  # after a failure, so that a preview does not log in four times a second
-_MAX_LINE = 2 << 20
+_MAX_LINE = 16 << 20
 _UNKNOWN_ARGUMENT = 2  # the status of a release that has no `--serve`
 _connections: dict[str, Connection] = {}
+
+
+class Unanswered(UserError):
+    """The call has left, so it may have been carried out."""
 
 
 class Connection:
@@ -41,23 +44,28 @@ class Connection:
         self._process: subprocess.Popen[bytes] | None = None
         self._received = b""
         self._is_greeted = False
+        self.clock: float | None = None  # how far the host's is ahead of ours, at the least
         self._started_at, self._failed_at, self._failure = 0.0, -_PAUSE, ""
 
-    def call(self, request: Json, patience: float = _DEADLINE) -> Json:
-        """`patience` is for connecting. An ssh that takes longer goes on, for the next call."""
+    def call(self, request: Json, timeout: float = _DEADLINE) -> Json:
+        """`timeout` is for connecting. An ssh that takes longer goes on, for the next call."""
         with self._lock:
-            process = self._connect(time.monotonic() + patience)
+            process = self._connect(time.monotonic() + timeout)
             assert process.stdin
             try:
                 process.stdin.write(json.dumps(request).encode() + b"\n")
-                line = self._read_line(process, time.monotonic() + _DEADLINE)
+                seconds = _ACT_TIME if request["call"] == "act" else _DEADLINE
+                line = self._read_line(process, time.monotonic() + seconds)
                 if line is None:
                     raise self._fail("no answer; look at the agent before you try again")
                 answer = dict(json.loads(line))
+                self.clock = float(answer.get("now", 0)) - time.time()
+            except UserError as error:
+                raise Unanswered(error) from None
             except OSError:
-                raise self._fail("the connection closed") from None
-            except (ValueError, TypeError, RecursionError):
-                raise self._fail("its answer makes no sense") from None
+                raise Unanswered(self._fail("the connection closed")) from None
+            except (ValueError, TypeError, RecursionError, OverflowError):
+                raise Unanswered(self._fail("its answer makes no sense")) from None
         if "error" in answer:
             raise UserError(one_line(answer["error"]))
         return answer
@@ -122,39 +130,34 @@ class Connection:
         return UserError(self._failure)
 
 
-def call(row: Row, what: str, patience: float = _DEADLINE, **arguments: object) -> Json:
-    host = row.host or ""
-    connection = _connections.setdefault(host, Connection(host))
-    request = {"call": what, "id": row.id.removeprefix(f"{host}/"), **arguments}
-    return connection.call(request, patience)
+def call(row: Row, what: str, timeout: float = _DEADLINE, **arguments: object) -> Json:
+    request = {"call": what, "id": row.id.removeprefix(f"{row.host}/"), **arguments}
+    return _connection_to(row).call(request, timeout)
 
 
-class RemotePane:
-    """Stands for an AgentPane on the row's machine."""
-
-    def __init__(self, row: Row) -> None:
-        self.id, self._row = row.id, row
-        self._handle = 0  # its name there, once it exists
-
-    def begin(self) -> None:
-        if self._handle:
-            call(self._row, "begin", handle=self._handle)
-
-    def capture(self, row: Row) -> Capture:
-        answer = call(row, "capture", _GLANCE, handle=self._handle)
-        try:
-            row = row._replace(state=State(answer["state"]), detail=one_line(answer["detail"]))
-            self._handle = int(answer["handle"])
-            return Capture(row, dialogs.harmless(answer["screen"]), int(answer["edition"]))
-        except (LookupError, ValueError, TypeError, OverflowError):
-            raise UserError(f"{row.host}: its answer makes no sense") from None
-
-    def send(self, edition: int, key: Key) -> None:
-        call(self._row, "send", handle=self._handle, edition=edition, key=key._asdict())
+def look(row: Row, timeout: float) -> Shown:
+    answer = call(row, "look", timeout)
+    try:
+        return safe(typed_json.load(Shown, answer))
+    except ValueError:
+        raise UserError(f"{row.host}: its answer makes no sense") from None
 
 
-AnyPane = Union[AgentPane, RemotePane]
+def act(row: Row, fingerprint: str, action: Action, expires: float) -> Outcome:
+    try:
+        if _connection_to(row).clock is None:
+            call(row, "look")
+        there = expires + (_connection_to(row).clock or 0)
+        members = {"fingerprint": fingerprint, "action": typed_json.dump(action), "expires": there}
+        result, reason = typed_json.load(Outcome, call(row, "act", **members))
+    except Unanswered as error:
+        return Outcome(Result.UNKNOWN, str(error))
+    except ValueError:
+        return Outcome(Result.UNKNOWN, f"{row.host}: its answer makes no sense")
+    except (UserError, OSError) as error:
+        return Outcome(Result.REFUSED, str(error))
+    return Outcome(result, one_line(reason))
 
 
-def pane_of(row: Row) -> AnyPane:
-    return RemotePane(row) if row.host else AgentPane(row.id)
+def _connection_to(row: Row) -> Connection:
+    return _connections.setdefault(row.host or "", Connection(row.host or ""))

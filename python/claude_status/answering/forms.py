@@ -1,0 +1,73 @@
+"""Fills in a form of questions by keys, one question after the other."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+
+from claude_status.answering import dialogs
+from claude_status.answering.matching import shows_question
+from claude_status.answering.pane import Pane
+from claude_status.answering.shown import Answer
+from claude_status.core.asks import Question
+from claude_status.core.controls import FormKeys
+from claude_status.core.errors import UserError
+from claude_status.core.text import squeezed
+from claude_status.screen.model import Item, Screen
+from claude_status.screen.sight import Sight
+
+
+def fill(pane: Pane, questions: Sequence[Question], answers: Sequence[Answer]) -> None:
+    keys = pane.controls.form
+    assert keys
+    for answer in answers:
+        dialogs.check_text(pane, answer.text)
+    has_review = bool(keys.review) and len(questions) > 1
+    for count, (question, answer) in enumerate(zip(questions, answers), 1):
+        _enter(pane, keys, question, answer)
+        if count < len(questions):
+            _go_on(pane, _shows(questions[count]))
+        elif has_review:
+            _go_on(pane, lambda screen: bool(re.search(keys.review, screen.subject)))
+    dialogs.finish(pane, "Enter")
+
+
+def _enter(pane: Pane, keys: FormKeys, question: Question, answer: Answer) -> None:
+    """Up to the Enter that ends this question."""
+    options, several = question.options, question.takes_several
+    for index in range(len(options)) if several else answer.picked:
+        item = _point_at_option(pane, index, options[index].label)
+        if several and bool(item.is_ticked) != (index in answer.picked):
+            dialogs.step(pane, keys.toggle)
+    own = len(options) + keys.extra_items * (several and len(options) > 1)
+    if answer.text:
+        if options:
+            dialogs.point_at(pane, own)
+            if pane.controls.opens_field:
+                dialogs.step(pane, "Enter")
+        dialogs.type_text(pane, answer.text)
+    if several and keys.done and not dialogs.point_at(pane, own + 1).label.startswith(keys.done):
+        raise UserError(dialogs.NOT_FOLLOWED)
+
+
+def _point_at_option(pane: Pane, index: int, label: str) -> Item:
+    item = dialogs.point_at(pane, index)
+    shown, wanted = squeezed(item.label.partition("\n")[0]).rstrip("…."), squeezed(label)
+    if not (shown.startswith(wanted[:8]) or wanted.startswith(shown)):
+        raise UserError(dialogs.CHANGED)
+    return item
+
+
+def _shows(question: Question) -> Callable[[Screen], bool]:
+    return lambda screen: shows_question(screen, question.text)
+
+
+def _go_on(pane: Pane, is_next: Callable[[Screen], bool]) -> None:
+    before = pane.sight.screen.subject
+
+    def has_gone_on(now: Sight) -> bool:
+        return now.screen.subject != before and is_next(now.screen)
+
+    pane.press("Enter")
+    if not pane.wait_until(has_gone_on):
+        raise UserError("its form is filled in only in part")

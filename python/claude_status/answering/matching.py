@@ -1,0 +1,58 @@
+"""Finds which of an agent's open requests its screen shows, since that one would get the keys."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from claude_status.core.asks import Ask, Style
+from claude_status.core.text import squeezed
+from claude_status.screen.model import Screen
+
+_LINE_NUMBER = re.compile(r"^[\s\d]*[-+]?")
+
+
+def ask_on_screen(asks: Sequence[Ask], screen: Screen) -> Ask | None:
+    """None unless the screen tells one from all that ask for something else."""
+    scores = [_evidence(ask, screen) for ask in asks]
+    best = [ask for ask, score in zip(asks, scores) if score and score == max(scores)]
+    is_one = len({(ask.title, tuple(ask.parts), tuple(ask.questions)) for ask in best}) == 1
+    return best[0] if is_one else None
+
+
+def _evidence(ask: Ask, screen: Screen) -> int:
+    """0 if the screen may well show something else."""
+    subject, texts = squeezed(screen.subject), {part.style: part.text for part in ask.parts}
+    if ask.questions:
+        return int(screen.sign == "question" and shows_question(screen, ask.questions[0].text))
+    if Style.COMMAND in texts:
+        return int(_fits(squeezed(texts[Style.COMMAND]), [squeezed(p) for p in screen.command]))
+    if Style.PLAN in texts or ask.plan_file:
+        return int(screen.sign == "plan")
+    if screen.sign != "permission":
+        return 0
+    whole = squeezed("".join(part.text for part in ask.parts))
+    lines = {squeezed(_LINE_NUMBER.sub("", line)) for line in screen.subject.split("\n")}
+    shared = sum(len(line) for line in lines if len(line) > 3 and line in whole)
+    name = squeezed(ask.file.rpartition("/")[2])
+    if Style.DIFF in texts and name in subject:
+        return len(name) + len(ask.file) * (squeezed(ask.file) in subject) + shared
+    return shared if Style.DIFF in texts and not screen.is_whole else 0
+
+
+def shows_question(screen: Screen, question: str) -> bool:
+    """Markdown may be rendered, and a low pane may have room for only one end of it."""
+    wanted, subject = (re.sub(r"[\W_]", "", text) for text in (question, screen.subject))
+    return wanted[:40] in subject or wanted[-40:] in subject
+
+
+def _fits(command: str, pieces: Sequence[str]) -> bool:
+    """Whether the command is these pieces, with anything in the gaps between them."""
+    if len(pieces) < 2 or not any(pieces):
+        return [command] == [*pieces]
+    first, *middle, last = pieces
+    position = len(first)
+    for piece in middle:
+        if (position := command.find(piece, position)) < 0:
+            return False
+    return command.startswith(first) and command.endswith(last)

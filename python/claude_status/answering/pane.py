@@ -1,0 +1,87 @@
+"""An agent's pane during one action: what it shows now, its keys, and whether we have typed."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from functools import cached_property
+
+from claude_status import client, protocol
+from claude_status.core import typed_json
+from claude_status.core.asks import Receipt
+from claude_status.core.errors import AgentExited, UserError
+from claude_status.screen.sight import EXITED, Sight
+from claude_status.system.processes import processes
+from claude_status.tmux import keyboard
+from claude_status.tmux.gateway import Tmux
+
+DRAW_TIME = 5.0  # seconds that an agent may take to show what a key did
+_LOOK_TIME = 5.0
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.004, 0.05  # between two looks
+
+
+def sight_of(id: str) -> Sight:
+    return typed_json.load(Sight, client.ask(protocol.Look(id=id), timeout=_LOOK_TIME))
+
+
+class Pane:
+    """Every method blocks, and a failure is a UserError."""
+
+    def __init__(self, sight: Sight, expires: float) -> None:
+        self.sight, self.controls, self._expires = sight, sight.controls, expires
+        self.tmux, self.id = Tmux(sight.row.socket or "", sight.server_pid), sight.row.pane or ""
+        self.is_touched = False  # so a failure can no longer be called a refusal
+        self._owner = sight.owner
+        self._old_receipts = max((note.serial for note in sight.receipts), default=0)
+
+    @cached_property
+    def keys(self) -> keyboard.Keyboard:
+        if not self.sight.pid:
+            raise UserError("a script has set its state, so we know no process to type to")
+        return keyboard.Keyboard(self.tmux, self.id, self.sight.pid, self.sight.started)
+
+    def look(self) -> Sight:
+        try:
+            self.sight = sight_of(self._owner)
+        except UserError as error:
+            process = processes.find_now(self.sight.pid)
+            if str(error) == EXITED or process is None or process.started != self.sight.started:
+                raise AgentExited(EXITED) from None
+            raise
+        return self.sight
+
+    def wait_until(self, holds: Callable[[Sight], object], seconds: float = DRAW_TIME) -> bool:
+        deadline, pause = time.monotonic() + seconds, _FIRST_PAUSE
+        while not holds(self.look()):
+            if time.monotonic() > deadline:
+                return False
+            time.sleep(pause)
+            pause = min(pause * 1.5, _LONGEST_PAUSE)
+        return True
+
+    def receipts(self, kind: Receipt) -> list[str]:
+        """The subjects of those that have come since the action began."""
+        notes = (note for note in self.sight.receipts if note.serial > self._old_receipts)
+        return [note.subject for note in notes if note.receipt is kind]
+
+    def check_time(self) -> None:
+        if time.time() > self._expires:
+            raise UserError("the request has expired")
+
+    def move(self, keys: str) -> None:
+        """Keys that only move a pointer, or leave a mode."""
+        self.check_time()
+        self.keys.write(keyboard.bytes_of(keys))
+
+    def press(self, keys: str) -> None:
+        self.write(keyboard.bytes_of(keys))
+
+    def write(self, data: str, *, is_bare_paste: bool = False) -> None:
+        """A bare paste gets its brackets from tmux."""
+        self.check_time()
+        try:
+            self.keys.paste(data) if is_bare_paste else self.keys.write(data)
+        except keyboard.PartlyTyped:
+            self.is_touched = True
+            raise
+        self.is_touched = True

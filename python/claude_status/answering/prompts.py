@@ -1,0 +1,184 @@
+"""Gives an agent a prompt: paste it, see it in the box, submit it, and wait for the receipt."""
+
+from __future__ import annotations
+
+import itertools
+import re
+import unicodedata
+from contextlib import suppress
+
+from claude_status.answering.pane import DRAW_TIME, Pane
+from claude_status.core.asks import Receipt, prompt_digest
+from claude_status.core.controls import Controls
+from claude_status.core.errors import AgentExited, UserError
+from claude_status.core.text import squeezed, without_colours
+from claude_status.screen.model import Kind
+from claude_status.screen.sight import Sight
+from claude_status.tmux.keyboard import bracketed
+
+_COMMAND = re.compile(r"\s*/[\w:.-]*(?:\s|\Z)")  # and not a path
+# Enter would complete this last word or continue the line, unless a space follows.
+_OPEN_END = re.compile(r"(?:\\|[@:/#$]\S*)\Z")
+_MOST_PASTES = 200  # each takes the agent longer than the one before
+_SUBMIT_TIME = 1.0  # seconds after which the next way to submit is tried
+_RECEIPT_TIME = 15.0  # the user's own hooks may run before ours
+_COMPLAINT_TIME = 0.3
+_RECEIPT_LAG = 1.0  # behind the start of its turn
+
+
+def is_command(text: str) -> bool:
+    """Such as /clear. The agent carries it out itself, and may start no turn."""
+    return bool(_COMMAND.match(text))
+
+
+def give(pane: Pane, text: str) -> None:
+    controls, text = pane.controls, text.rstrip()
+    _check(controls, text)
+    typed = text + " " * bool(_OPEN_END.search(text))
+    if controls.shielded and re.match(controls.shielded, text):
+        typed = " " + typed
+    if controls.knows_pastes:
+        pane.write(_keystrokes(pane.sight, typed))
+    else:
+        pane.write(typed, is_bare_paste=True)
+    if not pane.wait_until(lambda now: _holds(now, text), DRAW_TIME + len(text) / 5000):
+        raise UserError("its prompt box does not show the text; look there before you try again")
+    if _has_lost_newlines(pane.sight, text):
+        clear(pane)
+        pane.is_touched = False
+        raise UserError("its pane is too low to take several lines in this mode")
+    submit(pane, text)
+
+
+def submit(pane: Pane, text: str | None = None) -> None:
+    """With no text, whatever the user has left in the box."""
+    draft = pane.sight.screen.draft or ""
+    if not is_command(text or draft):
+        _leave_box(pane, draft)
+        _await_receipt(pane, text)
+        return
+    complaints = _complaints(pane.sight, draft)
+    with suppress(AgentExited):  # as the command may ask
+        _leave_box(pane, draft)
+        if pane.wait_until(lambda now: _complaints(now, draft) > complaints, _COMPLAINT_TIME):
+            pane.is_touched = bool(pane.sight.screen.draft)
+            raise UserError("it has no such command")
+
+
+def clear(pane: Pane) -> None:
+    for keys in pane.controls.clear:
+        pane.press(keys)
+    if not pane.wait_until(lambda now: not now.screen.draft):
+        raise UserError("its prompt box still holds text")
+
+
+def _check(controls: Controls, text: str) -> None:
+    if not text.strip():
+        raise UserError("the prompt is empty")
+    if is_command(text) and "\n" in text.strip():
+        raise UserError(f"it would take {text.split()[0][:40]} for a command; put a word before it")
+    for pattern, reason in controls.unfit:
+        if re.search(pattern, text):
+            raise UserError(reason)
+
+
+def _keystrokes(sight: Sight, text: str) -> str:
+    """Several small pastes, where the agent would set a large one apart from the user's words."""
+    controls = sight.controls
+    pieces = re.sub(controls.paste_break or "(?!)", "\\g<0>\0", text).split("\0")
+    if not controls.paste_size:
+        return "".join(map(bracketed, pieces))
+    newlines = _newlines_in_a_paste(sight)
+    # No paste starts with `!`, which an older Claude would take for a shell command.
+    small = re.compile(rf"(?:[^\n]*\n){{0,{newlines}}}[^\n]*")
+    keys = []
+    for piece in pieces:
+        start = 0
+        while start < len(piece):
+            if not newlines and piece[start] == "\n":
+                keys.append("\n")  # as a key
+                start += 1
+                continue
+            found = small.match(piece, start, start + controls.paste_size)
+            assert found
+            end = found.end()
+            while piece[end : end + 1] == "!" and end > start + 1:
+                end -= 1
+            keys.append(bracketed(piece[start:end]))
+            start = end
+    if len(keys) > _MOST_PASTES and len(pieces) == 1:
+        return bracketed(text)  # a message that is nothing but one paste also counts as the user's
+    return "".join(keys)
+
+
+def _newlines_in_a_paste(sight: Sight) -> int:
+    return max(0, min(sight.controls.paste_lines - 1, sight.rows - sight.controls.paste_rows))
+
+
+def _holds(sight: Sight, text: str) -> bool:
+    """Whether the box has our text to its end, and nothing else. Its top may be hidden."""
+    draft, folded = sight.screen.draft, sight.controls.folded
+    if not draft or sight.screen.kind is Kind.DIALOG:
+        return False
+    if folded and re.fullmatch(folded, " ".join(draft.split())):
+        return True
+    shown = _letters(draft)
+    return _letters(text).endswith(shown) and bool(shown or not _letters(text))
+
+
+def _has_lost_newlines(sight: Sight, text: str) -> bool:
+    """Where they are typed and not pasted, vim's normal mode drops them."""
+    lines = [line for line in text.split("\n") if line.strip()]
+    if re.match(sight.controls.folded or "(?!)", sight.screen.draft or ""):
+        return False
+    if not sight.controls.paste_size or _newlines_in_a_paste(sight) or len(lines) < 2:
+        return False
+    shown = (sight.screen.draft or "").split("\n")
+    lengths = list(itertools.accumulate(len(_letters(line)) for line in reversed(shown)))
+    return lengths[-1] > (last := len(_letters(lines[-1]))) and last not in lengths
+
+
+def _letters(text: str) -> str:
+    """What every terminal draws as it is. Emoji and joiners differ, and frames look like sides."""
+    composed = unicodedata.normalize("NFC", squeezed(text))
+    return re.sub(r"[^\w!-~]|[\ufe00-\ufe0f]", "", composed)
+
+
+def _leave_box(pane: Pane, draft: str) -> None:
+    def has_left(now: Sight) -> bool:
+        is_drawn = now.screen.kind is not Kind.UNKNOWN or is_command(draft)
+        is_gone = is_drawn and not squeezed(now.screen.draft or "").endswith(squeezed(draft)[-20:])
+        return is_gone or _has_receipt(pane)
+
+    is_ours, ways = pane.is_touched, pane.controls.submit
+    for count, keys in enumerate(ways, 1):
+        pane.press(keys)
+        if pane.wait_until(has_left, DRAW_TIME if count == len(ways) else _SUBMIT_TIME):
+            return
+    if is_ours and pane.controls.clear and pane.sight.screen.kind is Kind.PROMPT:
+        clear(pane)
+        if pane.wait_until(lambda _: _has_receipt(pane), _RECEIPT_LAG):
+            return
+        pane.is_touched = False
+    raise UserError("Enter does not submit its prompt box; is that key bound to something else?")
+
+
+def _await_receipt(pane: Pane, text: str | None) -> None:
+    if not pane.wait_until(lambda _: _has_receipt(pane), _RECEIPT_TIME):
+        raise UserError("the text has left its prompt box, but no turn has started")
+    if pane.controls.confirms_prompts and not pane.receipts(Receipt.PROMPT):
+        pane.wait_until(lambda _: pane.receipts(Receipt.PROMPT), _RECEIPT_LAG)
+    digests = pane.receipts(Receipt.PROMPT)
+    if text and digests and prompt_digest(text) not in digests:
+        raise UserError("it has taken a prompt, but not with exactly this text")
+
+
+def _has_receipt(pane: Pane) -> bool:
+    return bool(pane.receipts(Receipt.PROMPT) or pane.receipts(Receipt.TURN))
+
+
+def _complaints(sight: Sight, command: str) -> int:
+    """How often the screen says that the agent lacks this command."""
+    name = re.escape(command.split()[0].lstrip("/"))
+    pattern = sight.controls.unknown_command.replace("NAME", name) or "(?!)"
+    return len(re.findall(pattern, without_colours(sight.capture)))

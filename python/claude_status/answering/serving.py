@@ -1,0 +1,43 @@
+"""Serves another machine's dashboard or web view, over the ssh of `remote.py`."""
+
+from __future__ import annotations
+
+import json
+import sys
+import time
+
+from claude_status import client, protocol
+from claude_status.answering import acting
+from claude_status.answering.remote import GREETING
+from claude_status.answering.shown import Action
+from claude_status.core import typed_json
+from claude_status.core.errors import UserError
+from claude_status.system.stored import Json
+
+
+def serve() -> None:
+    """Until the other end hangs up. Each answer has our time, by which its actions expire."""
+    print(f"\n{GREETING}", flush=True)
+    for line in sys.stdin:
+        try:
+            answer = _answer(json.loads(line))
+        except (UserError, OSError, ValueError) as error:
+            answer = {"error": str(error)}
+        print(json.dumps({**answer, "now": time.time()}), flush=True)
+
+
+def _answer(request: Json) -> Json:
+    call, id = request["call"], request["id"]
+    if call == "look":
+        return dict(typed_json.dump(acting.look(id)))
+    if call == "act":
+        action = typed_json.load(Action, request["action"])
+        outcome = acting.act(id, request["fingerprint"], action, request["expires"])
+        return dict(typed_json.dump(outcome))
+    if call == "rename":
+        client.ask(protocol.Rename(id=id, text=request["text"]))
+    elif call == "dismiss":
+        client.ask(protocol.Dismiss(id=id))
+    else:
+        raise UserError("update claude-status on both machines")
+    return {}

@@ -1,0 +1,53 @@
+"""How an agent takes keys and text: the part of its spec that answering types by.
+
+Keys have tmux's names, and a space between two names makes a chord.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+
+class Unfit(NamedTuple):
+    """Text that the agent would change, or would not take as a prompt."""
+
+    pattern: str
+    reason: str
+
+
+RUNS_IN_SHELL = Unfit(r"\A\s*!", "it would run text that starts with `!` in a shell")
+LOSES_TABS = Unfit(r"\t", "it would turn the tabs into spaces; do that first, as with `expand`")
+
+
+class FormKeys(NamedTuple):
+    """How its questions are filled in. An own answer is the item after the options."""
+
+    toggle: str = "Space"
+    extra_items: int = 0  # between the options and the own answer, where several can be picked
+    done: str = ""  # the label of a last item that ends such a question; without one, Enter does
+    review: str = ""  # a pattern for a last page, which takes an Enter
+
+
+class Controls(NamedTuple):
+    interrupt: Sequence[str] = ("Escape",)
+    clear: Sequence[str] = ()  # empties the prompt box
+    submit: Sequence[str] = ("Enter",)  # the next is tried while the text stays in the box
+
+    # Prompts
+    knows_pastes: bool = False  # if not, tmux decides on the brackets, and copy mode is in the way
+    paste_break: str = ""  # a pattern: a new paste must start after each match
+    # It folds a paste of more characters or lines than these, and sets that apart for the model.
+    paste_size: int = 0
+    paste_lines: int = 0
+    paste_rows: int = 0  # a pane has this many rows more than the newlines that one paste may hold
+    shielded: str = ""  # a pattern for prompts that stay text once a space is before them
+    unfit: Sequence[Unfit] = (RUNS_IN_SHELL,)
+    folded: str = ""  # a pattern for what the box shows in place of a long paste
+    unknown_command: str = ""  # a pattern for its answer to a command `/NAME` that it lacks
+    confirms_prompts: bool = False  # its reader gives Receipt.PROMPT
+
+    # Dialogs
+    opens_field: bool = False  # an item that takes text must first be picked
+    takes_lines: bool = False  # a dialog's field keeps the newlines of a paste
+    form: FormKeys | None = None

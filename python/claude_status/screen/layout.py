@@ -1,0 +1,47 @@
+"""Where things are on an agent's screen: the part of its spec that answering needs.
+
+Unlike a rule's, these patterns see the screen as it is, with its margins and its blank lines.
+Only the colours and the spaces at the end of each line are gone.
+"""
+
+from __future__ import annotations
+
+from enum import Enum
+from typing import NamedTuple
+
+
+class MenuStyle(Enum):
+    NUMBERED = "numbered"  # `> 1. Yes`, `→ [1] Yes` or `1 (●) Yes`
+    KEYED = "keyed"  # the same, but it may have no pointer, and then its numbers pick
+    POINTED = "pointed"  # `> Yes`, with the other items in the same column
+    BUTTONS = "buttons"  # side by side, and only a background colour is the pointer
+    LETTERS = "letters"  # hints such as `a:approve`, on the last line
+    TYPED = "typed"  # `(Y)es/(N)o [Yes]:`
+
+
+class Layout(NamedTuple):
+    # The prompt box. Its group `draft` has the lines that can hold text. With a group `edge`,
+    # what is to the right of that group belongs to a side panel.
+    box: str = ""
+    placeholder: str = ""  # what an empty box shows, for a terminal without colours
+    has_cursor: bool = False  # the terminal's cursor is in the box whenever keys would go there
+    menu: str = ""  # a menu of the user's that no rule names, or that could pass for the box
+    inserting: str = ""  # vim's insert mode
+
+    # Dialogs
+    holds_dialogs: bool = False  # above a draft, whose box then gets the keys
+    top: str = ""  # a dialog's first line. Without it, a dialog starts where its rule matches
+    cut: str = ""  # stands for lines that are folded away
+    command: str = ""  # in a dialog's subject. Its group is as much of the command as shows
+    clocks: str = ""  # what moves while one dialog stays
+    menus: tuple[MenuStyle, ...] = (MenuStyle.TYPED, MenuStyle.KEYED)  # the first that fits
+    pointers: str = "❯›"
+    field: str = ""  # the whole label of an item that takes text
+    refusal: str = r"(?:No|Deny|Reject|Cancel)\b"  # the start of a label that approves nothing
+
+
+# A `>` between two rules or in a frame. Many programs draw one, so it counts only under a rule.
+PLAIN_BOX = (
+    r"^ *╭?─{8}.*\n[ │]*(?:[❯›>*](?:[ \xa0]|$)|(?=[!/&]))"
+    r"(?P<draft>.*(?:\n(?! *╰?─{8}).*)*)\n *╰?─{8}.*(?:\n(?! *[╭╰]?─{8}).*){0,20}\Z"
+)

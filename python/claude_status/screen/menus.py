@@ -1,0 +1,152 @@
+"""Lists the items of the menu at the foot of a dialog, in the styles that the spec names."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from claude_status.core.text import without_colours
+from claude_status.screen.layout import Layout, MenuStyle
+from claude_status.screen.model import Item, Picking
+
+_FRAME = re.compile("[\u2500-\u259f]")  # borders and scroll bars
+_NUMBER = r"\[?(?P<key>\d{1,2})(?:[.\]]| \((?:○|(?P<dot>●))\)) +(?=\S)"
+_TICK_BOX = re.compile(r"\[(?: |(?P<bracket>[xX✓✔]))\] +|(?:[•○☐]|(?P<mark>[✓✔◉☑])) ")
+_BUTTON = "[A-Z][a-z]+(?: [a-z]+)*"
+_BUTTON_ROW = re.compile(rf" *{_BUTTON}(?:   {_BUTTON})+")
+_BACKGROUND, _COLOURS = r"\x1b\[(?:4|10)\d[\d;:]*m", r"(?:\x1b\[[\d;:]*m)*"
+_LIT_BUTTON = re.compile(rf"{_BACKGROUND} {_COLOURS}({_BUTTON}){_COLOURS} {_BACKGROUND}")
+_LETTER_HINT = re.compile(r"(?<!\S)([a-z]):([a-z]+(?: [a-z]+)*)(?=  |$)")
+_WORD = r"\(([A-Z])\)([a-z' ]*[a-z])"
+_TYPED_ANSWERS = re.compile(rf"{_WORD}(?:/{_WORD})+(?= *\[\w+\]:\Z)")
+_FOOT = 7  # lines with text that may follow a menu: hints, a field, a status line
+_SIDE = 24  # columns to the right of a label, from which text is a side panel's
+
+
+class Menu(NamedTuple):
+    items: list[Item]
+    first_line: int
+    picking: Picking
+
+
+def find(layout: Layout, coloured: list[str]) -> Menu | None:
+    lines = [_FRAME.sub(" ", without_colours(line)).rstrip() for line in coloured]
+    for style in layout.menus:
+        menu = _STYLES[style](lines, coloured, layout.pointers)
+        if menu and menu.items and sum(item.is_pointed_at for item in menu.items) <= 1:
+            return menu._replace(items=[_described(item, layout) for item in menu.items])
+    return None
+
+
+def _described(item: Item, layout: Layout) -> Item:
+    if tick := _TICK_BOX.match(item.label):
+        item = item._replace(label=item.label[tick.end() :], is_ticked=bool(tick.lastgroup))
+    takes_text = bool(layout.field and re.fullmatch(layout.field, item.label.partition("\n")[0]))
+    return item._replace(takes_text=takes_text, approves=not re.match(layout.refusal, item.label))
+
+
+def _numbered(lines: list[str], coloured: list[str], pointers: str) -> Menu | None:
+    menu = _keyed(lines, coloured, pointers)
+    return menu if menu and menu.picking is Picking.UP_AND_DOWN else None
+
+
+def _keyed(lines: list[str], coloured: list[str], pointers: str) -> Menu | None:
+    """A menu that scrolls can start at any number, and has an arrow where the pointer would be."""
+    numbered = re.compile(rf" *(?:(?P<pointer>[{pointers}]) *|[↑↓] *)?{_NUMBER}")
+    items: list[Item] = []
+    below: list[str] = []
+    first = indent = 0
+    for y, line in enumerate(lines):
+        if found := numbered.match(line):
+            if not items or int(found["key"]) != int(items[-1].key) + 1:
+                items, first = [], y
+            label = _label(line[found.end() :])
+            items.append(Item(label, found["key"], bool(found["pointer"] or found["dot"])))
+            indent, below = found.start("key"), []
+        elif not line:
+            below += [""] * bool(items)
+        elif items and not below and _goes_on(line, indent):
+            items[-1] = items[-1]._replace(label=_label(f"{items[-1].label}\n{line}"))
+        else:
+            below.append(line)
+    is_pointed = any(item.is_pointed_at for item in items)
+    # A list in the conversation is no menu if the real one, with its pointer, is below it.
+    has_rival = not is_pointed and any(re.match(rf" *[{pointers}]\s\S", line) for line in below)
+    if has_rival or sum(map(bool, below)) > _FOOT or not (is_pointed or len(items) > 1):
+        return None
+    return Menu(items, first, Picking.UP_AND_DOWN if is_pointed else Picking.KEY)
+
+
+def _goes_on(line: str, indent: int) -> bool:
+    """Whether a line is the rest of the label above it, or explains that label."""
+    return indent <= len(line) - len(line.lstrip()) < indent + _SIDE + 3 and not (
+        re.match(r" *(?:Press enter|[Ee]nter |[Tt]ab |[Ee]sc |[↑↓])", line)
+    )
+
+
+def _pointed(lines: list[str], coloured: list[str], pointers: str) -> Menu | None:
+    """The lines next to the last pointer that start in the same column as its own text."""
+    for pointed in reversed(range(len(lines))):
+        if not (pointer := re.match(rf" *[{pointers}] (?=\S)", lines[pointed])):
+            continue
+        aligned = re.compile(rf" {{{pointer.end()}}}\S")
+        first = last = pointed
+        while first and aligned.match(lines[first - 1]):
+            first -= 1
+        while last + 1 < len(lines) and aligned.match(lines[last + 1]):
+            last += 1
+        if first == last:
+            continue  # a text field has the same mark
+        if sum(map(bool, lines[last + 1 :])) > _FOOT:
+            return None
+        items: list[Item] = []
+        for y in range(first, last + 1):
+            label = _label(lines[y][pointer.end() :])
+            if items and y != pointed and label[0].islower() and items[-1].label[0].isupper():
+                items[-1] = items[-1]._replace(label=f"{items[-1].label} {label}")  # wrapped
+            else:
+                items.append(Item(label, is_pointed_at=y == pointed))
+        return Menu(items, first, Picking.UP_AND_DOWN)
+    return None
+
+
+def _buttons(lines: list[str], coloured: list[str], pointers: str) -> Menu | None:
+    for y in reversed(range(len(lines))[-_FOOT:]):
+        lit, row = _LIT_BUTTON.search(coloured[y]), _BUTTON_ROW.match(lines[y])
+        if lit and row:
+            items = [Item(label, "", label == lit[1]) for label in row[0].strip().split("   ")]
+            return Menu(items, y, Picking.LEFT_AND_RIGHT)
+    return None
+
+
+def _letters(lines: list[str], coloured: list[str], pointers: str) -> Menu:
+    """Only on the last line, which is never the model's text."""
+    hints = _LETTER_HINT.findall(lines[-1])
+    return Menu(
+        [Item(words.capitalize(), key) for key, words in hints], len(lines) - 1, Picking.KEY
+    )
+
+
+def _typed(lines: list[str], coloured: list[str], pointers: str) -> Menu:
+    """With nothing typed after it yet. Its line also holds the question, and can wrap anywhere."""
+    found = _TYPED_ANSWERS.search("".join(lines))
+    words = re.findall(_WORD, found[0]) if found else []
+    items = [Item(letter + rest, letter.lower()) for letter, rest in words]
+    return Menu(items, len(lines), Picking.KEY_AND_ENTER)
+
+
+def _label(text: str) -> str:
+    """A capital after a gap or a line's end starts an explanation, which gets its own line."""
+    parts = re.split(r"(?:\n|  )\s*(?=[A-Z])", text.strip())
+    return "\n".join(" ".join(part.split()) for part in parts)
+
+
+_STYLES: dict[MenuStyle, Callable[[list[str], list[str], str], Menu | None]] = {
+    MenuStyle.NUMBERED: _numbered,
+    MenuStyle.KEYED: _keyed,
+    MenuStyle.POINTED: _pointed,
+    MenuStyle.BUTTONS: _buttons,
+    MenuStyle.LETTERS: _letters,
+    MenuStyle.TYPED: _typed,
+}

@@ -1,0 +1,52 @@
+"""What a screen can be."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from enum import Enum
+from typing import NamedTuple
+
+
+class Kind(str, Enum):
+    PROMPT = "prompt"  # the prompt box, with no turn in progress
+    WORKING = "working"
+    DIALOG = "dialog"  # the agent asks
+    MENU = "menu"  # the user has opened it, as with /model
+    UNKNOWN = "unknown"
+
+
+class Item(NamedTuple):
+    """A line of a dialog's menu."""
+
+    label: str  # what explains it is on further lines
+    key: str = ""  # its number or letter, as the menu shows it
+    is_pointed_at: bool = False
+    is_ticked: bool | None = None  # None if it has no tick box
+    takes_text: bool = False
+    approves: bool = True
+
+
+class Picking(str, Enum):
+    """How an item of a menu is picked."""
+
+    UP_AND_DOWN = "up and down"  # then Enter
+    LEFT_AND_RIGHT = "left and right"
+    KEY = "key"
+    KEY_AND_ENTER = "key and enter"
+
+
+class Screen(NamedTuple):
+    kind: Kind
+    draft: str | None = None  # unsent text in the prompt box; None if no box is on the screen
+    is_inserting: bool = False  # in vim mode, so an Esc only leaves that mode
+    # Of a dialog. A menu has the whole screen as its subject
+    subject: str = ""  # its lines above the menu
+    is_whole: bool = False  # the subject has its top, and nothing of it is folded away
+    command: Sequence[str] = ()  # the pieces of its command that show, with gaps between them
+    items: Sequence[Item] = ()
+    picking: Picking = Picking.UP_AND_DOWN
+    sign: str = ""  # of its rule: a permission, a question, a plan or a start-up dialog
+
+    @property
+    def pointer(self) -> int | None:
+        return next((index for index, item in enumerate(self.items) if item.is_pointed_at), None)
