@@ -39,9 +39,7 @@ def send(s, text):
         check=False,
     )
     words = f"status {process.returncode}: {process.stdout.decode().strip()}"
-    if process.returncode == 0:
-        return Report(DONE, words)
-    return Report(REFUSED if "not sent" in words.lower() else UNKNOWN, words)
+    return Report({0: DONE, 4: UNKNOWN}.get(process.returncode, REFUSED), words)
 
 
 class Send:

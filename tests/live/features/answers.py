@@ -90,7 +90,8 @@ def send_large_texts(s):
     too_large, large = (
         texts.diff(Random(1), size).replace("\n", "\r\n") for size in (1_000_000, 97_000)
     )
-    assert play(pane, Send(s), trials.Prompt, may_refuse=True, text=too_large) == REFUSED
+    play(pane, Send(s), trials.Prompt, text=too_large)
+    assert not s.mock.requests, "more than the limit was not refused"
     play(pane, Send(s), trials.Prompt, text=large)
 
 
