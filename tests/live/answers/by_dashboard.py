@@ -23,6 +23,9 @@ def action(work):
     """Go into the agent's panel, do the work, and read the outcome."""
 
     def give(self, *args):
+        if self.is_spent:
+            self.restart()
+        within(PATIENCE, lambda: "typing into" not in self.screen())
         self.shown = []
         self.key("Right")
         try:
@@ -40,6 +43,7 @@ def action(work):
 class Dashboard:
     def __init__(self, s, size):
         self.s, self.size, self.shown = s, size, []
+        self.is_spent = False
         self.start()
 
     def start(self):
@@ -51,12 +55,14 @@ class Dashboard:
 
     def leave(self, report):
         """What was not sent stays in the dashboard's field, so a fresh dashboard follows that."""
-        if report.result == DONE:
+        self.is_spent = report.result != DONE
+        if not self.is_spent:
             self.key("Escape")
-            within(PATIENCE, lambda: "typing into" not in self.screen())
-        else:
-            self.s.tmux("kill-pane", "-t", self.pane)
-            self.start()
+
+    def restart(self):
+        self.s.tmux("kill-pane", "-t", self.pane)
+        self.is_spent = False
+        self.start()
 
     def screen(self):
         return self.s.tmux("capture-pane", "-p", "-t", self.pane, check=False)

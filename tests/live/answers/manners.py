@@ -121,7 +121,7 @@ MANNERS = {
             claude.load("ExitPlanMode"),
             call("ExitPlanMode", {}),
         ],
-        plan_yes="manually",
+        plan_yes="manually|ask before each",
         plan_approved="has approved",
         has_status_line=True,
         denies_with_words=True,

@@ -9,7 +9,7 @@ from live.answers.setups import Launch, Setup
 from live.driver import INTERRUPTED, SHELL_PROMPT, Stuck
 from live.mock import Reply
 
-GLANCE = 0.05
+GLANCE = 0.1
 PATIENCE = 30  # seconds for an agent to do what it was told, also on a busy machine
 BADGE_TIME = 10  # the walk goes on without the badge, which it does not judge
 KEY_PAUSE = 0.15  # sooner, a key counts as part of the paste or the Escape before it
@@ -40,6 +40,7 @@ class Pane:
     def __init__(self, s, launch=PLAIN_LAUNCH):
         self.s, self.launch, self.manners = s, launch, MANNERS[s.profile.name]
         self.setup = Setup(size=(120, 50))
+        self.is_at_rest = False  # it was seen so, and no key was pressed since
 
     def start(self, in_plan_mode=False):
         s = self.s
@@ -73,6 +74,7 @@ class Pane:
     # Keys
 
     def key(self, *names):
+        self.is_at_rest = False
         for name in names:
             time.sleep(KEY_PAUSE)
             self.s.tmux("send-keys", "-t", self.s.pane, name)
@@ -138,6 +140,7 @@ class Pane:
         self.need(lambda: all(each.fate != "open" for each in mock.exchanges), "end of the reply")
         within(BADGE_TIME, lambda: self.s.badge() in ("idle", "done"))
         self.wait_until_still()
+        self.is_at_rest = True
 
     def wait_until_still(self):
         """A dialog may blink for ever, so this gives up soon."""
@@ -145,6 +148,6 @@ class Pane:
 
         def is_still():
             screens.append(self.s.screen())
-            return screens[-4:] == screens[-1:] * 4
+            return screens[-3:] == screens[-1:] * 3
 
         within(1.5, is_still)

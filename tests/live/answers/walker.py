@@ -141,6 +141,7 @@ class Walk:
             report = trial.give(route)
             evidence += [f"report: {report.result}: {report.words}"]
             views = [route.excerpt(), "the pane before:", before.excerpt()]
+            route.leave(report)
             verdict, effect = judge(trial, report)
             evidence += [f"arrived: {effect}", f"the {step.route}:", *views]
             is_whole = report.result == DONE and "PgDn" not in report.shown
@@ -149,8 +150,7 @@ class Walk:
             if verdict.startswith((DELIVERED, APART)):
                 s.mock.script["walk"] = []
                 pane.leave_copy_mode()
-                route.leave(report)
-                if not trial.spends_agent:
+                if not (trial.spends_agent or pane.is_at_rest):
                     pane.rest()
                 return verdict
         except (Stuck, subprocess.TimeoutExpired) as error:

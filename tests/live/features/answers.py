@@ -300,8 +300,7 @@ def request_outlasts_the_tracker(s):
     def restart():
         kill_tracker(s)
         s.cli("list")  # which starts another
-        s.tmux("kill-pane", "-t", dashboard.pane)
-        dashboard.start()
+        dashboard.restart()
 
     play(pane, dashboard, dialogs.Approve, SMALL, restart, request=("command", 22))
 
