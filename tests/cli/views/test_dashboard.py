@@ -5,6 +5,7 @@ import re
 import pytest
 
 from claude_status.cli.views import frame
+from support.drawing_claude import DrawingClaude
 from support.waiting import wait_equal, wait_for
 
 
@@ -102,18 +103,14 @@ def test_a_key_mutes_and_unmutes(sandbox, server, screen):
 @pytest.mark.parametrize("state", ["plan", "done"])
 def test_a_whole_plan_or_last_message_can_be_read(server, screen, state):
     text = "\n".join(f"- step {n} \x1b]2;x\x07{'and so on ' * 9}end{n}" for n in range(80))
-    agent = server.agent("api").prompt()
-    if state == "plan":
-        agent.hook("PermissionRequest", tool_name="ExitPlanMode", tool_input={"plan": text})
-    else:
-        agent.finish(text)
-    agent.wait(state)
+    agent = DrawingClaude.start(server).work()
+    agent.request("ExitPlanMode", {"plan": text}) if state == "plan" else agent.finish(text)
     screen.press("A")
     screen.wait_for_text("─ api")
     screen.keys("C-o")
-    screen.wait_for_text("step 0 and so on")
+    screen.wait_for_text(r"(Plan|Last message) · api[\s\S]*step 0 .*and so on")
     screen.keys("PageDown")
-    screen.wait_for_text("step 40 .*end40")
+    screen.wait_for_text(r"↑ \d+ more  ↓")
     screen.keys("End")
     screen.wait_for_text("end79")
     screen.keys("Right")

@@ -1,11 +1,8 @@
-import shlex
-from pathlib import Path
-
 import pytest
 from playwright.sync_api import expect
 
 from support import browser as browsers
-from support.waiting import DEADLINE, wait_for
+from support.waiting import DEADLINE
 from support.web import WebView
 
 expect.set_options(timeout=DEADLINE * 1000)
@@ -49,26 +46,3 @@ def phone(browser, view):
     for page in pages:
         page.context.close()
     assert faults == []
-
-
-class Asker:
-    """A stand-in at a run of dialogs. The board hears only of the first, the worst it can lag."""
-
-    def __init__(self, server, *commands, name="api", script="menu_agent.py"):
-        self.log = server.sandbox.folder / f"{name}.answers"
-        self.log.touch()
-        program = ["python3", str(Path(__file__).with_name(script)), str(self.log)]
-        self.agent = server.agent(name).prompt().ask("Which one?").wait("question")
-        self.agent.shell(f"{shlex.join([*program, *commands])} </dev/tty >/dev/tty & true")
-        wait_for(lambda: "Proceed?" in server("capture-pane", "-p", "-t", self.agent.pane))
-
-    def answers(self):
-        return self.log.read_text().splitlines()
-
-    def go_on(self):
-        Path(f"{self.log}.go").touch()
-
-
-@pytest.fixture
-def asker(server):
-    return lambda *commands, **options: Asker(server, *commands, **options)

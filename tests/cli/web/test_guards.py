@@ -2,9 +2,12 @@
 
 import asyncio
 import hmac
+import json
 import os
+import signal
 import socket
 import stat
+import time
 from contextlib import ExitStack, asynccontextmanager, suppress
 
 import aiohttp
@@ -12,6 +15,7 @@ import pytest
 
 from claude_status.cli.web import guard, tokens
 from claude_status.cli.web import server as limits
+from support.drawing_claude import DrawingClaude
 from support.sandbox import ROOT
 
 FILES = [f"/{file.name}" for file in (ROOT / "python/claude_status/cli/web/page").iterdir()]
@@ -40,6 +44,14 @@ async def next_with(channel, member):
         if member in message.json():
             return message.json()
     return channel.close_code
+
+
+async def yes_to(channel, id):
+    """The call that would approve that agent's dialog."""
+    await channel.send_json({"serial": 1, "call": "read", "id": id})
+    fingerprint = (await next_with(channel, "result"))["result"]["fingerprint"]
+    call = {"serial": 2, "call": "act", "id": id, "expires": time.time() + 15}
+    return {**call, "fingerprint": fingerprint, "action": {"verb": "choose", "choice": 0}}
 
 
 def test_every_route_needs_the_cookie(view):
@@ -103,41 +115,87 @@ def test_a_link_expires_and_cannot_be_stretched(tmp_path, monkeypatch):
 
 
 def test_revoking_voids_links_cookies_and_open_sockets(server, view):
-    agent = server.agent("api").reach("question").read_keys()
+    agent = DrawingClaude.start(server).ask()
     cookie, key = view.start().sign_in()
 
     async def answer_after_revoking():
         async with page_socket(view, cookie, key) as channel:
             [id] = (await next_with(channel, "board"))["board"]["order"]
-            await channel.send_json({"serial": 1, "call": "read", "id": id})
-            name = (await next_with(channel, "result"))["result"]["name"]
+            call = await yes_to(channel, id)
             server.cli("web", "--revoke")
-            call = {"serial": 2, "call": "reply", "id": id, "name": name, "key": "Enter"}
             with suppress(ConnectionError):
                 await channel.send_json(call)
             return await next_with(channel, "serial")
 
     assert asyncio.run(answer_after_revoking()) == SIGNED_OUT
-    assert agent.keys() == ""
+    assert agent.received() == []
     assert view.get("/", Cookie=cookie).status == 401
     assert view.get("/?" + view.links[0].partition("?")[2]).status == 401
 
 
 def test_read_only_is_kept_by_the_server(server, view):
-    agent = server.agent("api").reach("question").read_keys()
+    agent = DrawingClaude.start(server).ask()
     credentials = view.start("--read-only").sign_in()
 
     async def try_everything():
         async with page_socket(view, *credentials) as channel:
             [id] = (await next_with(channel, "board"))["board"]["order"]
-            answers = []
-            for name in ("reply", "dismiss", "park", "go"):
-                await channel.send_json({"serial": 1, "call": name, "id": id, "key": "Enter"})
-                answers.append((await next_with(channel, "serial"))["error"])
+            answers, call = [], await yes_to(channel, id)
+            for name in ("act", "dismiss", "park", "go"):
+                await channel.send_json({**call, "call": name})
+                answers.append((await next_with(channel, "serial"))["result"]["reason"])
             return answers
 
     assert asyncio.run(try_everything()) == ["this page is read-only"] * 4
-    assert agent.keys() == ""
+    assert agent.received() == []
+
+
+@pytest.mark.parametrize("stopped", ["view", "tracker"])
+def test_a_call_that_a_stopped_process_holds_up_never_happens_later(server, view, stopped):
+    agent = DrawingClaude.start(server).ask()
+    done = server.agent("web").reach("done")
+    credentials = view.start().sign_in()
+    view_pid = json.loads((server.sandbox.state / "web.json").read_text())["pid"]
+    pid = view_pid if stopped == "view" else server.sandbox.tracker_pid()
+
+    async def call_during_a_stall():
+        async with page_socket(view, *credentials) as channel:
+            asks, finished = (await next_with(channel, "board"))["board"]["order"]
+            yes = await yes_to(channel, asks)
+            os.kill(pid, signal.SIGSTOP)
+            try:
+                expiry = {"expires": time.time() + 0.5}
+                await channel.send_json({**yes, **expiry, "call": "dismiss", "id": finished})
+                await channel.send_json({**yes, **expiry})
+                await asyncio.sleep(0.6)
+            finally:
+                os.kill(pid, signal.SIGCONT)
+            return [(await next_with(channel, "serial"))["result"]["result"] for _ in range(2)]
+
+    dismissal, approval = asyncio.run(call_during_a_stall())
+    server.settle()
+    assert (dismissal != "done", approval) == (True, "refused")
+    assert (agent.received(), done.state) == ([], "done")
+
+
+def test_a_call_that_makes_no_sense_is_refused(server, view):
+    agent = DrawingClaude.start(server).ask()
+    credentials = view.start().sign_in()
+    actions = [None, [], {"verb": "x"}, {"verb": "choose", "choice": "0"}, {"text": "\ud83d"}]
+    changes = [{"action": each} for each in actions] + [{"fingerprint": each} for each in ("", 1)]
+    changes += [{"expires": each} for each in (None, "9e99", float("nan"))]
+
+    async def try_each():
+        async with page_socket(view, *credentials) as channel:
+            [id] = (await next_with(channel, "board"))["board"]["order"]
+            call = await yes_to(channel, id)
+            for change in changes:
+                await channel.send_json({**call, **change})
+                answer = await next_with(channel, "serial")
+                assert answer["result"]["result"] == "refused", change
+
+    asyncio.run(try_each())
+    assert agent.received() == []
 
 
 def test_failed_tries_are_limited_and_lock_nobody_out(view):

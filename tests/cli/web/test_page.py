@@ -1,4 +1,4 @@
-"""The page, in a real browser."""
+"""The page, in a real browser and with its server. test_agent_page.py has what it draws."""
 
 import json
 import os
@@ -7,10 +7,14 @@ import signal
 
 from playwright.sync_api import expect
 
+from claude_status.answering.shown import MAX_TEXT
+from support import manual
 from support.browser import DESKTOP
+from support.drawing_claude import DrawingClaude
 from support.waiting import wait_equal, wait_for
 
 HOSTILE = "<img src=/x onerror=alert(1)><script>alert(2)</script> [a](javascript:b) &amp;"
+ALLOWED = {"decision": {"behavior": "allow"}}
 RIGHT_TO_LEFT = "\u202e"
 
 
@@ -60,67 +64,80 @@ def test_the_board_is_live_and_most_urgent_first(server, phone):
     expect(names(page)).to_have_text(["api"])
 
 
-def test_a_tap_answers_and_a_text_box_takes_text(asker, phone):
-    api = asker("make one", "make two")
-    api.go_on()
-    page = open_agent(phone(), "api")
-    expect(page.locator("#screen")).to_contain_text("make one")
-    button(page, "No").tap()
-    expect(page.locator("#screen")).to_contain_text("make two")
-    page.get_by_label("Type something.").fill("use -v; '#{x}' é")
-    page.locator("#choices").get_by_role("button", name="Send").tap()
-    wait_equal(api.answers, ["make one: No", "make two: use -v; '#{x}' é"], page.content)
-
-
-def test_a_field_that_opens_once_chosen_and_a_line_that_takes_a_letter(asker, phone):
-    api = asker(script="typing_agent.py")
-    page = open_agent(phone(), "api")
-    page.get_by_label("Type your own answer").fill("1 shade of green")
-    page.locator("#choices").get_by_role("button", name="Send").tap()
-    button(page, "No").tap()
-    wait_equal(api.answers, ["1 shade of green", "n"], page.content)
-
-
-def test_a_command_that_is_taller_than_its_pane_is_shown_whole(server, phone):
+def test_each_dialog_is_shown_whole_and_gets_its_own_answer(server, phone):
     command = "\n".join(f"echo `step {number}` **" for number in range(60))
-    agent = server.agent("api").prompt().ask(command).wait("question")
-    drawing = agent.base.with_suffix(".page")
-    drawing.write_text(f"{command}\nProceed?\n❯ 1. Yes\n  2. No")
-    agent.shell(f"cat {drawing} >/dev/tty")
+    api = DrawingClaude.start(server).ask(command).ask("make two")
     page = open_agent(phone(), "api")
-    expect(page.locator("#request pre")).to_have_text(command)
-    expect(page.locator("#screen")).not_to_contain_text("step 0")
+    expect(page.locator("#request .command")).to_have_text(command)
+    button(page, "Yes").tap()
+    expect(page.locator("#request .command")).to_have_text("make two")
+    page.locator("#choices textarea").fill("use -v;\n'#{x}' é")
+    page.locator("#choices").get_by_role("button", name="Send").tap()
+    expect(page.locator("#outcome.done")).to_have_text("Sent your answer.")
+    allowed, denied = api.received()
+    assert (allowed, denied["decision"]["behavior"]) == (ALLOWED, "deny")
+    assert denied["decision"]["message"].endswith("use -v;\n'#{x}' é")
 
 
-def test_single_keys_answer_a_dialog_with_no_menu(server, phone):
-    agent = server.agent("api").reach("question").read_keys()
-    agent.shell("echo 'Allow once   Reject' >/dev/tty")
-    page = open_agent(phone(), "api")
-    button(page, "Enter").tap()
-    wait_equal(agent.keys, "\r", page.content)
-
-
-def test_an_agent_at_rest_shows_its_last_message_and_takes_a_prompt(server, phone):
+def test_an_agent_at_rest_shows_its_last_message_and_takes_the_longest_prompt(server, phone):
     message = "## Result\n\n" + "All of it is here. " * 200 + "The **end**."
-    agent = server.agent("api").prompt().finish(message).wait("done").read_keys()
+    agent = DrawingClaude.start(server).work().finish(message)
     page = open_agent(phone(), "api")
     expect(page.locator("#message")).to_contain_text(re.compile("Result.*The end"))
-    page.get_by_label("Next prompt").fill("é " * 22_000)
+    longest, box = '"' * (MAX_TEXT - 2) + "é", page.get_by_label("Next prompt")
+    box.fill(longest + "x")
     button(page, "Send").tap()
-    expect(page.locator("#outcome")).to_have_text("Not sent: the text is longer than 64 KiB.")
-    page.get_by_label("Next prompt").fill("now the docs")
+    expect(page.locator("#outcome.refused")).to_contain_text(re.compile("Not sent: .*100 K"))
+    box.fill(longest)
     button(page, "Send").tap()
-    wait_equal(agent.keys, "now the docs\r", page.content)
-    expect(page.get_by_label("Next prompt")).to_have_value("")
+    expect(page.locator("#outcome.done")).to_be_visible()
+    assert agent.received() == [{"prompt": longest}]
+    expect(box).to_have_value("")
+
+
+def test_it_leaves_copy_mode_and_clears_or_sends_the_box(server, phone):
+    agent = DrawingClaude.start(server).type("wrong")
+    server("copy-mode", "-t", agent.pane)
+    page = open_agent(phone(), "api")
+    expect(page.locator("#draft pre")).to_have_text("wrong")
+    button(page, "Leave copy mode").tap()
+    wait_equal(lambda: server.format("#{pane_in_mode}", agent.pane), "0")
+    button(page, "Clear its box").tap()
+    expect(page.locator("#prompt")).to_be_visible()
+    agent.type("right")
+    button(page, "Send its box").tap()
+    wait_equal(agent.received, [{"prompt": "right"}], page.content)
+
+
+def test_both_views_read_an_agent_from_a_users_file(sandbox, server, screen, phone):
+    manual.write(sandbox.home, "wren", manual.WREN, manual.SCREEN)
+    sandbox.program("wren", "printf 'wren> '; read -r line")
+    server.window("nest", command=[str(sandbox.bin / "wren"), "-"])
+    expect(open_agent(phone(), "nest").locator("#prompt")).to_be_visible()
+    screen.press("A")
+    screen.wait_for_text("wren>")
+    screen.keys("C-o")
+    screen.wait_for_text("This is all that we have")
+
+
+def test_a_slow_answer_does_not_hold_up_the_board(server, phone):
+    agent = DrawingClaude.start(server, deaf_to_enter=True)
+    page = open_agent(phone(), "api")
+    page.get_by_label("Next prompt").fill("go on")
+    button(page, "Send").tap()
+    server.agent("web").reach("question")
+    expect(page).to_have_title("(1) Agents")
+    expect(page.locator("#outcome")).to_have_text("Sending…")
+    assert agent.received() == []
 
 
 def test_interrupt_park_dismiss_and_the_log(server, phone):
-    busy = at_work(server, "busy").read_keys()
+    busy = DrawingClaude.start(server, "busy").work()
     server.agent("asks").reach("question")
     done = server.agent("ended").reach("done")
     page = open_agent(phone(), "busy")
     button(page, "Interrupt").tap()
-    wait_equal(busy.keys, "\x1b", page.content)
+    wait_equal(busy.received, [{"escape": True}], page.content)
 
     page.go_back()
     button(open_agent(page, "asks"), "Park").tap()
@@ -149,22 +166,21 @@ def test_the_keyboard_alone_goes_there_in_tmux(server, screen, phone):
     screen.wait_for_pane(agent.pane)
 
 
-def test_a_stale_page_does_not_answer_the_next_dialog(server, asker, phone):
-    api = asker("make one", "rm -rf two")
+def test_a_stale_page_does_not_answer_the_next_dialog(server, phone):
+    api = DrawingClaude.start(server).ask("make one")
     page = open_agent(phone(), "api")
     expect(button(page, "Yes")).to_be_enabled()
     hold_readings(page)
-    api.go_on()
-    server("send-keys", "-t", api.agent.pane, "Enter")
-    wait_for(lambda: "rm -rf two" in server("capture-pane", "-p", "-t", api.agent.pane))
+    server("send-keys", "-t", api.pane, "Enter")
+    answered = wait_for(api.received)
+    api.ask("rm -rf two")
     button(page, "Yes").tap()
     expect(page.locator("#outcome")).to_contain_text("its dialog has changed")
-    assert api.answers() == ["make one: Yes"]
+    assert api.received() == answered
 
 
-def test_two_phones_and_a_double_tap_answer_once(server, asker, phone):
-    """The agent is slow to draw, so the answered dialog is still on its screen."""
-    api = asker("make one", "rm -rf two")
+def test_two_phones_and_a_double_tap_answer_once(server, phone):
+    api = DrawingClaude.start(server).ask("make one").ask("rm -rf two")
     pages = [open_agent(phone(), "api") for _ in range(2)]
     for page in pages:
         expect(button(page, "Yes")).to_be_enabled()
@@ -174,13 +190,11 @@ def test_two_phones_and_a_double_tap_answer_once(server, asker, phone):
     for page in pages:
         expect(page.locator("#outcome")).to_contain_text(re.compile("Sent: Yes|Not sent"))
     assert sorted(page.locator("#outcome").inner_text()[:3] for page in pages) == ["Not", "Sen"]
-    api.go_on()
-    server("send-keys", "-t", api.agent.pane, "Down", "Enter")  # any stray key is ahead of these
-    wait_equal(api.answers, ["make one: Yes", "rm -rf two: No"])
+    assert api.received() == [ALLOWED]
 
 
-def test_it_says_that_it_is_stale_and_reconnects(server, view, asker, phone):
-    api = asker("make one")
+def test_it_says_that_it_is_stale_and_reconnects(server, view, phone):
+    api = DrawingClaude.start(server).ask("make one")
     page = open_agent(phone(), "api")
     expect(button(page, "Yes")).to_be_enabled()
     view.stop()
@@ -196,7 +210,7 @@ def test_it_says_that_it_is_stale_and_reconnects(server, view, asker, phone):
     server.agent("docs").reach("done")
     expect(page).to_have_title("(3) Agents")
     button(page, "Yes").tap()
-    wait_equal(api.answers, ["make one: Yes"], page.content)
+    wait_equal(api.received, [ALLOWED], page.content)
 
 
 def test_it_says_so_while_the_tracker_is_stuck(server, phone):
@@ -210,13 +224,13 @@ def test_it_says_so_while_the_tracker_is_stuck(server, phone):
     expect(page.locator("#stale")).to_be_hidden()
 
 
-def test_hostile_text_stays_text(server, asker, phone):
+def test_hostile_text_stays_text(server, phone):
     text = f"{HOSTILE} {RIGHT_TO_LEFT}{'x' * 400}"
-    api = asker(text)
-    server.cli("rename", "<b>api</b>", "--pane", api.agent.pane)
+    api = DrawingClaude.start(server).ask(text)
+    server.cli("rename", "<b>api</b>", "--pane", api.pane)
     server.agent("<i>web").prompt().finish(f"{text}\n```\n</pre><b>\n```").wait("done")
     page = phone()
-    for name, part in (("<b>api</b>", "#screen"), ("<i>web", "#message")):
+    for name, part in (("<b>api</b>", "#request"), ("<i>web", "#message")):
         expect(open_agent(page, name).locator(part)).to_contain_text(HOSTILE)
         assert RIGHT_TO_LEFT not in page.content()
         assert page.evaluate("(m = document.querySelector('main')) && m.scrollWidth") <= 360
@@ -227,8 +241,8 @@ def test_hostile_text_stays_text(server, asker, phone):
     assert page.locator("body :is(img, script, b, i, a[href^=java])").count() == 0
 
 
-def test_a_read_only_page_shows_all_and_offers_nothing(view, asker, phone):
-    asker("make one")
+def test_a_read_only_page_shows_all_and_offers_nothing(server, view, phone):
+    DrawingClaude.start(server).ask("make one")
     view.start("--read-only")
     page = phone()
     expect(page.get_by_text("Read-only")).to_be_visible()

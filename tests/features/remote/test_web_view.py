@@ -3,6 +3,7 @@
 import pytest
 
 from support import browser
+from support.drawing_claude import DrawingClaude
 from support.waiting import wait_equal
 from support.web import WebView
 
@@ -10,8 +11,7 @@ from support.web import WebView
 @pytest.mark.skipif(not browser.PROGRAM, reason="needs chromium")
 def test_it_is_listed_and_answered(machine, server, hosts):
     far = machine().sandbox.tmux()
-    agent = far.agent("api").reach("question").read_keys()
-    agent.shell(r"printf 'Proceed?\n❯ 1. Yes\n  2. No' >/dev/tty")
+    agent = DrawingClaude.start(far).ask()
     server("set", "-g", "@claude_hosts", "box")
     hosts({"box": ""})
     view = WebView(server).start()
@@ -20,7 +20,7 @@ def test_it_is_listed_and_answered(machine, server, hosts):
             page = browser.new_page(chromium)
             page.goto(view.links[0])
             page.locator("a.card", has_text="box").tap()
-            page.get_by_role("button", name="Yes").tap()
-            wait_equal(agent.keys, "\r", page.content)
+            page.get_by_role("button", name="Yes", exact=True).tap()
+            wait_equal(agent.received, [{"decision": {"behavior": "allow"}}], page.content)
     finally:
         view.stop()

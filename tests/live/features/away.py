@@ -171,13 +171,13 @@ def away_plan(s):
 def away_form(s):
     """Two questions, of which one takes several options, go as one answer."""
 
-    def question(text, labels, takes_several):
+    def question(text, labels, several):
         options = [{"label": label, "description": f"About {label}"} for label in labels]
         return {
             "question": text,
             "header": "Pick",
             "options": options,
-            "multiSelect": takes_several,
+            "multiSelect": several,
         }
 
     questions = [question("Which colour?", ["Red", "Blue"], False)]

@@ -6,7 +6,6 @@ import json
 import os
 import re
 import select
-import signal
 import subprocess
 import sys
 import time
@@ -94,8 +93,8 @@ class Actor:
             if key in _ENTER and draft.strip():
                 return draft.strip()
             if key.startswith("\x1b[200~") or key.isprintable():
-                draft += re.sub(r"\x1b\[20[01]~", "", key)
-            draft = {"\x7f": draft[:-1], "\x15": "", "\x03": ""}.get(key, draft)
+                draft += re.sub(r"\x1b\[20[01]~", "", key).replace("\r", "\n")
+            draft = {"\x7f": draft[:-1], "\x03": ""}.get(key, draft)
 
     def _read_key(self, seconds: float | None = None) -> str:
         """A paste is one key. Empty if the time is up."""
@@ -110,13 +109,13 @@ class Actor:
 
     def _draw_box(self, draft: str, hint: str) -> None:
         """The cursor ends in the box."""
-        box = f"❯ {draft}".replace("\n", "\n  ")
+        box = f"❯\xa0{draft}".replace("\n", "\n  ")
         self._draw(_rule("─"), box, _rule("─"), f"  ⏸ manual mode on · {hint}")
         print(f"\033[2A\033[{len(box.splitlines()[-1]) + 1}G", end="", flush=True)
 
     def _draw(self, *foot: str) -> None:
         del self._history[:-50]
-        screen = "\n".join([*self._history, "", *foot]).replace("\n", "\033[K\n")
+        screen = "\n".join([*self._history, "", *foot]).replace("\n", "\033[K\r\n")
         sys.stdout.buffer.write(f"\033[H{screen}\033[J".encode())
         sys.stdout.flush()
 
@@ -173,8 +172,7 @@ def ci(actor: Actor) -> None:
 SCRIPTS = {script.__name__: script for script in (api, web, docs, infra, ml, ci)}
 
 if __name__ == "__main__":
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    tty.setcbreak(0)
+    tty.setraw(0)
     print("\033[?2004h", end="", flush=True)  # a paste comes in brackets
     actor = Actor(*sys.argv[1:])
     with suppress(EOFError):

@@ -10,6 +10,7 @@ from __future__ import annotations
 import time
 
 from rich.console import Console
+from rich.segment import Segment
 
 from claude_status.answering.shown import KEYS, Action, Outcome, Result, Shown, Verb
 from claude_status.cli.views import words
@@ -225,7 +226,7 @@ class AnswerPanel:
         """What a request needs to be on show whole; 0 if there is none."""
         if self.trouble or not self.preview.is_request:
             return 0
-        around = self._chooser.draw(width, False)[0] + self._note(width)
+        around = self._menu(width, False)[0] + self._note(width)
         return self.preview.height(width) + len(around)
 
     def draw(self, width: int, room: int, is_active: bool) -> list[Line]:
@@ -235,11 +236,19 @@ class AnswerPanel:
         if is_active and (field := self._field):
             label = self._chooser.field_label or "Next prompt"
             foot += field.draw(label, width, max(1, min(8, room // 3)))
-        menu, pointed_line = self._chooser.draw(width, is_active) if self._has_menu else ([], 0)
+        menu, pointed_line = self._menu(width, is_active)
         if self._follows_pointer:
             self._follows_pointer = False
             self.preview.reveal(pointed_line)
         return self.preview.draw(width, max(0, room - len(foot)), menu) + foot
+
+    def _menu(self, width: int, is_active: bool) -> tuple[list[Line], int]:
+        """Under a rule, so that a numbered list at the end of a plan cannot pass for choices."""
+        if not self._has_menu:
+            return [], 0
+        lines, pointed_line = self._chooser.draw(width, is_active)
+        rule = [[Segment("╌" * width, DIM)]] if self.shown.parts else []
+        return rule + lines, len(rule) + pointed_line
 
     def _note(self, width: int) -> list[Line]:
         note = self.shown.note

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import textwrap
 
 from claude_status.answering.shown import KEYS, Shown
 from claude_status.core import typed_json
@@ -11,12 +10,11 @@ from claude_status.core.board import Row
 from claude_status.core.states import BADGED, State
 from claude_status.core.text import visible, without_colours
 from claude_status.protocol import Json
+from claude_status.screen.reading import unframed
 from claude_status.system.web_server import page_id
 from claude_status.tmux.options import ICONS
 
 _GLYPHS: dict[State, str] = dict(zip(BADGED, ICONS["symbols"]))
-_RULE = re.compile(r"[\s\u2500-\u259f]*")
-_BOX_SIDES = re.compile(r"^ *[│┃] ?| *[│┃]? *$")
 _FILLER = re.compile(r"([ ─])\1{39,}")  # before text that is aligned to the right
 
 
@@ -38,13 +36,5 @@ def card(row: Row) -> Json:
 
 
 def reading(shown: Shown) -> Json:
-    tidied = shown._replace(screen=_without_frames(shown.screen))
-    return {**typed_json.dump(tidied), "keys": KEYS}
-
-
-def _without_frames(screen: str) -> str:
-    """Rules, boxes and gaps are as wide as the pane, and would wrap into a tangle."""
-    lines = visible(without_colours(screen)).split("\n")
-    bare = ("" if _RULE.fullmatch(line) else _BOX_SIDES.sub("", line) for line in lines)
-    text = _FILLER.sub(r"\1\1", textwrap.dedent("\n".join(bare)))
-    return re.sub(r"\n{3,}", "\n\n", text).strip("\n")
+    screen = _FILLER.sub(r"\1\1", unframed(visible(without_colours(shown.screen))))
+    return {**typed_json.dump(shown._replace(screen=screen)), "keys": KEYS}

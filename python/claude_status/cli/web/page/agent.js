@@ -135,7 +135,7 @@ function draw(found, trouble = "") {
   const before = shown;
   shown = found;
   const can = (verb) => Boolean(found?.verbs.includes(verb));
-  const message = trouble ? card.words : found?.kind === "working" ? "" : (found?.said ?? "");
+  const message = trouble ? card.words : ["working", "menu"].includes(found?.kind) ? "" : (found?.said ?? "");
   if (byId("message").source !== message) {
     byId("message").replaceChildren(...fromMarkdown(message));
     Object.assign(byId("message"), { source: message, hidden: !message });
