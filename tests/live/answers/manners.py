@@ -64,7 +64,10 @@ def configure_claude(s, launch):
 def configure_codex(s, launch):
     config = (s.home / ".codex/config.toml").read_text()
     config = config.replace("workspace-write", "read-only")  # so that an edit needs approval
-    s.write(".codex/config.toml", config + "\n[tui]\nvim_mode_default = true\n" * launch.vim)
+    if launch.vim:
+        before, _, after = config.partition("[tui]\n")  # our setup may have made that table
+        config = f"{before}\n[tui]\nvim_mode_default = true\n{after}"
+    s.write(".codex/config.toml", config)
 
 
 def configure_gemini(s, launch):
