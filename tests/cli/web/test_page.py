@@ -112,7 +112,7 @@ def test_it_leaves_copy_mode_and_clears_or_sends_the_box(server, phone):
 def test_both_views_read_an_agent_from_a_users_file(sandbox, server, screen, phone):
     manual.write(sandbox.home, "wren", manual.WREN, manual.SCREEN)
     sandbox.program("wren", "printf 'wren> '; read -r line")
-    server.window("nest", command=[str(sandbox.bin / "wren"), "-"])
+    server("send-keys", "-t", server.window("nest"), "wren", "Enter")
     expect(open_agent(phone(), "nest").locator("#prompt")).to_be_visible()
     screen.press("A")
     screen.wait_for_text("wren>")

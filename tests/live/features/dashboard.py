@@ -135,6 +135,18 @@ def prompt_from_dashboard(s):
     s.wait(lambda: s.mock.exchanges[-1].fate == "dropped", "end of the model's reply")
 
 
+@scenario("codex")
+def hooks_trusted_from_dashboard(s):
+    """A digit and Enter, as they are typed at the pane, are one answer."""
+    s.see(SHELL_PROMPT)
+    s.prompt("codex")
+    s.expect("question", "Hooks need review", within=3)
+    answer(s, r"(?m)^  2\. Trust")
+    s.tmux("send-keys", "-t", s.pane, "2", "Enter")
+    s.see("Sent to")
+    s.wait(lambda: "trusted_hash" in (s.home / ".codex/config.toml").read_text(), "trusted hooks")
+
+
 @scenario("claude", "codex")
 def double_press_in_dashboard(s):
     gaps = (0, 0.1, 0.26, 0.26, 0.4, 0.5)

@@ -83,6 +83,8 @@ class Worker:
                 with suppress(queue.Empty):
                     self._jobs.get(timeout=_ANSWERING_PAUSE if view.is_answering else _PAUSE)()
                 self._attend()
+            except client.NoAnswer as error:
+                view.call_later(view.show_notice, f"Not confirmed: {error}")
             except (UserError, OSError) as error:
                 view.call_later(view.show_notice, str(error))
             if (row := view.selected) and self._jobs.empty():
