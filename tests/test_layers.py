@@ -25,7 +25,7 @@ SHUNS = {
 }
 PURE_MODULES = {"__future__", "collections.abc", "dataclasses", "datetime", "enum", "fnmatch"}
 PURE_MODULES |= {"functools", "hashlib", "itertools", "json", "os", "posixpath", "re", "shlex"}
-PURE_MODULES |= {"difflib", "unicodedata", "string", "typing", "zlib", "_blake2"}
+PURE_MODULES |= {"difflib", "sys", "unicodedata", "string", "textwrap", "typing", "zlib", "_blake2"}
 # The only members of `os` and `datetime` that they may use: these work on text alone.
 TEXT_ONLY = ("os.path.basename", "os.path.dirname", "os.path.join", "os.path.isabs", "os.fsencode")
 TEXT_ONLY += ("datetime.fromisoformat",)
@@ -84,7 +84,13 @@ def test_the_tracker_and_the_features_name_no_agent():
 
 
 @pytest.mark.parametrize(
-    "file", [*PACKAGE.glob("core/*.py"), *PACKAGE.glob("agents/[a-z]*.py")], ids=name_of
+    "file",
+    [
+        *PACKAGE.glob("core/*.py"),
+        *PACKAGE.glob("screen/[!t]*.py"),
+        *PACKAGE.glob("agents/[a-z]*.py"),
+    ],
+    ids=name_of,
 )
 def test_the_core_and_the_agents_do_no_io(file):
     for name in imports(file):
@@ -93,7 +99,7 @@ def test_the_core_and_the_agents_do_no_io(file):
     for node in nodes(file, ast.Call):
         called = ast.unparse(node.func)
         assert called not in ("open", "print", "input", "__import__")
-        assert not called.startswith(("os.", "datetime.")) or called.startswith(TEXT_ONLY)
+        assert not called.startswith(("os.", "datetime.", "sys.")) or called.startswith(TEXT_ONLY)
 
 
 def test_the_hooks_first_list_of_variables_is_the_specs():

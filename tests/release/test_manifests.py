@@ -20,7 +20,7 @@ def list_of(item):
     return {"type": "array", "items": item, "minItems": 1}
 
 
-HANDLER = an_object(type={"const": "command"}, command={"type": "string"}, timeout={"maximum": 5})
+HANDLER = an_object(type={"const": "command"}, command={"type": "string"}, timeout={"minimum": 5})
 SCHEMAS = {
     "plugin.json": an_object(
         name=NAME, version={"pattern": r"^\d+\.\d+\.\d+$"}, hooks={"const": "./hooks.json"}
@@ -58,7 +58,9 @@ def test_the_plugin_registers_what_setup_would():
     stop = hooks["Stop"][0]["hooks"][0]["command"]
     expected = {}
     for (_, event), group in specs()["claude"].integration(CONTEXT).edits[0].items.items():
-        group["hooks"][0]["command"] = stop.replace(" Stop;", f" {event};")
+        words = f"{event} --wait" if event == "PermissionRequest" else event
+        group["hooks"][0]["command"] = stop.replace(" Stop;", f" {words};")
+        assert (group["hooks"][0]["timeout"] == 5) == (words == event)
         expected[event] = [group]
     assert hooks == expected
 

@@ -11,7 +11,7 @@ import pytest
 from claude_status.core.errors import UserError
 from claude_status.system.processes import processes
 from claude_status.tmux.gateway import Tmux
-from claude_status.tmux.keyboard import Keyboard
+from claude_status.tmux.keyboard import Keyboard, bracketed, bytes_of
 from support.sandbox import ROOT
 from support.standin import StandIn, relayed
 from support.waiting import wait_equal, wait_for
@@ -42,7 +42,7 @@ def text(agent):
 
 
 def expect_refusal(keys, why):
-    for attempt in (lambda: keys.press("Enter"), lambda: keys.type("Z"), lambda: keys.paste("ZZ")):
+    for attempt in (lambda: keys.press("Enter"), lambda: keys.paste("ZZ")):
         with pytest.raises(UserError, match=why):
             attempt()
 
@@ -55,17 +55,16 @@ def test_nothing_else_types():
 
 def test_every_character_arrives_as_it_is(agent):
     keys, characters = keyboard_for(agent.read_keys()), "a;'\"\\#{}~$-% é日"
-    for character in characters:
-        keys.type(character)
+    keys.write(characters)
     keys.paste(f"-{characters}\tx;")
     keys.press("Enter")
     wait_equal(agent.keys, f"{characters}-{characters}\tx;\r")
     assert agent.server("list-buffers") == ""
 
 
-@pytest.mark.parametrize("paste", ["a\x1b[201~touch x\r", "\x03", "x" * 8001])
-def test_a_paste_is_plain_text_within_the_limit(agent, paste):
-    with pytest.raises(UserError, match=r"control character|limited to 8000"):
+@pytest.mark.parametrize("paste", ["a\x1b[201~touch x\r", "\x03"])
+def test_a_paste_is_plain_text(agent, paste):
+    with pytest.raises(UserError, match="control character"):
         keyboard_for(agent.read_keys()).paste(paste)
     assert agent.keys() == ""
 
@@ -80,7 +79,7 @@ def test_keys_that_a_quitting_agent_leaves_unread_are_taken_back(agent):
     keys = keyboard_for(agent)
     expect_refusal(keys, "not reading keys")
     with pytest.raises(UserError, match="not reading keys"):
-        keys.paste("Z" * 7000)
+        keys.write("Z" * 70_000)
     agent.kill()
     agent.server("send-keys", "-t", agent.pane, "echo done$?", "Enter")
     wait_for(lambda: "done137" in text(agent), lambda: text(agent))
@@ -108,8 +107,8 @@ def test_a_change_after_the_check_is_caught_by_tmux(agent, monkeypatch):
     keys = keyboard_for(agent.read_keys())
     check = keys._terminals
 
-    def check_then_synchronize(pane):
-        terminals = check(pane)
+    def check_then_synchronize(pane, as_keys):
+        terminals = check(pane, as_keys)
         agent.server("set", "-w", "-t", agent.pane, "synchronize-panes", "on")
         return terminals
 
@@ -137,6 +136,17 @@ def test_a_pane_whose_keys_tmux_would_divert(agent, command, why):
     agent.read_keys().server(name, "-t", agent.pane, *flags)
     expect_refusal(keyboard_for(agent), why)
     assert agent.keys() == ""
+
+
+@pytest.mark.parametrize("command", ["copy-mode", "set -w synchronize-panes on"])
+def test_what_is_written_goes_past_a_mode_to_that_pane_alone(agent, command):
+    other = agent.server.agent(beside=agent.pane).read_keys()
+    name, *flags = command.split()
+    agent.read_keys().server(name, "-t", agent.pane, *flags)
+    data = bracketed("é\n" * 5000) + bytes_of("Down C-x Enter")
+    keyboard_for(agent).write(data)
+    wait_equal(agent.keys, data)
+    assert (data.endswith("\x1b[201~\x1b[B\x18\r"), other.keys()) == (True, "")
 
 
 def test_an_agent_in_vims_terminal(server):

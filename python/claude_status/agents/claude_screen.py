@@ -181,6 +181,7 @@ LAYOUT = Layout(
     top=r"^─{8}.*\n(?! *(?:❯ )?\d\. Chat about| *Would you like to pro)|^ *Here is Claude.s plan",
     cut=r"^ *[↑↓] \d+ more lines?$|… \+\d+ lines",
     command=r"(?s)(?:^╌{8,}\n|\A(?!─))([^╌]*)^╌{8,}\n(?:[^╌]*\n)? Do you want to proceed",
+    edit=r"^ Do you want to (?:make\s+this\s+edit|create|overwrite)\s",
     menus=(MenuStyle.NUMBERED, MenuStyle.POINTED),
     pointers="❯",
     field=r"Type something(?: else|\.)?|Tell Claude what to change(?: shift\+tab .*)?",

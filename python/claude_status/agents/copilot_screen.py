@@ -73,6 +73,7 @@ LAYOUT = Layout(
     top=r"^╭─+╮$|^ Copilot needs information",
     cut=r"\b\d+ (?:more )?lines? (?:hidden|more)\b|\.\.\. \(?\d+ more",
     command=r"(?s)(?:^│ ╭─+╮ │\n|\A(?=[^╭]*\Z))(?:.*?\n)??((?:│ │[^\n]*\n)+)│ ╰─+╯ │",
+    edit=r"^│ Do you want to (?:create|update|edit)\s",
     menus=(MenuStyle.NUMBERED, MenuStyle.POINTED),
     pointers="❯",
     field=r"No, and tell Copilot what to do differently.*|Suggest changes|Other \(type your .*",

@@ -94,12 +94,15 @@ LAYOUT = Layout(
     top=r"^╭─+╮$",
     cut=r"\.\.\. (?:first |last )?\d+ (?:lines? )?hidden.*",
     command=r"(?s)^│ ╭─+╮ │\n(.*)^│ ╰─+╯ │\n│ Allow execution",
+    edit=r"^│ Apply this change\?",
     menus=(MenuStyle.NUMBERED,),
     pointers="●",
     field=r"Enter a custom value|Type your feedback\.\.\.",
 )
 CONTROLS = Controls(
     clear=("C-c",),
+    submit=("Enter", "Enter"),  # on a busy machine the first can still count as a newline
+    enter_pause=0.15,
     knows_pastes=True,
     # It would put an `@` before a path that is all of a paste.
     paste_break=r"\A\s*[/~.](?=[^\n]*\Z)",
@@ -108,5 +111,5 @@ CONTROLS = Controls(
     folded=r"\[Pasted Text: \d+ \w+\]",
     unknown_command=r"Unknown command: /NAME\b",
     confirms_prompts=True,
-    form=FormKeys(toggle="Enter", extra_items=1, done="Done", review="Review your answers"),
+    form=FormKeys(toggle="Enter", extra_items=1, done=r"● +Done\b", review="Review your answers"),
 )

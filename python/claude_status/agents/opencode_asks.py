@@ -27,10 +27,12 @@ def permission(payload: Json) -> Ask | None:
     else:
         members = {"for": ", ".join(_words(payload, "patterns")), **metadata}
         ask = Ask(f"Allow {kind}", asking.members(members))
-    always = f"Allow always, until it is restarted: {kind} " + ", ".join(_words(payload, "always"))
+    lasts = "in this project" if "saved" in payload else "until it is restarted"  # version 2, or 1
+    patterns = ", ".join(_words(payload, "saved" if "saved" in payload else "always"))
+    always = Choice(f"Allow always, {lasts}: {kind} {patterns}", reply=Reply({"reply": "always"}))
     choices = [
         Choice("Allow once", reply=Reply({"reply": "once"})),
-        *[Choice(always, reply=Reply({"reply": "always"}))] * bool(_words(payload, "always")),
+        *[always] * bool(patterns),
         Choice("Reject", approves=False, reply=Reply({"reply": "reject"})),
         Choice("Reject, and say why", True, False, Reply({"reply": "reject"}, ["message"])),
     ]

@@ -94,7 +94,7 @@ def step(pane: Pane, keys: str) -> None:
     """A key that changes the screen, and leaves the dialog open."""
     before = pane.sight
     pane.press(keys)
-    if not pane.wait_until(lambda now: _looks(now) != _looks(before)):
+    if not pane.wait_until(lambda now: now.capture != before.capture):
         raise UserError(NOT_FOLLOWED)
 
 
@@ -140,7 +140,3 @@ def _identity(sight: Sight) -> object:
 
 def _asked(sight: Sight) -> set[float]:
     return {ask.asked_at for ask in sight.asks}
-
-
-def _looks(sight: Sight) -> object:
-    return sight.screen if sight.screen.kind is Kind.DIALOG else sight.capture

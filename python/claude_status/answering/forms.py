@@ -12,7 +12,7 @@ from claude_status.answering.shown import Answer
 from claude_status.core.asks import Question
 from claude_status.core.controls import FormKeys
 from claude_status.core.errors import UserError
-from claude_status.core.text import squeezed
+from claude_status.core.text import squeezed, without_colours
 from claude_status.screen.model import Item, Screen
 from claude_status.screen.sight import Sight
 
@@ -22,13 +22,12 @@ def fill(pane: Pane, questions: Sequence[Question], answers: Sequence[Answer]) -
     assert keys
     for answer in answers:
         dialogs.check_text(pane, answer.text)
-    has_review = bool(keys.review) and len(questions) > 1
     for count, (question, answer) in enumerate(zip(questions, answers), 1):
         _enter(pane, keys, question, answer)
         if count < len(questions):
             _go_on(pane, _shows(questions[count]))
-        elif has_review:
-            _go_on(pane, lambda screen: bool(re.search(keys.review, screen.subject)))
+    if keys.review and len(questions) > 1:
+        _go_on(pane, lambda screen: bool(re.search(keys.review, screen.subject)))
     dialogs.finish(pane, "Enter")
 
 
@@ -38,7 +37,7 @@ def _enter(pane: Pane, keys: FormKeys, question: Question, answer: Answer) -> No
     for index in range(len(options)) if several else answer.picked:
         item = _point_at_option(pane, index, options[index].label)
         if several and bool(item.is_ticked) != (index in answer.picked):
-            dialogs.step(pane, keys.toggle)
+            _toggle(pane, keys, item)
     own = len(options) + keys.extra_items * (several and len(options) > 1)
     if answer.text:
         if options:
@@ -46,7 +45,17 @@ def _enter(pane: Pane, keys: FormKeys, question: Question, answer: Answer) -> No
             if pane.controls.opens_field:
                 dialogs.step(pane, "Enter")
         dialogs.type_text(pane, answer.text)
-    if several and keys.done and not dialogs.point_at(pane, own + 1).label.startswith(keys.done):
+    if several and keys.done:
+        dialogs.point_at(pane, own)
+        pane.move("Down")
+        if not pane.wait_until(lambda now: re.search(keys.done, without_colours(now.capture))):
+            raise UserError(dialogs.NOT_FOLLOWED)
+
+
+def _toggle(pane: Pane, keys: FormKeys, item: Item) -> None:
+    pane.press(keys.toggle)
+    toggled = item._replace(is_ticked=not item.is_ticked)
+    if not pane.wait_until(lambda now: toggled in now.screen.items):
         raise UserError(dialogs.NOT_FOLLOWED)
 
 

@@ -29,15 +29,15 @@ def _evidence(ask: Ask, screen: Screen) -> int:
         return int(_fits(squeezed(texts[Style.COMMAND]), [squeezed(p) for p in screen.command]))
     if Style.PLAN in texts or ask.plan_file:
         return int(screen.sign == "plan")
-    if screen.sign != "permission":
+    if not (screen.sign == "permission" and screen.may_be_edit and Style.DIFF in texts):
         return 0
     whole = squeezed("".join(part.text for part in ask.parts))
     lines = {squeezed(_LINE_NUMBER.sub("", line)) for line in screen.subject.split("\n")}
     shared = sum(len(line) for line in lines if len(line) > 3 and line in whole)
     name = squeezed(ask.file.rpartition("/")[2])
-    if Style.DIFF in texts and name in subject:
+    if name in subject:
         return len(name) + len(ask.file) * (squeezed(ask.file) in subject) + shared
-    return shared if Style.DIFF in texts and not screen.is_whole else 0
+    return 0 if screen.is_whole else shared
 
 
 def shows_question(screen: Screen, question: str) -> bool:

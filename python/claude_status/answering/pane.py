@@ -31,7 +31,7 @@ class Pane:
         self.sight, self.controls, self._expires = sight, sight.controls, expires
         self.tmux, self.id = Tmux(sight.row.socket or "", sight.server_pid), sight.row.pane or ""
         self.is_touched = False  # so a failure can no longer be called a refusal
-        self._owner = sight.owner
+        self._owner, self._enter_pause = sight.owner, 0.0
         self._old_receipts = max((note.serial for note in sight.receipts), default=0)
 
     @cached_property
@@ -74,11 +74,15 @@ class Pane:
         self.keys.write(keyboard.bytes_of(keys))
 
     def press(self, keys: str) -> None:
+        if keys == "Enter":
+            time.sleep(self._enter_pause)
         self.write(keyboard.bytes_of(keys))
+        self._enter_pause = 0.0
 
     def write(self, data: str, *, is_bare_paste: bool = False) -> None:
         """A bare paste gets its brackets from tmux."""
         self.check_time()
+        self._enter_pause = self.controls.enter_pause
         try:
             self.keys.paste(data) if is_bare_paste else self.keys.write(data)
         except keyboard.PartlyTyped:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import re
 import unicodedata
+from collections.abc import Callable
 from contextlib import suppress
 
 from claude_status.answering.pane import DRAW_TIME, Pane
@@ -19,7 +20,7 @@ from claude_status.tmux.keyboard import bracketed
 _COMMAND = re.compile(r"\s*/[\w:.-]*(?:\s|\Z)")  # and not a path
 # Enter would complete this last word or continue the line, unless a space follows.
 _OPEN_END = re.compile(r"(?:\\|[@:/#$]\S*)\Z")
-_MOST_PASTES = 200  # each takes the agent longer than the one before
+_MOST_PASTES = 3000  # each takes the agent longer than the one before
 _SUBMIT_TIME = 1.0  # seconds after which the next way to submit is tried
 _RECEIPT_TIME = 15.0  # the user's own hooks may run before ours
 _COMPLAINT_TIME = 0.3
@@ -54,14 +55,21 @@ def submit(pane: Pane, text: str | None = None) -> None:
     """With no text, whatever the user has left in the box."""
     draft = pane.sight.screen.draft or ""
     if not is_command(text or draft):
-        _leave_box(pane, draft)
+        _leave_box(pane, draft, lambda _: _has_receipt(pane))
         _await_receipt(pane, text)
         return
-    complaints = _complaints(pane.sight, draft)
+    before = _complaints(pane.sight, draft)
+
+    def complains(now: Sight) -> bool:
+        return _complaints(now, draft) > before
+
     with suppress(AgentExited):  # as the command may ask
-        _leave_box(pane, draft)
-        if pane.wait_until(lambda now: _complaints(now, draft) > complaints, _COMPLAINT_TIME):
-            pane.is_touched = bool(pane.sight.screen.draft)
+        # What a command opens can be any screen.
+        _leave_box(pane, draft, lambda now: complains(now) or now.screen.kind is Kind.UNKNOWN)
+        if pane.wait_until(complains, _COMPLAINT_TIME):
+            if pane.sight.screen.draft and text:
+                clear(pane)
+            pane.is_touched = False
             raise UserError("it has no such command")
 
 
@@ -144,11 +152,10 @@ def _letters(text: str) -> str:
     return re.sub(r"[^\w!-~]|[\ufe00-\ufe0f]", "", composed)
 
 
-def _leave_box(pane: Pane, draft: str) -> None:
+def _leave_box(pane: Pane, draft: str, has_reacted: Callable[[Sight], bool]) -> None:
     def has_left(now: Sight) -> bool:
-        is_drawn = now.screen.kind is not Kind.UNKNOWN or is_command(draft)
-        is_gone = is_drawn and not squeezed(now.screen.draft or "").endswith(squeezed(draft)[-20:])
-        return is_gone or _has_receipt(pane)
+        is_there = squeezed(now.screen.draft or "").endswith(squeezed(draft)[-20:])
+        return not (is_there or now.screen.kind is Kind.UNKNOWN) or has_reacted(now)
 
     is_ours, ways = pane.is_touched, pane.controls.submit
     for count, keys in enumerate(ways, 1):

@@ -32,7 +32,7 @@ def interrupt(pane: Pane) -> None:
 
 def escape(pane: Pane) -> None:
     if pane.sight.screen.kind is Kind.DIALOG:
-        dialogs.finish(pane, "Escape")
+        dialogs.finish(pane, pane.controls.cancel)
     else:
         dialogs.press(pane, "Escape")
 

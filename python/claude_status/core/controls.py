@@ -25,14 +25,16 @@ class FormKeys(NamedTuple):
 
     toggle: str = "Space"
     extra_items: int = 0  # between the options and the own answer, where several can be picked
-    done: str = ""  # the label of a last item that ends such a question; without one, Enter does
+    done: str = ""  # a pattern for the pointer on a last item, which ends such a question
     review: str = ""  # a pattern for a last page, which takes an Enter
 
 
 class Controls(NamedTuple):
     interrupt: Sequence[str] = ("Escape",)
+    cancel: str = "Escape"  # closes a dialog, and approves nothing
     clear: Sequence[str] = ()  # empties the prompt box
     submit: Sequence[str] = ("Enter",)  # the next is tried while the text stays in the box
+    enter_pause: float = 0.0  # seconds after a paste, within which an Enter counts as a newline
 
     # Prompts
     knows_pastes: bool = False  # if not, tmux decides on the brackets, and copy mode is in the way

@@ -33,6 +33,7 @@ class Layout(NamedTuple):
     top: str = ""  # a dialog's first line. Without it, a dialog starts where its rule matches
     cut: str = ""  # stands for lines that are folded away
     command: str = ""  # in a dialog's subject. Its group is as much of the command as shows
+    edit: str = ""  # in the subject of a dialog about an edit, and of no other
     clocks: str = ""  # what moves while one dialog stays
     menus: tuple[MenuStyle, ...] = (MenuStyle.TYPED, MenuStyle.KEYED)  # the first that fits
     pointers: str = "❯›"

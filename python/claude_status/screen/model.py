@@ -43,6 +43,7 @@ class Screen(NamedTuple):
     subject: str = ""  # its lines above the menu
     is_whole: bool = False  # the subject has its top, and nothing of it is folded away
     command: Sequence[str] = ()  # the pieces of its command that show, with gaps between them
+    may_be_edit: bool = False
     items: Sequence[Item] = ()
     picking: Picking = Picking.UP_AND_DOWN
     sign: str = ""  # of its rule: a permission, a question, a plan or a start-up dialog

@@ -68,13 +68,14 @@ def _dialog(match: Match, layout: Layout, text: str, coloured: str, is_starting:
     subject = above[start:]
     command = _search(layout.command, subject)
     pieces = re.split(layout.cut or "\0", command[1], flags=re.MULTILINE) if command else []
-    if pieces and not has_top and command and command.start(1) == 0:
-        pieces.insert(0, "")  # its start is above the top of the pane
+    if pieces and not has_top:
+        pieces.insert(0, "")  # its start may be above the top of the pane
     screen = Screen(
         Kind.DIALOG,
         subject=unframed(re.sub(layout.clocks or "\0", "", subject, flags=re.MULTILINE)),
         is_whole=has_top and not _search(layout.cut, text[start:]),
         command=[unframed(piece) for piece in pieces],
+        may_be_edit=not pieces and bool(_search(layout.edit or "^", subject)),
         sign=match.rule.sign.value,
     )
     return screen._replace(items=menu.items, picking=menu.picking) if menu else screen

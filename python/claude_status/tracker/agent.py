@@ -151,6 +151,7 @@ class Agent:
                 changes.append(event)
             if self.facts.working and not before.working:
                 reader.receipts.append((Receipt.TURN, ""))
+                self.message = reader.said = ""
             if isinstance(event, TurnEnded):
                 self.message = whole(event.message)
             elif isinstance(event, (TurnStarted, Reset)):

@@ -68,7 +68,7 @@ def _sight(sources: Sources, id: str, ok: bool, output: str) -> Sight:
         pid=owner.pid,
         started=owner.started,
         obstacle=_OBSTACLES.get(owner.role, ""),
-        said=(agent.reader.said if is_in_turn else "") or agent.message,
+        said=agent.reader.said if is_in_turn else agent.message,
         asks=[typed_json.load(Ask, ask) for ask in agent.reader.asks.values()],
         receipts=list(agent.receipts),
         hint=_hint(agent),

@@ -1,0 +1,58 @@
+"""A request is never applied after its caller has given up, and never twice."""
+
+import json
+import os
+import signal
+import socket
+import threading
+
+import pytest
+
+from claude_status import client, protocol
+
+
+def test_a_request_to_a_stopped_tracker_never_happens_later(server, monkeypatch):
+    monkeypatch.setenv("HOME", str(server.sandbox.home))
+    agent, tracker = server.agent("api").reach("done"), server.sandbox.tracker_pid()
+    [row] = server.sandbox.board()
+    os.kill(tracker, signal.SIGSTOP)
+    try:
+        with pytest.raises(client.NoAnswer):
+            client.ask(protocol.Dismiss(id=row["id"]), timeout=0.2)
+    finally:
+        os.kill(tracker, signal.SIGCONT)
+    server.cli("list")
+    assert agent.state == "done"
+
+
+@pytest.mark.parametrize(
+    ("request_", "first_answer", "is_sent_again"),
+    [
+        (protocol.Next(), None, False),
+        (protocol.Next(), protocol.ASK_AGAIN, True),
+        (protocol.ListBoard(), None, True),
+    ],
+)
+def test_after_a_hang_up_only_what_is_safe_is_sent_again(
+    monkeypatch, request_, first_answer, is_sent_again
+):
+    answers, heard = [first_answer, {}], []
+
+    def serve(end):
+        with end, end.makefile("rw") as stream:
+            heard.append(json.loads(stream.readline())["op"])
+            if (answer := answers.pop(0)) is not None:
+                print(json.dumps(answer), file=stream)
+
+    def connect(start):
+        ours, theirs = socket.socketpair()
+        threading.Thread(target=serve, args=[theirs]).start()
+        return ours
+
+    monkeypatch.setattr(client, "connect", connect)
+    if is_sent_again:
+        assert client.ask(request_) == {}
+    else:
+        with pytest.raises(client.NoAnswer):
+            client.ask(request_)
+    assert heard == [request_.op] * (1 + is_sent_again)
