@@ -55,7 +55,7 @@ def flat(value):
         with contextlib.suppress(ValueError):
             value = json.loads(value)
     if isinstance(value, dict):
-        value = list(value.values())
+        value = [value[key] for key in sorted(value)]  # Codex lists its answers in any order
     return "\n".join(map(flat, value)) if isinstance(value, list) else str(value)
 
 
