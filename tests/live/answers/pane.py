@@ -63,7 +63,9 @@ class Pane:
     def arrange(self, setup):
         if setup.size != self.setup.size:
             width, height = setup.size
-            self.s.tmux("resize-window", "-t", self.s.pane, "-x", width, "-y", height)
+            resize = ("resize-window", "-t", self.s.pane, "-x", width, "-y", height)
+            reflowed = self.s.tmux(*resize, ";", "capture-pane", "-p", "-t", self.s.pane)
+            within(3, lambda: self.s.screen() != reflowed)  # until the agent has drawn anew
             self.rest()
         self.setup = setup
 
