@@ -22,7 +22,7 @@ class Agent:
     def __init__(self, spec, has_log=False):
         self.spec = specs()[spec] if isinstance(spec, str) else spec
         self.facts, self.now, self.env, self.timers = machine.Facts(), 1_000_000.0, CONTEXT.env, {}
-        self.role, self.has_hooks, self.has_log = Role.OWNER, False, has_log
+        self.role, self.has_hooks, self.has_log, self.waiter = Role.OWNER, False, has_log, 0
         self.reader = self.spec.reader(self)
 
     @property

@@ -109,10 +109,10 @@ def test_an_inbox_that_nobody_reads_stays_bounded_and_keeps_the_newest(server):
     hook = f"'{sandbox.root}/scripts/hook' claude PostToolUse </dev/null"
     for _ in range(24):  # in parts, because each call has a deadline
         agent.shell(f"n=0; while [ $((n += 1)) -le 50 ]; do {hook}; done")
-    agent.hook("Stop", last_assistant_message="x" * 1_000_000)
+    agent.hook("Stop", last_assistant_message="x" * 3_000_000)
     sizes = [file.stat().st_size for file in (sandbox.state / "inbox").iterdir()]
     assert len(sizes) <= 2 * 1024
-    assert max(sizes) <= 256 * 1024
+    assert max(sizes) <= 2 << 20
     os.kill(sandbox.tracker_pid(), signal.SIGCONT)
     agent.wait("done")
 

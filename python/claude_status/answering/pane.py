@@ -36,8 +36,6 @@ class Pane:
 
     @cached_property
     def keys(self) -> keyboard.Keyboard:
-        if not self.sight.pid:
-            raise UserError("a script has set its state, so we know no process to type to")
         return keyboard.Keyboard(self.tmux, self.id, self.sight.pid, self.sight.started)
 
     def look(self) -> Sight:

@@ -23,6 +23,7 @@ from claude_status.tracker.sources import Sources
 from claude_status.tracker.tracker import Tracker
 
 _PANE = "#{pane_id} #{cursor_y} #{pane_height} #{pane_in_mode}"
+_SET_BY_SCRIPT = "a script has set its state, so we do not know its screen"
 _OBSTACLES = {
     Role.HEADLESS: "it runs without an interface, and reads no keys",
     Role.RELAYED: "we see only its screen, and cannot tell what would get the keys",
@@ -67,7 +68,7 @@ def _sight(sources: Sources, id: str, ok: bool, output: str) -> Sight:
         server_pid=tracker.servers[agent.server].tmux.pid,
         pid=owner.pid,
         started=owner.started,
-        obstacle=_OBSTACLES.get(owner.role, ""),
+        obstacle=_SET_BY_SCRIPT if owner.is_script else _OBSTACLES.get(owner.role, ""),
         said=agent.reader.said if is_in_turn else agent.message,
         asks=[typed_json.load(Ask, ask) for ask in agent.reader.asks.values()],
         receipts=list(agent.receipts),
