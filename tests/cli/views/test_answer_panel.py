@@ -137,6 +137,17 @@ def test_a_digit_and_enter_are_one_answer_and_a_double_press_is_too(user):
     assert "on its way" in user.press("2")
 
 
+def test_a_second_enter_never_makes_an_answer_seem_unsent(user):
+    user.see(FORM._replace(questions=(SIZES,)))
+    user.press("1", "enter")
+    user.panel.finish(Outcome(Result.UNKNOWN, "no receipt"))
+    assert "may have arrived" in user.press("enter")
+    user.wait()
+    user.press("enter")
+    user.panel.finish(Outcome(Result.DONE))
+    assert user.press("enter") is None
+
+
 def test_no_key_counts_after_a_new_dialog_until_the_user_has_paused(user):
     user.see(AT_REST)
     user.see(dialog())

@@ -42,7 +42,7 @@ def test_two_keys_in_one_burst_approve_a_short_edit_in_a_tall_pane(server, scree
 
 def test_a_double_press_answers_one_dialog(screen, agent):
     agent.ask("rm a").ask("rm b")
-    answer(screen, "rm a")
+    answer(screen, r"rm a[\s\S]*1\. Yes")
     screen.type("11")
     screen.wait_for_text(r"rm b[\s\S]*1\. Yes[\s\S]*Sent to")
     assert agent.received() == [ALLOWED]

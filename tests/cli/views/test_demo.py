@@ -26,6 +26,6 @@ def test_the_demo_is_answered_from_the_dashboard(sandbox):
     screen.keys("Escape")
     screen.wait_for_text("Enter jump")
     screen.keys("q")
-    screen.wait_for_text(r"\A(?![\s\S]*waiting for you)")
+    screen.wait_for_text("Six scripted agents")
     screen.press("d")
     screen.wait_for_text("ended 0")

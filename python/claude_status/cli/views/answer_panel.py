@@ -80,14 +80,16 @@ class AnswerPanel:
         """Returns what was sent, in words."""
         action, self.sending = self.sending, None
         assert action
-        if outcome.result is not Result.DONE:
+        if outcome.result is Result.UNKNOWN:
+            self._pause("the answer before this key may have arrived; look first", False)
+        elif outcome.result is Result.REFUSED:
             self._pause(outcome.reason, stops_typing=False)
         elif action.verb is Verb.PROMPT:
             self.prompt.text = ""
         elif action.key in _MOVES:
             self._moved_at = time.monotonic()
         elif action.verb in (Verb.CHOOSE, Verb.FILL):
-            self._chooser.close_field()
+            self._chooser = Chooser(self.shown)
         if action.verb is Verb.CHOOSE:
             return self.shown.choices[action.choice].label.partition("\n")[0]
         return action.key or _DEEDS[action.verb]

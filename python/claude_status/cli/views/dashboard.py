@@ -172,11 +172,11 @@ class Dashboard(App[None], inherit_bindings=False):
         was = self.answered
         if not (was and row and self.is_answering and row == self.selected and row.id == was.id):
             return
-        if pressed_at != self.pressed_at:
+        if pressed_at != self.pressed_at or self.panel.sending:
             self._move_on_soon()
         elif row.since != was.since and row.state not in (*BLOCKED, State.IDLE):
             self.answered = None
-            is_busy = self.panel.prompt.text or self.panel.sending or self.panel.preview.is_request
+            is_busy = bool(self.panel.prompt.text)  # moving on would lose that text
             if not is_busy and self._select_next_waiting(is_unasked=True) and self.selected:
                 self.is_answering = self.selected.state in BLOCKED
                 self._draw()
