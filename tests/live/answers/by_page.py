@@ -12,6 +12,8 @@ from support import browser
 from support.sandbox import Sandbox
 
 DISPLAYS = "#message:visible, #request:visible, #form:visible, #screen:visible"
+# Playwright's `fill` takes Chromium over a minute for a few thousand lines.
+PASTE = "(box, text) => { box.value = text; box.dispatchEvent(new Event('input')); }"
 
 
 def action(work):
@@ -67,7 +69,7 @@ class Page:
         self.page.locator("#prompt:visible, #draft:visible").first.wait_for()
         if not self.page.is_visible("#prompt"):
             return None
-        self.page.fill("#prompt textarea", text)
+        self.page.locator("#prompt textarea").evaluate(PASTE, text)
         return self.page.locator("#prompt button")
 
     @action
