@@ -6,6 +6,7 @@ background shell, and only the screen of a retry. An ordinary tool call runs no 
 
 from __future__ import annotations
 
+import posixpath
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -28,13 +29,18 @@ from claude_status.agents.resuming import GOOGLE, Mode, Resume
 from claude_status.agents.spec import Manual, Role, RoleRule, Spec
 from claude_status.agents.titles import ASKS, BUSY, RESTS, SILENT, SKEW, TitleReader
 from claude_status.core import events as ev
-from claude_status.core.asks import Ask, Option
+from claude_status.core.asks import Ask, Choice, Option
 from claude_status.core.reasons import Reason
 from claude_status.screen.rules import Match, Sign
 
 _SIGNS = {"◇": RESTS, "✦": BUSY, "⏲": BUSY, "✋": ASKS}
 _DIALOGS = {"ask_user": Reason.QUESTION, "exit_plan_mode": Reason.PLAN}
 _ATTACHED = "\n--- Content from referenced files ---"
+_PLAN_CHOICES = (  # a low pane shows only some of them
+    Choice("Yes, automatically accept edits"),
+    Choice("Yes, manually accept edits"),
+    Choice("Type your feedback...", takes_text=True, approves=False),
+)
 _NO_TEXT = "[no response text]"
 _MOVED = r"Command moved to background \(PID: (\d{1,9})\)"
 _SLOWEST_DRAWING = 6.0  # on a busy machine, a dialog and its title follow their hook by seconds
@@ -212,6 +218,8 @@ class GeminiReader(TitleReader):
                 for dialog in self.facts.dialogs:  # its hook may have come first
                     if dialog.reason is Reason.QUESTION:
                         yield replace(dialog, detail=self.question)
+            elif call.get("name") == "exit_plan_mode" and call.get("status") == "scheduled":
+                self.note_ask("form", ev.MAIN, self._plan(text(call, "args", "plan_filename")))
             elif call.get("name") == "update_topic":
                 self.title = brief(text(call, "args", "title")) or self.title
             if moved := re.match(_MOVED, text(call, "resultDisplay")):
@@ -223,6 +231,12 @@ class GeminiReader(TitleReader):
                 self.forget_asks("call", ev.MAIN)
                 yield ev.DialogClosed()
             self._expect_request()
+
+    def _plan(self, name: str) -> Ask:
+        """Its plans are in a folder beside that of its logs, unless the user has chosen another."""
+        project = posixpath.dirname(posixpath.dirname(self.log_path))
+        file = f"{project}/{self.session_id}/plans/{posixpath.basename(name)}"
+        return Ask("Carry out the plan?", choices=_PLAN_CHOICES, plan_file=file)
 
     def _expect_request(self) -> None:
         """Nothing announces an automatic compression, but it holds up the next request."""
@@ -255,8 +269,6 @@ def _ask_of(details: object) -> Ask | None:
         return Ask("Run a command", asking.command(text(details, "command")))
     if kind == "edit" and text(details, "fileDiff"):
         return Ask(f"Edit {file}", [asking.patch(text(details, "fileDiff"))], file=file)
-    if kind == "exit_plan_mode" and text(details, "planPath"):
-        return Ask("Carry out the plan?", plan_file=text(details, "planPath"))
     return None
 
 

@@ -53,13 +53,11 @@ RULES = (
     ScreenRule(
         "plan",
         Sign.PLAN,
-        rf"{_FIRST_CHOICE}Yes, automatically accept edits{_REST_OF_BOX}",
+        rf"(?:{_FIRST_CHOICE}Yes, automatically accept edits|Ctrl\+G to edit plan){_REST_OF_BOX}",
         "Ready to start implementation?",
     ),
     ScreenRule("question", Sign.QUESTION, rf"^Answer Questions\n(?P<detail>.+)${_REST_OF_BOX}"),
-    ScreenRule(
-        "long question", Sign.QUESTION, rf"^Enter to (?:select|submit) · (?:←/→|Tab/){_REST_OF_BOX}"
-    ),
+    ScreenRule("long question", Sign.QUESTION, rf"^Enter to (?:select|submit) · {_REST_OF_BOX}"),
     ScreenRule(
         "quota",
         Sign.QUESTION,

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 
+from claude_status.answering.matching import is_label_of
 from claude_status.answering.pane import DRAW_TIME, Pane
 from claude_status.core.errors import AgentExited, UserError
 from claude_status.core.text import squeezed, without_colours
@@ -24,7 +25,8 @@ def choose(pane: Pane, item: Item, text: str) -> None:
     screen = pane.sight.screen
     check_text(pane, text)
     if screen.picking in _ARROWS:
-        point_at(pane, position_of(screen, item))
+        if not is_label_of(point_at(pane, position_of(screen, item)), item.label):
+            raise UserError(CHANGED)
         if item.takes_text:
             if pane.controls.opens_field:
                 step(pane, "Enter")
@@ -134,8 +136,11 @@ def _points_at(position: int, dialog: object) -> Callable[[Sight], bool]:
 
 
 def _identity(sight: Sight) -> object:
-    """What a moving pointer leaves as it is."""
-    return sight.screen.sign, squeezed(sight.screen.subject)
+    """What a moving pointer leaves as it is. A menu that scrolls pushes the subject about."""
+    screen = sight.screen
+    if sight.asks and screen.sign in ("question", "plan"):
+        return screen.sign, _asked(sight)
+    return screen.sign, squeezed(screen.subject)
 
 
 def _asked(sight: Sight) -> set[float]:

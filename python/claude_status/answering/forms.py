@@ -6,13 +6,13 @@ import re
 from collections.abc import Callable, Sequence
 
 from claude_status.answering import dialogs
-from claude_status.answering.matching import shows_question
+from claude_status.answering.matching import is_label_of, shows_options, shows_text
 from claude_status.answering.pane import Pane
 from claude_status.answering.shown import Answer
 from claude_status.core.asks import Question
 from claude_status.core.controls import FormKeys
 from claude_status.core.errors import UserError
-from claude_status.core.text import squeezed, without_colours
+from claude_status.core.text import without_colours
 from claude_status.screen.model import Item, Screen
 from claude_status.screen.sight import Sight
 
@@ -61,21 +61,20 @@ def _toggle(pane: Pane, keys: FormKeys, item: Item) -> None:
 
 def _point_at_option(pane: Pane, index: int, label: str) -> Item:
     item = dialogs.point_at(pane, index)
-    shown, wanted = squeezed(item.label.partition("\n")[0]).rstrip("…."), squeezed(label)
-    if not (shown.startswith(wanted[:8]) or wanted.startswith(shown)):
+    if not is_label_of(item, label):
         raise UserError(dialogs.CHANGED)
     return item
 
 
 def _shows(question: Question) -> Callable[[Screen], bool]:
-    return lambda screen: shows_question(screen, question.text)
+    return lambda screen: shows_text(screen, question) or shows_options(screen, question)
 
 
 def _go_on(pane: Pane, is_next: Callable[[Screen], bool]) -> None:
-    before = pane.sight.screen.subject
+    before = pane.sight.screen
 
     def has_gone_on(now: Sight) -> bool:
-        return now.screen.subject != before and is_next(now.screen)
+        return now.screen != before and is_next(now.screen)
 
     pane.press("Enter")
     if not pane.wait_until(has_gone_on):

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from claude_status.core.asks import Ask, Style
+from claude_status.core.asks import Ask, Question, Style
 from claude_status.core.text import squeezed
-from claude_status.screen.model import Screen
+from claude_status.screen.model import Item, Screen
 
 _LINE_NUMBER = re.compile(r"^[\s\d]*[-+]?")
 
@@ -24,7 +24,10 @@ def _evidence(ask: Ask, screen: Screen) -> int:
     """0 if the screen may well show something else."""
     subject, texts = squeezed(screen.subject), {part.style: part.text for part in ask.parts}
     if ask.questions:
-        return int(screen.sign == "question" and shows_question(screen, ask.questions[0].text))
+        first, *others = ask.questions
+        is_alone = all(_outline(other) != _outline(first) for other in others)
+        is_first = shows_text(screen, first) or (is_alone and shows_options(screen, first))
+        return int(screen.sign == "question" and is_first)
     if Style.COMMAND in texts:
         return int(_fits(squeezed(texts[Style.COMMAND]), [squeezed(p) for p in screen.command]))
     if Style.PLAN in texts or ask.plan_file:
@@ -40,10 +43,31 @@ def _evidence(ask: Ask, screen: Screen) -> int:
     return 0 if screen.is_whole else shared
 
 
-def shows_question(screen: Screen, question: str) -> bool:
+def shows_text(screen: Screen, question: Question) -> bool:
     """Markdown may be rendered, and a low pane may have room for only one end of it."""
-    wanted, subject = (re.sub(r"[\W_]", "", text) for text in (question, screen.subject))
+    wanted, subject = (re.sub(r"[\W_]", "", text) for text in (question.text, screen.subject))
     return wanted[:40] in subject or wanted[-40:] in subject
+
+
+def shows_options(screen: Screen, question: Question) -> bool:
+    """For a pane that is too low for the question's text."""
+    labels = {str(number): option.label for number, option in enumerate(question.options, 1)}
+    items = [item for item in screen.items if item.key in labels]
+    return bool(items) and all(
+        is_label_of(item, labels[item.key])
+        and (item.is_ticked is not None) == question.takes_several
+        for item in items
+    )
+
+
+def is_label_of(item: Item, label: str) -> bool:
+    """The screen may cut a label short, or add to it."""
+    shown, wanted = (squeezed(x.partition("\n")[0]).rstrip("….") for x in (item.label, label))
+    return shown.startswith(wanted) or wanted.startswith(shown)
+
+
+def _outline(question: Question) -> object:
+    return [option.label for option in question.options], question.takes_several
 
 
 def _fits(command: str, pieces: Sequence[str]) -> bool:

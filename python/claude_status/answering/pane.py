@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
 
 from claude_status import client, protocol
@@ -16,12 +17,14 @@ from claude_status.tmux import keyboard
 from claude_status.tmux.gateway import Tmux
 
 DRAW_TIME = 5.0  # seconds that an agent may take to show what a key did
-_LOOK_TIME = 5.0
+_LOOK_TIME = 10.0
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.004, 0.05  # between two looks
 
 
-def sight_of(id: str) -> Sight:
-    return typed_json.load(Sight, client.ask(protocol.Look(id=id), timeout=_LOOK_TIME))
+def sight_of(id: str = "", pane: str = "", tmux: str = "", path: str = "") -> Sight:
+    """By the id of its row, or else by its pane."""
+    request = protocol.Look(tmux, path, id, pane)
+    return typed_json.load(Sight, client.ask(request, timeout=_LOOK_TIME))
 
 
 class Pane:
@@ -43,10 +46,21 @@ class Pane:
             self.sight = sight_of(self._owner)
         except UserError as error:
             process = processes.find_now(self.sight.pid)
-            if str(error) == EXITED or process is None or process.started != self.sight.started:
+            if process is None or process.started != self.sight.started:
                 raise AgentExited(EXITED) from None
-            raise
+            if str(error) != EXITED:
+                raise
+            self.sight = self._successor()
         return self.sight
+
+    def _successor(self) -> Sight:
+        """A launcher's row gives way to that of its child, once the child has run a hook."""
+        with suppress(UserError):
+            sight = sight_of(pane=self.id, tmux=self.tmux.variable)
+            if any(process.pid == self.sight.pid for process in processes.lineage(sight.pid)):
+                self._owner = sight.owner
+                return sight
+        raise AgentExited(EXITED)
 
     def wait_until(self, holds: Callable[[Sight], object], seconds: float = DRAW_TIME) -> bool:
         deadline, pause = time.monotonic() + seconds, _FIRST_PAUSE

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from claude_status.answering.matching import ask_on_screen
+from claude_status.answering.matching import ask_on_screen, is_label_of
 from claude_status.answering.shown import Shown, Verb
 from claude_status.core.asks import Ask, Choice, Option, Part, Question, Style
 from claude_status.core.digests import one_way
 from claude_status.core.states import BLOCKED, State
 from claude_status.core.text import only_colours, visible, without_colours
-from claude_status.screen.model import Item, Kind, Picking
+from claude_status.screen.model import Item, Kind, Picking, Screen
 from claude_status.screen.sight import Sight
 from claude_status.system import waiting_hooks
 
@@ -78,7 +79,7 @@ def _by_keys(sight: Sight) -> Situation:
         return Situation(shown._replace(verbs=[Verb.FILL, Verb.ESCAPE]), ask)
     parts = _parts(ask) if ask and not ask.questions else ()
     is_whole = bool(parts) or screen.is_whole
-    items = tuple(item for item in screen.items if is_whole or not item.approves)
+    items = tuple(item for item in _menu(screen, ask) if is_whole or not item.approves)
     has_ticks = any(item.is_ticked is not None for item in items)
     if has_ticks or (screen.picking is Picking.KEY and any(len(i.key) != 1 for i in items)):
         items = ()
@@ -92,6 +93,21 @@ def _by_keys(sight: Sight) -> Situation:
         choices=[Choice(item.label, item.takes_text, item.approves) for item in items],
     )
     return Situation(shown, ask, items=items)
+
+
+def _menu(screen: Screen, ask: Ask | None) -> Sequence[Item]:
+    """With the items that have scrolled away, if the ask names them and the others agree."""
+    known = [choice for choice in ask.choices if not choice.reply] if ask else []
+    items = {
+        str(number): Item(
+            choice.label, str(number), False, None, choice.takes_text, choice.approves
+        )
+        for number, choice in enumerate(known, 1)
+    }
+    agree = all(
+        item.key in items and is_label_of(item, items[item.key].label) for item in screen.items
+    )
+    return [*items.values()] if screen.items and agree else screen.items
 
 
 def _outside_a_dialog(sight: Sight) -> Shown:
@@ -114,7 +130,8 @@ def _outside_a_dialog(sight: Sight) -> Shown:
         verbs += [Verb.PRESS] * (not row.is_mid_turn)
         return Shown("", kind, [*verbs, Verb.ESCAPE], "It shows a menu.")
     why = sight.hint or "its screen shows neither a prompt box nor a dialog that we know"
-    return Shown("", kind, [*verbs, Verb.ESCAPE], _sentence(why))
+    parts = _parts(sight.asks[0]) if len(sight.asks) == 1 else ()  # to be read, and not approved
+    return Shown("", kind, [*verbs, Verb.ESCAPE], _sentence(why), parts=parts)
 
 
 def _parts(ask: Ask) -> list[Part]:

@@ -55,7 +55,7 @@ class Ask(NamedTuple):
     title: str = ""
     parts: Sequence[Part] = ()
     questions: Sequence[Question] = ()
-    # For the agent's own channel. With keys, the choices are those on the screen.
+    # With no reply, they name the items of a menu that can scroll. Else the screen's items count.
     choices: Sequence[Choice] = ()
     form_reply: Reply | None = None
     file: str = ""  # that an edit is for

@@ -228,7 +228,7 @@ class Requests:
             connection.attempt(lambda: connection.send(typed_json.dump(sight())))
 
         def take() -> None:
-            sights.take(self.sources, request.id or self._agents(request)[0].id, send)
+            sights.take(self.sources, lambda: request.id or self._agents(request)[0].id, send)
 
         def is_alive(agent: Agent) -> bool:
             return self.tracker.processes.is_alive(agent.pid, agent.started)

@@ -30,9 +30,11 @@ _OBSTACLES = {
 }
 
 
-def take(sources: Sources, id: str, then: Callable[[Callable[[], Sight]], None]) -> None:
-    """`then` gets a function that gives the sight, or raises why there is none."""
-    agent = _shown_by(sources.tracker, id)
+def take(
+    sources: Sources, find: Callable[[], str], then: Callable[[Callable[[], Sight]], None]
+) -> None:
+    """`find` gives the agent's id. `then` gets a function that gives the sight, or raises."""
+    agent = _shown_by(sources.tracker, find())
     commands: list[Command] = [
         ["display-message", "-p", "-t", agent.pane, _PANE],
         ["capture-pane", "-p", "-e", "-t", agent.pane],
@@ -40,14 +42,14 @@ def take(sources: Sources, id: str, then: Callable[[Callable[[], Sight]], None])
     server = sources.tracker.servers[agent.server]
     if not server.has_socket:
         raise UserError("its tmux server has lost its socket")
-    server.send(commands, lambda ok, output: then(partial(_sight, sources, id, ok, output)))
+    server.send(commands, lambda ok, output: then(partial(_sight, sources, find, ok, output)))
 
 
-def _sight(sources: Sources, id: str, ok: bool, output: str) -> Sight:
+def _sight(sources: Sources, find: Callable[[], str], ok: bool, output: str) -> Sight:
     tracker = sources.tracker
     # After the capture, so that we know of every dialog that it can show.
-    sources.files.read([_shown_by(tracker, id)])
-    agent = _shown_by(tracker, id)
+    sources.files.read([_shown_by(tracker, find())])
+    agent = _shown_by(tracker, find())
     head, _, capture = output.partition("\n")
     if not ok or not head.startswith(f"{agent.pane} "):
         raise UserError("its pane has closed, or tmux does not answer")

@@ -26,13 +26,11 @@ from claude_status.answering.pane import sight_of
 from claude_status.answering.shown import MAX_TEXT, Action, Result, Verb
 from claude_status.cli.address import add_pane_argument, pane_address
 from claude_status.cli.views import following
-from claude_status.core import typed_json
 from claude_status.core.board import Row
 from claude_status.core.errors import UserError
 from claude_status.core.reasons import Reason
 from claude_status.core.states import MID_TURN, State
 from claude_status.core.text import only_colours, without_colours
-from claude_status.screen.sight import Sight
 
 _UNCONFIRMED = 4
 _TYPING_TIME = 60.0  # seconds after which a `send` that was held up types no more
@@ -48,7 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     text = _read_input() if args.text == "-" else args.text
-    sight = typed_json.load(Sight, client.ask(protocol.Look(**pane_address(args.pane))))
+    sight = sight_of(**pane_address(args.pane))
     sent_at, action = time.time(), Action(Verb.PROMPT, text=text)
     result, reason = acting.act(sight.owner, None, action, sent_at + _TYPING_TIME, sight)
     if result is Result.REFUSED:
