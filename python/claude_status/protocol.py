@@ -9,12 +9,18 @@ from __future__ import annotations
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
-from typing import Any, ClassVar, Generic, TypedDict, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypedDict, TypeVar
 
 from claude_status.core.errors import UserError
 from claude_status.system import paths
-from claude_status.system.stored import known_members
+
+if TYPE_CHECKING:
+    from typing_extensions import dataclass_transform
+else:
+
+    def dataclass_transform(**_):
+        return lambda kind: kind
+
 
 Json = dict[str, Any]
 Reply = TypeVar("Reply")
@@ -130,15 +136,30 @@ class Farewell(TypedDict):
     servers: list[str]  # as values of TMUX
 
 
-@dataclass(frozen=True)
-class Request(Generic[Reply]):
+@dataclass_transform(kw_only_default=True)
+class _Fields:
+    """Takes annotated names as keywords. Real dataclasses would add 40 ms to each command."""
+
+    def __init__(self, **fields: object) -> None:
+        vars(self).update(fields)
+
+    def __repr__(self) -> str:
+        fields = ", ".join(f"{name}={value!r}" for name, value in vars(self).items())
+        return f"{type(self).__name__}({fields})"
+
+    @classmethod
+    def field_names(cls) -> set[str]:
+        names = {name for kind in cls.__mro__ for name in getattr(kind, "__annotations__", ())}
+        return names - {"op", "only_reads"}
+
+
+class Request(_Fields, Generic[Reply]):
     op: ClassVar[str]
     only_reads: ClassVar[bool] = False  # so it can be sent again after a hang-up
     tmux: str = ""  # the caller's server, as a value of TMUX. The tracker starts to watch it
     path: str = ""  # the caller's PATH, on which to find that server's tmux
 
 
-@dataclass(frozen=True)
 class AboutAgent(Request[Reply]):
     """By the `id` of its row, or else by `tmux` and `pane`."""
 
@@ -146,7 +167,6 @@ class AboutAgent(Request[Reply]):
     pane: str = ""
 
 
-@dataclass(frozen=True)
 class FromClient(Request[Reply]):
     """The named tmux client, or else the one that shows `pane`."""
 
@@ -154,14 +174,12 @@ class FromClient(Request[Reply]):
     pane: str = ""
 
 
-@dataclass(frozen=True)
 class ListBoard(Request[Board]):
     op = "list"
     only_reads = True
     cached: bool = False  # answer at once, without reading files or asking tmux
 
 
-@dataclass(frozen=True)
 class WatchBoard(Request[Board]):
     """Answered again after each change."""
 
@@ -170,7 +188,6 @@ class WatchBoard(Request[Board]):
     local: bool = False  # leave other machines' agents out: two hosts may watch each other
 
 
-@dataclass(frozen=True)
 class Barrier(Request[Board]):
     """Answered once all that has reached the tracker is drawn. It refreshes nothing."""
 
@@ -178,7 +195,6 @@ class Barrier(Request[Board]):
     only_reads = True
 
 
-@dataclass(frozen=True)
 class SetState(Request[Done]):
     op = "set"
     pane: str = ""
@@ -198,13 +214,11 @@ class Dismiss(AboutAgent[Done]):
     op = "dismiss"
 
 
-@dataclass(frozen=True)
 class Rename(AboutAgent[Done]):
     op = "rename"
     text: str = ""  # empty to go back to the agent's own name
 
 
-@dataclass(frozen=True)
 class Mute(AboutAgent[Done]):
     """The `id` may be EVERY_AGENT."""
 
@@ -212,7 +226,6 @@ class Mute(AboutAgent[Done]):
     seconds: float | None = None  # None lasts until it is unmuted, and 0 unmutes
 
 
-@dataclass(frozen=True)
 class Attend(Request[Done]):
     """A person is answering this row, so it raises no alert. Ask again before the time is up."""
 
@@ -221,7 +234,6 @@ class Attend(Request[Done]):
     seconds: float = 10.0
 
 
-@dataclass(frozen=True)
 class ListLog(Request[Log]):
     op = "log"
     only_reads = True
@@ -240,7 +252,6 @@ class Look(AboutAgent[Json]):
     only_reads = True
 
 
-@dataclass(frozen=True)
 class StatesSince(AboutAgent[States]):
     """Every state that an agent has lately been through. The board merges a burst of them."""
 
@@ -257,7 +268,6 @@ class Last(FromClient[Notice]):
     op = "last"
 
 
-@dataclass(frozen=True)
 class Jump(FromClient[Done]):
     op = "jump"
     id: str = ""
@@ -268,7 +278,6 @@ class Ping(Request[Health]):
     only_reads = True
 
 
-@dataclass(frozen=True)
 class SendTestAlert(Request[Routes]):
     """To the clients of `tmux`, or else to the terminal of `pid`."""
 
@@ -276,7 +285,6 @@ class SendTestAlert(Request[Routes]):
     pid: int = 0
 
 
-@dataclass(frozen=True)
 class ListCutOff(Request[Waiting]):
     op = "cut_off"
     only_reads = True
@@ -284,7 +292,6 @@ class ListCutOff(Request[Waiting]):
     host: str = ""  # an earlier name of this machine, whose records become ours
 
 
-@dataclass(frozen=True)
 class NoteResuming(Request[Done]):
     """Changes the fields of an entry that are not None."""
 
@@ -297,13 +304,11 @@ class NoteResuming(Request[Done]):
     held: Sequence[str] | None = None
 
 
-@dataclass(frozen=True)
 class ForgetCutOff(Request[Done]):
     op = "forget"
     socket: str = ""
 
 
-@dataclass(frozen=True)
 class FindEntry(Request[FoundEntry]):
     """Of the record, whether its agent runs or was cut off."""
 
@@ -320,13 +325,11 @@ class ListRestarts(Request[Restarts]):
     only_reads = True
 
 
-@dataclass(frozen=True)
 class AddRestarts(Request[Restarts]):
     op = "add_restarts"
     restarts: Sequence[Json] = ()
 
 
-@dataclass(frozen=True)
 class MoveRestart(Request[Restarts]):
     """To another stage, if it is still at `before`."""
 
@@ -337,7 +340,6 @@ class MoveRestart(Request[Restarts]):
     note: str = ""
 
 
-@dataclass(frozen=True)
 class ListLookedAt(Request[Sessions]):
     """The names of the sessions that clients showed at this socket, the latest first."""
 
@@ -354,8 +356,8 @@ class Quit(Request[Farewell]):
 
 def encode(request: Request[Any], root: str = paths.ROOT, expires: float = 0.0) -> bytes:
     # An older tracker takes a member that is there for one that is meant, even if it is empty.
-    defaults = asdict(type(request)())
-    given = {name: value for name, value in asdict(request).items() if value != defaults[name]}
+    kind = type(request)
+    given = {name: value for name, value in vars(request).items() if value != getattr(kind, name)}
     return (
         json.dumps({**given, "op": request.op, "root": root, "expires": expires}).encode() + b"\n"
     )
@@ -364,5 +366,5 @@ def encode(request: Request[Any], root: str = paths.ROOT, expires: float = 0.0) 
 def decode(message: Json, kinds: Sequence[type[Request[Any]]]) -> Request[Any]:
     for kind in kinds:
         if kind.op == message.get("op"):
-            return kind(**known_members(kind, message))
+            return kind(**{name: message[name] for name in kind.field_names() & message.keys()})
     raise UserError(f"the running tracker does not know {message.get('op')!r}")

@@ -23,7 +23,7 @@ _FIRST_PAUSE, _LONGEST_PAUSE = 0.004, 0.05  # between two looks
 
 def sight_of(id: str = "", pane: str = "", tmux: str = "", path: str = "") -> Sight:
     """By the id of its row, or else by its pane."""
-    request = protocol.Look(tmux, path, id, pane)
+    request = protocol.Look(id=id, pane=pane, tmux=tmux, path=path)
     return typed_json.load(Sight, client.ask(request, timeout=_LOOK_TIME))
 
 

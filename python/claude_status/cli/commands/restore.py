@@ -143,7 +143,7 @@ def _in_background(socket: str) -> int:
         for entry in restorer.held.values():  # a badge stays, and leads to the pane that says why
             detail = f"{HELD}: {entry.kind} would lack {', '.join(entry.held)}"
             badge = protocol.SetState(
-                tmux.variable, pane=entry.pane, state="question", detail=detail
+                tmux=tmux.variable, pane=entry.pane, state="question", detail=detail
             )
             with suppress(UserError):  # the pane has closed
                 client.ask(badge)

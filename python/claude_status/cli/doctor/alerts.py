@@ -26,7 +26,7 @@ _ALLOW_OSASCRIPT = "if none showed, allow Script Editor in System Settings, unde
 def send_test_alert() -> Findings:
     tmux, path = os.environ.get("TMUX", ""), os.environ.get("PATH", "")
     try:
-        routes = client.ask(protocol.SendTestAlert(tmux, path, pid=os.getpid()))["routes"]
+        routes = client.ask(protocol.SendTestAlert(tmux=tmux, path=path, pid=os.getpid()))["routes"]
     except UserError as error:
         yield Finding("alert", "warning", f"none was sent: {error}", "run this again inside tmux")
         return

@@ -173,7 +173,7 @@ def _leave_for_restore(restorer: Restorer, key: str, problem: str) -> None:
     if pane is None or shells.interactive_shell(pane):
         client.ask(protocol.NoteResuming(socket=restorer.socket, key=key, typed=False))
         badge = protocol.SetState(
-            restorer.tmux.variable, pane=entry.pane, state="error", detail=f"{HELD}: {problem}"
+            tmux=restorer.tmux.variable, pane=entry.pane, state="error", detail=f"{HELD}: {problem}"
         )
         with suppress(UserError):  # the pane has closed
             client.ask(badge)
