@@ -17,6 +17,7 @@ from claude_status.tmux import keyboard
 from claude_status.tmux.gateway import Tmux
 
 DRAW_TIME = 5.0  # seconds that an agent may take to show what a key did
+_FRESH_TIME = 3.0  # seconds after a look for which a key may rely on it
 _LOOK_TIME = 10.0
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.004, 0.05  # between two looks
 
@@ -31,7 +32,8 @@ class Pane:
     """Every method blocks, and a failure is a UserError."""
 
     def __init__(self, sight: Sight, expires: float) -> None:
-        self.sight, self.controls, self._expires = sight, sight.controls, expires
+        self.sight, self.controls, self.expires = sight, sight.controls, expires
+        self._looked_at = time.time()
         self.tmux, self.id = Tmux(sight.row.socket or "", sight.server_pid), sight.row.pane or ""
         self.is_touched = False  # so a failure can no longer be called a refusal
         self._owner, self._enter_pause = sight.owner, 0.0
@@ -51,6 +53,7 @@ class Pane:
             if str(error) != EXITED:
                 raise
             self.sight = self._successor()
+        self._looked_at = time.time()
         return self.sight
 
     def _successor(self) -> Sight:
@@ -77,7 +80,8 @@ class Pane:
         return [note.subject for note in notes if note.receipt is kind]
 
     def check_time(self) -> None:
-        if time.time() > self._expires:
+        """Our own process may have been stopped, or the machine asleep, since the last look."""
+        if time.time() > min(self.expires, self._looked_at + _FRESH_TIME):
             raise UserError("the request has expired")
 
     def move(self, keys: str) -> None:

@@ -21,6 +21,7 @@ _COMMAND = re.compile(r"\s*/[\w:.-]*(?:\s|\Z)")  # and not a path
 # Enter would complete this last word or continue the line, unless a space follows.
 _OPEN_END = re.compile(r"(?:\\|[@:/#$]\S*)\Z")
 _MOST_PASTES = 3000  # each takes the agent longer than the one before
+_SLOWEST_TYPING = 3000  # characters a second that an agent takes in, on a busy machine
 _SUBMIT_TIME = 1.0  # seconds after which the next way to submit is tried
 _RECEIPT_TIME = 15.0  # the user's own hooks may run before ours
 _COMPLAINT_TIME = 0.3
@@ -42,7 +43,8 @@ def give(pane: Pane, text: str) -> None:
         pane.write(_keystrokes(pane.sight, typed))
     else:
         pane.write(typed, is_bare_paste=True)
-    if not pane.wait_until(lambda now: _holds(now, text), DRAW_TIME + len(text) / 5000):
+    pane.expires += len(text) / _SLOWEST_TYPING
+    if not pane.wait_until(lambda now: _holds(now, text), DRAW_TIME + len(text) / _SLOWEST_TYPING):
         raise UserError("its prompt box does not show the text; look there before you try again")
     if _has_lost_newlines(pane.sight, text):
         clear(pane)
