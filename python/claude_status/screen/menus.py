@@ -11,13 +11,20 @@ from claude_status.screen.layout import Layout, MenuStyle
 from claude_status.screen.model import Item, Picking
 
 _FRAME = re.compile("[\u2500-\u259f]")  # borders and scroll bars
-_NUMBER = r"\[?(?P<key>\d{1,2})(?:[.\]]| \((?:○|(?P<dot>●))\)) +(?=\S)"
+# Grok has a radio button or a tick box in place of the full stop, and a `z` for an own answer.
+_NUMBER = r"\[?(?P<key>\d{1,2}|z(?= ))(?:[.\]]| \((?:○|(?P<dot>●))\)|(?= \[.\])) +(?=\S)"
 _TICK_BOX = re.compile(r"\[(?: |(?P<bracket>[xX✓✔]))\] +|(?:[•○☐]|(?P<mark>[✓✔◉☑])) ")
 _BUTTON = "[A-Z][a-z]+(?: [a-z]+)*"
 _BUTTON_ROW = re.compile(rf" *{_BUTTON}(?:   {_BUTTON})+")
 _BACKGROUND, _COLOURS = r"\x1b\[(?:4|10)\d[\d;:]*m", r"(?:\x1b\[[\d;:]*m)*"
 _LIT_BUTTON = re.compile(rf"{_BACKGROUND} {_COLOURS}({_BUTTON}){_COLOURS} {_BACKGROUND}")
 _LETTER_HINT = re.compile(r"(?<!\S)([a-z]):([a-z]+(?: [a-z]+)*)(?=  |$)")
+_LETTER_BUTTONS = re.compile(r" *[a-z] [a-z ]+(?:\|  [a-z] [a-z ]+)+")
+_LETTER_LINE = re.compile(r" *([A-Z]\w+,(?: \w+)+) {4,}([a-z])")
+_ANY_HINT = re.compile(r"\w:\w")
+_NO_ANSWER = re.compile("comment|copy|select|edit")  # these leave the dialog open
+_MARKS = "○◉☐☑"
+_EMPTY_FIELD = re.compile(r"^ *>\n+ *enter submit .*(?:\n.*){0,8}\Z", re.MULTILINE)  # Pi's
 _WORD = r"\(([A-Z])\)([a-z' ]*[a-z])"
 _TYPED_ANSWERS = re.compile(rf"{_WORD}(?:/{_WORD})+(?= *\[\w+\]:\Z)")
 _FOOT = 7  # lines with text that may follow a menu: hints, a field, a status line
@@ -59,23 +66,41 @@ def _keyed(lines: list[str], coloured: list[str], pointers: str) -> Menu | None:
     first = indent = 0
     for y, line in enumerate(lines):
         if found := numbered.match(line):
-            if not items or int(found["key"]) != int(items[-1].key) + 1:
+            if not (items and _follows(found["key"], items[-1].key)):
                 items, first = [], y
-            label = _label(line[found.end() :])
+            label = _label(_without_panel(line, found.end()))
             items.append(Item(label, found["key"], bool(found["pointer"] or found["dot"])))
             indent, below = found.start("key"), []
         elif not line:
             below += [""] * bool(items)
         elif items and not below and _goes_on(line, indent):
-            items[-1] = items[-1]._replace(label=_label(f"{items[-1].label}\n{line}"))
+            items[-1] = items[-1]._replace(
+                label=_label(f"{items[-1].label}\n{_without_panel(line, 0)}")
+            )
         else:
             below.append(line)
     is_pointed = any(item.is_pointed_at for item in items)
     # A list in the conversation is no menu if the real one, with its pointer, is below it.
     has_rival = not is_pointed and any(re.match(rf" *[{pointers}]\s\S", line) for line in below)
-    if has_rival or sum(map(bool, below)) > _FOOT or not (is_pointed or len(items) > 1):
+    # Nor is one in a sample of Markdown, with which Vibe shows a theme.
+    is_sample = not is_pointed and "Preview" in map(str.strip, lines[:first])
+    if (
+        has_rival
+        or is_sample
+        or sum(map(bool, below)) > _FOOT
+        or not (is_pointed or len(items) > 1)
+    ):
         return None
     return Menu(items, first, Picking.UP_AND_DOWN if is_pointed else Picking.KEY)
+
+
+def _without_panel(line: str, start: int) -> str:
+    """Text far to the right of a label is a side panel's."""
+    return re.sub(rf"(?<=\S) {{{2 * _SIDE},}}.*", "", line[start:])
+
+
+def _follows(key: str, last: str) -> bool:
+    return last.isdecimal() and key in ("z", str(int(last) + 1))
 
 
 def _goes_on(line: str, indent: int) -> bool:
@@ -86,11 +111,18 @@ def _goes_on(line: str, indent: int) -> bool:
 
 
 def _pointed(lines: list[str], coloured: list[str], pointers: str) -> Menu | None:
-    """The lines next to the last pointer that start in the same column as its own text."""
+    """The lines next to the last pointer that start in the same column as its own text.
+
+    Where each item has a radio button or a tick box, lines further right explain the one above.
+    """
+    if _EMPTY_FIELD.search("\n".join(lines)):
+        first = max(y for y, line in enumerate(lines) if line.strip() == ">")
+        return Menu([Item("Type your answer", is_pointed_at=True)], first, Picking.UP_AND_DOWN)
     for pointed in reversed(range(len(lines))):
         if not (pointer := re.match(rf" *[{pointers}] (?=\S)", lines[pointed])):
             continue
-        aligned = re.compile(rf" {{{pointer.end()}}}\S")
+        has_marks = lines[pointed][pointer.end()] in _MARKS
+        aligned = re.compile(rf" {{{pointer.end()}}}{' *' * has_marks}\S")
         first = last = pointed
         while first and aligned.match(lines[first - 1]):
             first -= 1
@@ -103,7 +135,13 @@ def _pointed(lines: list[str], coloured: list[str], pointers: str) -> Menu | Non
         items: list[Item] = []
         for y in range(first, last + 1):
             label = _label(lines[y][pointer.end() :])
-            if items and y != pointed and label[0].islower() and items[-1].label[0].isupper():
+            if has_marks and label[0] in _MARKS:
+                items.append(Item(label.lstrip("○◉ "), is_pointed_at=y == pointed))
+            elif has_marks and items:
+                items[-1] = items[-1]._replace(label=f"{items[-1].label}\n{label}")
+            elif has_marks:
+                first += 1
+            elif items and y != pointed and label[0].islower() and items[-1].label[0].isupper():
                 items[-1] = items[-1]._replace(label=f"{items[-1].label} {label}")  # wrapped
             else:
                 items.append(Item(label, is_pointed_at=y == pointed))
@@ -121,11 +159,21 @@ def _buttons(lines: list[str], coloured: list[str], pointers: str) -> Menu | Non
 
 
 def _letters(lines: list[str], coloured: list[str], pointers: str) -> Menu:
-    """Only on the last line, which is never the model's text."""
+    """By the last line, which is never the model's text. A row of buttons above it may have more.
+
+    With no hints there, it is a start-up dialog, whose lines each end in their letter.
+    """
+    foot = [(y, line) for y, line in enumerate(lines) if line][-_FOOT:]
     hints = _LETTER_HINT.findall(lines[-1])
-    return Menu(
-        [Item(words.capitalize(), key) for key, words in hints], len(lines) - 1, Picking.KEY
-    )
+    rows = [line for _, line in foot if _LETTER_BUTTONS.fullmatch(line)]
+    if rows and len(hints) > 1:  # else a text field has the keys
+        hints = re.findall(r"([a-z]) ([a-z ]*[a-z])", rows[-1])
+    if not hints and not _ANY_HINT.search(lines[-1]):
+        listed = [(y, found) for y, line in foot if (found := _LETTER_LINE.fullmatch(line))]
+        items = [Item(found[1], found[2]) for _, found in listed]
+        return Menu(items, listed[0][0] if listed else 0, Picking.KEY)
+    items = [Item(words.capitalize(), key) for key, words in hints if not _NO_ANSWER.match(words)]
+    return Menu(items, len(lines) - 1, Picking.KEY)
 
 
 def _typed(lines: list[str], coloured: list[str], pointers: str) -> Menu:
