@@ -10,18 +10,21 @@ from support.readers import CONTEXT, Agent
 from support.replay import node
 
 SOLID = 'import { createEffect, createRoot } from "solid-js";'
-# A step is an event, or a change to what the program shows and knows.
+# A step is an event, what the waiting hook prints, or a change to what the program shows and knows.
 PLAY = """
 import childProcess from "node:child_process";
 import { EventEmitter } from "node:events";
 import { syncBuiltinESMExports } from "node:module";
-childProcess.spawn = (_hook, [, event]) => {
-  const child = Object.assign(new EventEmitter(), { unref() {}, stdin: new EventEmitter() });
+childProcess.spawn = (_hook, [, event, waits]) => {
+  const stdout = Object.assign(new EventEmitter(), { setEncoding: () => stdout });
+  const child = Object.assign(new EventEmitter(), { unref() {}, kill() {}, stdout });
+  child.stdin = new EventEmitter();
   child.stdin.end = (input) => (console.log(`["${event}", ${input}]`), child.emit("exit"));
+  if (waits) waiter = stdout;
   return child;
 };
 syncBuiltinESMExports();
-let look, hear;
+let look, hear, waiter;
 globalThis.createEffect = (effect) => (look = effect);
 globalThis.createRoot = (start) => start(() => {});
 const world = { shown: "", running: [], permissions: [], shells: [], agent: "build" };
@@ -31,14 +34,18 @@ const session = {
   get: () => ({ agent: world.agent, location: { directory: "/work" } }),
   status: (id) => (world.running.includes(id) ? "running" : "idle"),
   permission: { list: () => world.permissions },
+  message: { get: () => ({ content: [{ type: "tool", id: "c", state: { input: world.input } }] }) },
   form: { list: () => undefined },
 };
 const current = () => ({ type: world.shown ? "session" : "home", sessionID: world.shown });
 const data = { session, shell: { list: () => world.shells }, listen: (heard) => (hear = heard) };
 const shim = await import(`data:text/javascript,${encodeURIComponent(process.argv[1])}`);
-shim.default.setup({ data, ui: { router: { current } } });
+const reply = async (sent) => console.log(JSON.stringify(["client", sent]));
+const client = { permission: { reply }, session: { form: { reply } } };
+shim.default.setup({ client, data, ui: { router: { current } } });
 for (const step of JSON.parse(process.argv[2])) {
   if (step.type) hear({ details: step });
+  else if (step.answer) waiter.emit("data", JSON.stringify(step.answer)), waiter.emit("end");
   else Object.assign(world, step), look();
 }
 """
@@ -56,6 +63,7 @@ def play(*steps):
     command = [node(), "--input-type=module", "-e", PLAY, "--", source.replace(SOLID, "")]
     output = subprocess.check_output([*command, json.dumps(steps)], timeout=60)
     agent, heard = Agent("opencode"), [json.loads(line) for line in output.splitlines()]
+    agent.replies = [payload for name, payload in heard if name == "client"]
     for name, payload in heard:
         agent.feed("hook", name, payload)
     return agent, [name for name, _ in heard[1:]]
@@ -124,3 +132,31 @@ def test_the_empty_run_that_can_follow_an_interrupt_is_no_answer():
     names = ("started", "interrupted", "started", "succeeded")
     agent, _ = play({"shown": "a"}, *(event(f"session.execution.{name}") for name in names))
     assert agent.status.reason == "interrupted"
+
+
+def test_a_command_is_passed_on_whole_and_answered_through_the_client():
+    line = "make > log # " + "x" * 3000
+    request = {**REQUEST, "source": {"messageID": "m", "id": "c"}}
+    waits = {"shown": "a", "running": ["a"], "permissions": [request], "input": {"command": line}}
+    agent, heard = play(waits, {"answer": {"reply": "reject", "message": "Not now"}})
+    assert agent.reader.asks["a/p"]["parts"][0]["text"] == line
+    reply = {"sessionID": "a", "requestID": "p", "decision": "reject", "message": "Not now"}
+    assert (agent.replies, heard[-1]) == ([reply], "reply.posted")
+
+
+def test_a_request_whose_call_is_unknown_is_left_to_the_screen():
+    request = {**REQUEST, "source": {"messageID": "m", "id": "gone"}}
+    agent, _ = play({"shown": "a", "running": ["a"], "permissions": [request]})
+    assert (agent.status.state, agent.reader.asks) == ("question", {})
+
+
+def test_a_form_gets_text_for_one_answer_and_a_list_for_several():
+    asked = {"description": "Which?", "options": [{"label": "Red"}]}
+    fields = [
+        {**asked, "key": "q0", "type": "string"},
+        {**asked, "key": "q1", "type": "multiselect"},
+    ]
+    form = {"id": "f", "sessionID": "a", "metadata": {"kind": "question"}, "fields": fields}
+    answer = {"answer": {"answers": [["mine"], ["Red"]]}}
+    agent, _ = play({"shown": "a", "running": ["a"]}, event("form.created", form=form), answer)
+    assert agent.replies[0]["answer"] == {"q0": "mine", "q1": ["Red"]}

@@ -2,11 +2,11 @@ import { createEffect, createRoot } from "solid-js";
 
 // OpenCode 2 runs its conversations in a shared service. This plugin runs in the pane's own process
 // instead, which hears of them all. It tells of those that the pane shows, in OpenCode 1's words.
-function follow({ data, ui }) {
+function follow({ client, data, ui }) {
   let shown = "";
   // By id, the sessions and background commands that are at work, or that wait at a dialog.
   const turns = new Map();
-  const dialogs = new Set();
+  const dialogs = new Map(); // each with what ends its hook
 
   // One that the user has left at work is followed until it ends.
   function isOurs(session) {
@@ -14,10 +14,11 @@ function follow({ data, ui }) {
     return root === shown || [...turns.values()].some((turn) => turn.root === root);
   }
 
-  function tell(event, session, fields) {
+  function tell(event, session, fields, onReply) {
     const root = turns.get(session)?.root ?? data.session.root(session);
     const { agent, location } = data.session.get(root) ?? {};
-    send(event, { root, session, cwd: location?.directory, saved_agent: agent ?? "", ...fields });
+    const payload = { root, session, cwd: location?.directory, saved_agent: agent ?? "", ...fields };
+    return send(event, payload, onReply, Boolean(onReply));
   }
 
   function begin(session, parent = session) {
@@ -32,24 +33,63 @@ function follow({ data, ui }) {
     turns.delete(session);
   }
 
-  function open(event, { id, sessionID }, fields) {
+  // With `post`, the hook waits beside the dialog, and prints the user's reply. The first reply wins.
+  function open(event, { id, sessionID }, fields, post) {
     if (dialogs.has(id)) return;
-    dialogs.add(id);
-    tell(event, sessionID, { id, ...fields });
+    const posted = (taken) => tell("reply.posted", sessionID, { id, taken });
+    const failed = (error) => /NotFound|AlreadySettled/.test(error._tag ?? error.name) && posted(false);
+    const onReply = post && ((reply) => post(reply).then(() => posted(true), failed));
+    const said = turns.get(sessionID)?.said;
+    dialogs.set(id, tell(event, sessionID, { id, ...fields, said }, onReply));
   }
 
   // A refusal needs no word of its own: if it ends the turn, that end is an interrupt.
-  const close = (id, session) => dialogs.delete(id) && tell("permission.replied", session, { id });
-
-  function askPermission(request) {
-    const command = request.action === "shell" ? request.resources.join("; ") : undefined;
-    const fields = { permission: request.action, patterns: request.resources, command };
-    open("permission.asked", request, fields);
+  function close(id, session) {
+    dialogs.get(id)?.();
+    if (dialogs.delete(id)) tell("permission.replied", session, { id });
   }
 
+  // What a request would allow, or nothing if we lack part of that. Its `resources` have only the
+  // simple commands of a command line, so the line comes from the call.
+  function details({ action, metadata, sessionID, source }) {
+    const parts = source && data.session.message.get(sessionID, source.messageID)?.content;
+    const { state } = parts?.find((part) => part.type === "tool" && part.id === source.id) ?? {};
+    const input = state?.status === "streaming" ? undefined : state?.input;
+    if (action === "edit" && metadata?.files) {
+      const files = metadata.files.map(({ file }) => file);
+      return { files, filepath: files.join(", "), diff: metadata.files.map(({ patch }) => patch).join("") };
+    }
+    if (action === "shell" && input?.workdir) return { ...input, description: `In ${input.workdir}` };
+    return (input || !source) && { ...metadata, ...input };
+  }
+
+  function askPermission(request) {
+    const { id: requestID, sessionID, action, resources: patterns, save: saved } = request;
+    const metadata = details(request) || undefined;
+    const command = action === "shell" ? (metadata?.command ?? patterns.join("; ")) : undefined;
+    const fields = { permission: command ? "bash" : action, patterns, command, metadata, saved };
+    const post = ({ reply, message }) =>
+      client.permission.reply({ sessionID, requestID, decision: reply, message });
+    open("permission.asked", request, fields, metadata && post);
+  }
+
+  // Only the question tool's forms are known to be made of choices and text.
   function askQuestion(form) {
-    const question = form.fields[0]?.description ?? form.title;
-    open("question.asked", form, { questions: [{ question }] });
+    const { id: formID, sessionID, fields } = form;
+    if (form.metadata?.kind !== "question") {
+      return open("question.asked", form, { questions: [{ question: fields[0]?.description ?? form.title }] });
+    }
+    const questions = fields.map(({ title, description, type, options }) => ({
+      question: description,
+      header: title,
+      options,
+      multiple: type === "multiselect",
+    }));
+    const post = ({ answers }) => {
+      const pairs = fields.map(({ key }, n) => [key, questions[n].multiple ? answers[n] : answers[n][0]]);
+      return client.session.form.reply({ sessionID, formID, answer: Object.fromEntries(pairs) });
+    };
+    open("question.asked", form, { questions }, post);
   }
 
   // A command that outlives its call is background work.
@@ -88,8 +128,8 @@ function follow({ data, ui }) {
     "session.reasoning.started": recover,
     "session.tool.input.started": recover,
     "session.compaction.delta": recover,
-    "session.text.ended": ({ text }, turn) => (turn.words = text),
-    "session.step.ended": (_event, turn) => (turn.hasWorked = true),
+    "session.text.ended": ({ text }, turn) => (turn.words = turn.said = text),
+    "session.step.ended": (_event, turn) => Object.assign(turn, { hasWorked: true, said: undefined }),
     "session.tool.success": ({ sessionID }) => findCommands(sessionID),
     "session.compaction.started": ({ sessionID }) => tell("experimental.session.compacting", sessionID),
     "session.compaction.ended": (event, turn) => {
@@ -137,7 +177,7 @@ function follow({ data, ui }) {
   const stopHearing = data.listen(quietly(hear));
   const stopLooking = createRoot((dispose) => (createEffect(quietly(look)), dispose));
   send("plugin.loaded", {});
-  return () => (stopHearing(), stopLooking());
+  return () => (stopHearing(), stopLooking(), dialogs.forEach((release) => release()));
 }
 
 export default { id: "claude-status", setup: (context) => (DISABLED ? undefined : follow(context)) };
