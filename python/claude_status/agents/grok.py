@@ -5,19 +5,21 @@ Grok also runs Claude's hooks, so any event may come twice, and so may some that
 
 from __future__ import annotations
 
+import posixpath
 import re
 from dataclasses import dataclass
 from typing import ClassVar
 
-from claude_status.agents import grok_screen
+from claude_status.agents import call_asks, grok_screen
 from claude_status.agents.hooks import Hooks
 from claude_status.agents.payloads import brief, describe_tool, dig, objects, text
-from claude_status.agents.reader import Events, Json
+from claude_status.agents.reader import UNNAMED, Events, Json
 from claude_status.agents.recipes import HookFile, group
 from claude_status.agents.resuming import Mode, Resume
 from claude_status.agents.spec import Manual, Role, RoleRule, Sender, Spec
 from claude_status.agents.titles import ASKS, BUSY, RESTS, SILENT, TitleReader
 from claude_status.core import events as ev
+from claude_status.core.asks import Ask
 from claude_status.core.reasons import Reason
 from claude_status.screen.parts import SPINNER
 from claude_status.screen.rules import Match, Sign
@@ -125,6 +127,8 @@ class GrokReader(TitleReader):
             return  # the conversation that this one replaced
         if event == "UserPromptSubmit":
             self.prompt_id, self.last_call = prompt, ""
+            if words := text(payload, "prompt"):
+                self.confirm_prompt(words)
             yield from self.begin(ev.TurnStarted())
         elif event == "Stop" and payload.get("reason") in ("end_turn", None):
             self.title_is_strange = self.title_says == SILENT and bool(self.title_at)
@@ -160,6 +164,7 @@ class GrokReader(TitleReader):
             self.notice = brief(text(payload, "message"))
             if payload.get("subagentType"):  # its calls are in another log
                 self.last_call = ""
+                self.asks.clear()
             self.after(_LOG_LAG, "permission")
 
     def _called(self, tool: str, arguments: object) -> Events:
@@ -169,8 +174,18 @@ class GrokReader(TitleReader):
 
     def on_log(self, entry: Json) -> Events:
         update = dig(entry, "params", "update")
+        call, tool = text(update, "toolCallId") or UNNAMED, text(update, "title")
         if text(update, "sessionUpdate") == "tool_call":
-            yield from self._called(text(update, "title"), update.get("rawInput"))
+            yield from self._called(tool, update.get("rawInput"))
+            self.note_ask(call, ev.MAIN, self._ask_of(tool, update.get("rawInput")))
+        elif text(update, "status") in ("completed", "failed"):
+            self.forget_asks(call, ev.MAIN)
+
+    def _ask_of(self, tool: str, arguments: object) -> Ask | None:
+        if tool != "exit_plan_mode":
+            return call_asks.of_call(tool, arguments)
+        plan_file = posixpath.join(posixpath.dirname(self.log_path), "plan.md")
+        return Ask("Carry out the plan?", plan_file=plan_file)
 
     def read_title(self, title: str) -> str:
         found = _ACTIVITY.match(title)
@@ -247,8 +262,10 @@ SPEC = Spec(
     claims=Sender("GROK_HOOK_EVENT", members=("hookEventName", "workspaceRoot")),
     reads_title=True,
     name_in_title=r"(?:(\w.*) - )?grok",
-    log_markers=(b'"tool_call"',),
+    log_markers=(b'"tool_call"', b'"status":"completed"', b'"status":"failed"'),
     screen=grok_screen.RULES,
+    layout=grok_screen.LAYOUT,
+    controls=grok_screen.CONTROLS,
     config_variables=("GROK_HOME",),
     folders=("{GROK_HOME}", "{HOME}/.grok"),
     install=(HookFile("{folder}/hooks/claude-status.json", group({"timeout": 5})),),

@@ -9,6 +9,8 @@ Shift+Tab:mode  │  Ctrl+c:cancel
 
 from __future__ import annotations
 
+from claude_status.core.controls import LOSES_TABS, Controls, Unfit
+from claude_status.screen.layout import Layout, MenuStyle
 from claude_status.screen.rules import ScreenRule, Sign
 
 _BODY = r".*\n(?:.*\n){0,30}?"
@@ -38,6 +40,11 @@ RULES = (
         Sign.PERMISSION,
         rf"{_STOP}(?P<detail>(?s:.{{1,400}}?))\n(?:← →.*\n)?1 \([●○]\){_BODY}\d/\d:select.*\Z",
     ),
+    ScreenRule(  # a low pane has no room for its menu
+        "low permission",
+        Sign.PERMISSION,
+        rf"{_STOP}(?P<detail>.*)\n(?:.*\n){{0,9}}?\d/\d:select .*\Z",
+    ),
     ScreenRule(
         "question",
         Sign.QUESTION,
@@ -58,4 +65,32 @@ RULES = (
         rf"{_SCROLLBAR}{_PROMPT}",
     ),
     ScreenRule("at rest", Sign.AT_REST, _PROMPT),
+)
+
+# A permission gets at most half of the pane, and lines that do not fit are left out with no mark.
+_MAY_BE_CLIPPED = r"\A(?:.*\n){0,12}.*\[stop\]\n(?s:.*)\d/\d:select .*\Z"
+_END_OF_COMMAND = r"(?<=\n)\Z"
+
+LAYOUT = Layout(
+    box=r"^ *╭─+╮\n *│ ❯(?P<draft>.*(?:\n *│.*)*)\n *╰─.*╯(?:\n.*){1,3}\Z",
+    placeholder="Build anything",
+    has_cursor=True,
+    # It folds a long command, shows nothing of an edit, and scrolls a plan.
+    cut=rf"(?<= )…$|\.\.\. Ctrl-F to expand|Allow Edit to |█│|{_MAY_BE_CLIPPED}|{_END_OF_COMMAND}",
+    command=r"\[stop\]\n+ *┃\n *┃  (?!Allow Edit to ).*\n((?: *┃  (?!← →)\S.*\n)+)",
+    edit="Allow Edit to ",
+    # All that is above the dialog, and hints that come and go with the pointer.
+    clocks=r"(?s:\A.*\[stop\]\n(?=\n? *┃)|\A.*^(?= *╭─ plan\.md))|^ *┃  ← → .*\n?|^ *◆ .*",
+    menus=(MenuStyle.KEYED, MenuStyle.LETTERS),
+    field="Type your answer here|Request changes",
+    refusal=r"(?:No|Never|Request changes)\b",
+)
+CONTROLS = Controls(
+    interrupt=("C-c",),
+    cancel="C-c",  # Esc would only move the focus to the conversation
+    clear=("C-c",),
+    knows_pastes=True,
+    unfit=(LOSES_TABS, Unfit(r"\A\s*(?:exit|quit)\Z", "it would take that for /quit")),
+    folded=r"\[Pasted: [\d.]+ \w+\]",
+    confirms_prompts=True,
 )

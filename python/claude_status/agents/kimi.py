@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 
-from claude_status.agents import kimi_screen, witness
+from claude_status.agents import call_asks, kimi_screen, witness
 from claude_status.agents.hooks import Hooks
 from claude_status.agents.payloads import brief, describe_tool, dig, text
 from claude_status.agents.reader import Events, Json, Reader
@@ -16,6 +16,7 @@ from claude_status.agents.recipes import TomlHooks
 from claude_status.agents.resuming import ANY_PROVIDER, Resume
 from claude_status.agents.spec import Manual, Role, RoleRule, Spec
 from claude_status.core import events as ev
+from claude_status.core.asks import Ask
 from claude_status.core.machine import MAX_ITEMS
 from claude_status.core.reasons import Reason
 from claude_status.screen.rules import Match
@@ -23,6 +24,9 @@ from claude_status.screen.rules import Match
 _NAME = re.compile(r"[\w-]{1,100}")  # of a session or a subagent, each of which is a folder
 _SUBAGENT_ENDS = ("subagent.completed", "subagent.failed", "subagent.cancelled")
 _GOAL = "goal"
+# A request's `display` has the call's arguments, some under other names, and hints for drawing.
+_ARGUMENTS = {"before": "old_string", "after": "new_string"}
+_HINTS = ("kind", "language", "operation")
 
 # It overwrites its arguments. But a session resumes with the mode and profile that it last had.
 RESUME = Resume(
@@ -153,6 +157,7 @@ class KimiReader(Reader):
             reason, detail = _describe(entry.get("request"))
             yield ev.DialogClosed(witness.KEY)
             yield ev.DialogOpened(text(entry, "id"), reason, detail, text(entry, "agentId"))
+            self.note_ask(text(entry, "id"), text(entry, "agentId"), _ask_of(entry.get("request")))
         elif kind == "interaction.resolved":
             yield ev.DialogClosed(text(entry, "id"))
             yield ev.DialogClosed(witness.KEY)
@@ -192,6 +197,16 @@ def _describe(request: object) -> tuple[Reason, str]:
     return Reason.PERMISSION, text(request, "display", "command") or text(request, "action")
 
 
+def _ask_of(request: object) -> Ask | None:
+    display = dig(request, "display")
+    if not isinstance(display, dict):
+        return None
+    arguments = {
+        _ARGUMENTS.get(name, name): display[name] for name in display if name not in _HINTS
+    }
+    return call_asks.of_call(text(request, "toolName"), arguments)
+
+
 _ENTRY = {"event": "{event}", "matcher": "{matcher}", "command": "{command}", "timeout": 5}
 
 SPEC = Spec(
@@ -216,6 +231,8 @@ SPEC = Spec(
         b'"goal.',
     ),
     screen=kimi_screen.RULES,
+    layout=kimi_screen.LAYOUT,
+    controls=kimi_screen.CONTROLS,
     config_variables=("KIMI_CODE_HOME",),
     folders=("{KIMI_CODE_HOME}", "{HOME}/.kimi-code"),
     install=(TomlHooks("{folder}/config.toml", _ENTRY),),

@@ -10,6 +10,8 @@ mock  ~/project  main                 tips
 
 from __future__ import annotations
 
+from claude_status.core.controls import LOSES_TABS, Controls
+from claude_status.screen.layout import Layout, MenuStyle
 from claude_status.screen.parts import lines_until
 from claude_status.screen.rules import ScreenRule, Sign
 
@@ -57,4 +59,31 @@ RULES = (
     ScreenRule("failure", Sign.FAILED, rf"^Error: (?P<detail>\[.*){_REST_OF_ITEM}{_PROMPT}"),
     ScreenRule("at rest", Sign.AT_REST, _PROMPT),
     ScreenRule("menu", Sign.OWN_MENU, rf"{_ENDS_DIALOG}|{_BOX}(?:.*\n){{0,12}}?{_FOOTER}"),
+)
+
+# Gaps in a command, and only there: the mark before each further line, and a last line that may
+# be the command's description.
+_IN_COMMAND = r"(?:^   · |\n {5}\S.*\n*\Z)(?![\s\S]*↑/↓ select)"
+
+LAYOUT = Layout(
+    box=(
+        r"^ ╭.*╮\n │ (?:> |(?=! )|(?=  ))(?P<draft>.*(?:\n │.*)*)\n ╰.*╯"
+        r"(?:\n(?! [╭─]).*){1,14}\Z"
+    ),
+    top=r"^ ─{8,}\n +(?:▶ .*\?|question)$",
+    # A plan is drawn above its dialog.
+    cut=rf"… \d+ more \w+ hidden|▶ Ready to build with|{_IN_COMMAND}",
+    command=r"(?s)(?:^   \$ |\A(?=   · | {5}\S))(.*)",
+    menus=(MenuStyle.NUMBERED,),
+    pointers="▶→",
+    field="Other|Reject with feedback|Revise",
+    refusal=r"(?:Reject|Revise|Cancel)\b",
+)
+CONTROLS = Controls(
+    clear=("C-c",),
+    knows_pastes=True,
+    shielded=r"\s*!",
+    unfit=(LOSES_TABS,),
+    folded=r"\[paste #\d+ [^\]]+\]",
+    opens_field=True,
 )

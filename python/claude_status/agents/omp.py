@@ -6,7 +6,7 @@ import os
 import re
 from dataclasses import dataclass
 
-from claude_status.agents import pi_screen
+from claude_status.agents import call_asks, pi_screen
 from claude_status.agents.payloads import brief, describe_tool, text
 from claude_status.agents.pi import PiReader
 from claude_status.agents.reader import Events, Json
@@ -15,9 +15,11 @@ from claude_status.agents.resuming import ANY_PROVIDER, Resume
 from claude_status.agents.spec import Manual, Role, RoleRule, Spec
 from claude_status.agents.titles import ASKS, BUSY, RESTS, SILENT
 from claude_status.core import events as ev
+from claude_status.core.asks import Ask, Part, Style
 from claude_status.core.reasons import Reason
 
 _JOB = "job"
+_PATCHED_FILE = re.compile(r"^\[(.+)#\w+\]$", re.MULTILINE)
 
 RESUME = Resume(
     ("omp", "--resume"),
@@ -95,6 +97,7 @@ class OhMyPiReader(PiReader):
             if "args" in payload:  # the first release's extension tells them only at the start
                 self.last_call = brief(describe_tool(tool, payload["args"]))
             yield ev.DialogOpened(call, Reason.PERMISSION, self.last_call or tool)
+            self.note_ask(call, ev.MAIN, _ask_of(tool, payload.get("input")))
         elif event in ("tool_approval_resolved", "tool_execution_end"):
             yield ev.DialogClosed(call or None)
 
@@ -142,6 +145,14 @@ class OhMyPiReader(PiReader):
         yield from super().on_timer(name)
 
 
+def _ask_of(tool: str, arguments: object) -> Ask | None:
+    """An edit is a patch in a form of its own, which names each file in brackets."""
+    patch = text(arguments, "input")
+    if tool == "edit" and (files := _PATCHED_FILE.findall(patch)):
+        return Ask(f"Edit {', '.join(files)}", [Part(Style.DIFF, patch)], file=files[0])
+    return call_asks.of_call(tool, arguments)
+
+
 SPEC = Spec(
     name="omp",
     label="Oh My Pi",
@@ -151,6 +162,8 @@ SPEC = Spec(
     roles=(RoleRule(Role.HEADLESS, flags=("-p", "--print"), subcommands=("acp",)),),
     reads_title=True,
     screen=pi_screen.OMP_RULES,
+    layout=pi_screen.OMP_LAYOUT,
+    controls=pi_screen.OMP_CONTROLS,
     name_in_title=r"π \S (.+)",
     config_variables=("PI_CODING_AGENT_DIR", "PI_CONFIG_DIR", "OMP_PROFILE"),
     profile_variables=("OMP_PROFILE", "PI_PROFILE"),

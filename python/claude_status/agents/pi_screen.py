@@ -12,12 +12,14 @@ Pi 0.73 has its spinner on a line of its own, above the box.
 
 from __future__ import annotations
 
+from claude_status.core.controls import LOSES_TABS, RUNS_IN_SHELL, Controls, Unfit
+from claude_status.screen.layout import Layout, MenuStyle
 from claude_status.screen.parts import SPINNER, footer, lines_until
 from claude_status.screen.rules import ScreenRule, Sign
 
 _INSIDE = lines_until("─{8}")
 _FOOTER = rf"─{{8,}}\n[~/].*\n.*(?:%|\?)/[\d.]+[kM]{footer(3)}"
-_BOX = rf"^─{{8}}.*(?P<draft>${_INSIDE}){_FOOTER}"
+_BOX = rf"^─{{8}}.*${_INSIDE}{_FOOTER}"
 _BUSY = rf"^(?:── )?{SPINNER} "
 _BELOW_SPINNER = rf"{_INSIDE}(?:─{{8}}{_INSIDE})?{_FOOTER}"
 _KEYS = rf"^(?:↑↓ navigate enter select|enter submit){lines_until('─', 2)}"
@@ -47,7 +49,7 @@ PI_RULES = (
 
 _OMP_DIALOG_END = rf"{lines_until('╰')}╰─+╯\Z"
 _OMP_TYPED = rf"{lines_until('╰', 2)}╰─(?!─*╯){footer(12)}"
-_OMP_AT_REST = rf"^π \S {lines_until('╰', 2)}╰─(?!─*╯)(?P<draft>{footer(12)})"
+_OMP_AT_REST = rf"^π \S {lines_until('╰', 2)}╰─(?!─*╯){footer(12)}"
 _OMP_TURN = rf"^{SPINNER} \d+[smh]\S* {_OMP_TYPED}"
 _OMP_NOTICES = lines_until("╰", 3)
 
@@ -61,6 +63,11 @@ OMP_RULES = (
         "permission",
         Sign.PERMISSION,
         rf"^╭─ Allow tool: .*\n(?:Command: )?(?P<detail>.+)${_OMP_DIALOG_END}",
+    ),
+    ScreenRule(
+        "long permission",
+        Sign.PERMISSION,
+        rf"^(?:❯ )?Approve\n(?:❯ )?Deny\nup/down navigate{_OMP_DIALOG_END}",
     ),
     ScreenRule("question", Sign.QUESTION, rf"^╭─ Ask .*\n(?P<detail>.+)${_OMP_DIALOG_END}"),
     ScreenRule(
@@ -82,4 +89,48 @@ OMP_RULES = (
     ),
     ScreenRule("at rest", Sign.AT_REST, _OMP_AT_REST),
     ScreenRule("menu", Sign.OWN_MENU, r"╰─+╯\Z", identifies=False),
+)
+
+PI_LAYOUT = Layout(
+    box=(
+        r"^──.*─\n(?P<draft>(?!─{8}).*(?:\n(?!──).*)*)\n─{8,}\n"
+        r"(?:(?!──).*\n){0,10}?[~/].*(?:\n(?!──).*){1,4}\Z"  # completions, and the footer
+    ),
+    menu=r"(?i:esc(?:ape)?\S*\sto\scancel)\n+─{8,}\n[~/].*(?:\n.*){1,4}\Z",
+    top=r"^─{8,}\n\n(?= \S)",
+    menus=(MenuStyle.POINTED,),
+    pointers="→",
+    field="Type your answer",
+)
+PI_CONTROLS = Controls(
+    clear=("C-c",),
+    knows_pastes=True,
+    unfit=(RUNS_IN_SHELL, LOSES_TABS),
+    folded=r"\[paste #\d+ [^\]]+\]",
+)
+
+# Where the dialog's top is out of sight, a file's text shows by its last newline, or by its length.
+_OMP_FILE = r"(?:^│ (?:File|Path): |(?:^│ +│\n?){2}\Z|elided…\])"
+
+OMP_LAYOUT = Layout(
+    box=r"^╰─(?: |$)(?!.*╯$)(?P<draft>.*(?:\n+   .*)*)(?:\n(?![╭╰│]).*){0,12}\Z",
+    has_cursor=True,
+    top=r"^╭─ (?:Allow tool:|Ask) ",
+    cut=r"\[…\d+ch[\s│]+elided…\]|^╭─ Allow tool: edit ",  # of an edit, it only names the files
+    command=rf"(?s)(?:^│ Command: |\A(?=│)(?!.*{_OMP_FILE}))(.*)",
+    edit=_OMP_FILE,
+    menus=(MenuStyle.POINTED,),
+    field=r"Other \(type your own\)",
+)
+OMP_CONTROLS = PI_CONTROLS._replace(
+    unfit=(
+        *PI_CONTROLS.unfit,
+        # It asks what to do with so long a paste, and puts a space between two shorter ones.
+        Unfit(r"\A(?:.*\n){99}", "it takes at most 99 lines at once"),
+        Unfit(r"\A\s*\$\$?\s", "it would run text that starts with `$` as Python"),
+        Unfit(r"\A\s*[-=]>", "it would take text that starts with an arrow for a list to queue"),
+        Unfit(r"\A\s*[.c]\Z", "it would take that for its shortcut to continue"),
+    ),
+    folded=r"📄 #\d+",
+    opens_field=True,
 )

@@ -11,7 +11,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from claude_status.agents import qwen_screen, witness
+from claude_status.agents import call_asks, qwen_screen, witness
 from claude_status.agents.checks import JsonSetting
 from claude_status.agents.hooks import Hooks
 from claude_status.agents.payloads import (
@@ -185,6 +185,8 @@ class QwenReader(TitleReader):
             self.request_tool = text(payload, "tool_name")
             self.request_detail = brief(describe_tool(self.request_tool, payload.get("tool_input")))
         self.requested_at = self.now
+        owner, tool = text(payload, "agent_id"), text(payload, "tool_name")
+        call_asks.note_call(self, owner, tool, payload.get("tool_input"))
 
     def _stop(self, signal: Json, how: str, words: str = "") -> Events:
         if written_before(signal, self.prompted_at):
@@ -312,6 +314,8 @@ SPEC = Spec(
         b"Background agent launched",
     ),
     screen=qwen_screen.RULES,
+    layout=qwen_screen.LAYOUT,
+    controls=qwen_screen.CONTROLS,
     config_variables=("QWEN_HOME",),
     folders=("{QWEN_HOME}", "{HOME}/.qwen"),
     install=(SharedHooks(_SETTINGS, _ENTRY, comments=True),),

@@ -10,6 +10,8 @@
 
 from __future__ import annotations
 
+from claude_status.core.controls import Controls
+from claude_status.screen.layout import Layout, MenuStyle
 from claude_status.screen.parts import lines_until
 from claude_status.screen.rules import ScreenRule, Sign
 
@@ -67,4 +69,34 @@ RULES = (
     ),
     ScreenRule("failure", Sign.FAILED, rf"^✕\ufe0e? (?P<detail>.*){_REST_OF_ITEM}{_PROMPT}"),
     ScreenRule("at rest", Sign.AT_REST, _PROMPT),
+)
+
+_BLANK = r"[ │█]*\n"  # but for the scroll bar
+_COMMAND = r"(?:(?: {5}.*|[ │█]{0,4})\n)+"
+
+LAYOUT = Layout(
+    box=(
+        r"^─{8}.*\n(?:[>*](?: |$)|(?=! ))(?P<draft>.*(?:\n(?!─{8}).*)*)\n─{8,}"
+        r"(?:\n(?!─{8}).*){1,20}\Z"
+    ),
+    placeholder=r"\u200b|Type your message or @path/to/file",  # the first stands for the cursor
+    has_cursor=True,
+    inserting="-- INSERT --",
+    top=r"^  \?\ufe0e? \S",
+    # It drops characters where it wraps a command, so there each line ends in a gap.
+    cut=rf"\.\.\. (?:first|last) \d+ lines? hidden.*|\n(?={_COMMAND}\Z)",
+    command=rf"(?:\A|^{_BLANK})({_COMMAND}) +Allow execution of",
+    edit=r"Apply this change\?",
+    menus=(MenuStyle.NUMBERED,),
+    field=r"(?:> )?Type something\.\.\.",
+)
+CONTROLS = Controls(
+    clear=("C-c",),
+    knows_pastes=True,
+    # It would put an `@` before a path that is all of a paste.
+    paste_break=r"\A\s*(?:[/~.](?=.{1,500}\Z)|\w(?=\S{1,500}\Z))",
+    shielded=r"\s*!",
+    unfit=(),
+    folded=r"\[Pasted Content \d+ chars\](?: #\d+)?[ \u200b]*",
+    unknown_command=r"Unknown command: /NAME\b",
 )

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from claude_status.agents import vibe_screen
+from claude_status.agents import call_asks, vibe_screen
 from claude_status.agents.hooks import Hooks
 from claude_status.agents.payloads import brief, describe_tool, text
 from claude_status.agents.reader import Events, Json
@@ -17,6 +17,7 @@ from claude_status.agents.resuming import Mode, Resume
 from claude_status.agents.spec import Manual, Role, RoleRule, Spec
 from claude_status.agents.titles import ASKS, BUSY, RESTS, SILENT, SKEW, TitleReader
 from claude_status.core import events as ev
+from claude_status.core.asks import Receipt
 from claude_status.core.reasons import Reason
 from claude_status.screen.rules import Match, Sign
 
@@ -94,9 +95,12 @@ class VibeReader(TitleReader):
             self.last_call_asks = tool.endswith("ask_user_question")
             words = tool.rpartition(".")[2].replace("_", " ")  # from file_system.write_file
             self.last_call = brief(describe_tool(words, payload.get("tool_input")))
-            if not self.title_works:
+            if not (self.title_works and self.facts.working):
                 yield ev.Working()
+            owner = text(payload, "session_id")
+            call_asks.note_call(self, owner, words, payload.get("tool_input"))
         elif event == "post_agent" and not payload.get("parent_session_id"):
+            self.receipts.append((Receipt.TURN, ""))  # it can fall between two looks at the title
             self.ending_is_open = False
             self.ended_at, self.last_call = self.now, ""
             self.defer_title(SKEW * 2)  # a queued prompt keeps the title busy
@@ -178,6 +182,8 @@ SPEC = Spec(
     says_goodbye=False,
     reads_title=True,
     screen=vibe_screen.RULES,
+    layout=vibe_screen.LAYOUT,
+    controls=vibe_screen.CONTROLS,
     config_variables=("VIBE_HOME",),
     folders=("{VIBE_HOME}", "{HOME}/.vibe"),
     install=(TomlHooks("{folder}/hooks.toml", _ENTRY),),

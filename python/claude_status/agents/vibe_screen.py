@@ -10,6 +10,8 @@
 
 from __future__ import annotations
 
+from claude_status.core.controls import Controls
+from claude_status.screen.layout import Layout, MenuStyle
 from claude_status.screen.rules import ScreenRule, Sign
 
 _BODY = r".*\n(?:.*\n){0,30}?"
@@ -54,4 +56,33 @@ RULES = (
     ),
     ScreenRule("at rest", Sign.AT_REST, _PROMPT),
     ScreenRule("menu", Sign.OWN_MENU, rf"└─+┘\n{_FOOTER}"),
+)
+
+# A request that is too tall for the pane scrolls, and often nothing shows that. So it is whole only
+# if it is short, and the pane has room to spare above it.
+_MAY_SCROLL = (
+    r"\A(?:.*\n){0,9}┌.*\n│ Permission for|^│ Permission for.*\n(?:│.*\n){7,}?│ [ ›] 1\. Allow"
+)
+_IN_COMMAND = r"[▁-█] │$(?=\n(?:│.*\n)*\Z)|(?<=│\n)\Z"  # its scroll bar, and its end
+
+LAYOUT = Layout(
+    box=(
+        r"^─{8}.*\n(?:>(?: |$)|(?=[!/&]))(?P<draft>.*(?:\n+(?!─{8}).+)*)\n+─{8,}"
+        r"(?:\n(?!─{8}|┌).*){1,2}\Z"
+    ),
+    cut=rf"{_MAY_SCROLL}|{_IN_COMMAND}",
+    command=r"^│ Permission for the [\w.]*bash tool(?:[ │\n]*\((?s:.*?)\))? *│\n((?:│.*\n)+)",
+    edit=r"^│ File: ",
+    clocks=r"(?s)\A.*^(?=┌)",  # the conversation, with its spinners
+    menus=(MenuStyle.KEYED,),
+    field=r"Type your answer\.\.\.",
+)
+CONTROLS = Controls(
+    clear=("C-c",),
+    knows_pastes=True,
+    # It would put an `@` before a path that is all of a paste.
+    paste_break=r"\A\s*[/~](?=.{1,500}\Z)",
+    shielded=r"\s*[!&]",
+    unfit=(),
+    folded=r"\[Pasted \d+ characters\]",
 )

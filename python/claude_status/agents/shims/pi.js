@@ -8,7 +8,10 @@ function endsRetry() {
   retries = false;
   return did;
 }
-const call = ({ toolCallId, toolName }) => ({ toolCallId, toolName, args: running.get(toolCallId) });
+function call({ toolCallId, toolName }) {
+  const { command, path, url, questions } = running.get(toolCallId) ?? {};
+  return { toolCallId, toolName, args: { command, path, url, questions } };
+}
 // Pi's title overwrites its arguments, and `restore` must know its limits. A key stays here.
 const launch = () => ({
   arguments: process.argv
@@ -56,15 +59,14 @@ const FIELDS = {
       return { errorMessage };
     },
     tool_execution_start: (event) => {
-      const { command, path, url, questions } = event.args ?? {};
-      running.set(event.toolCallId, { command, path, url, questions });
+      running.set(event.toolCallId, event.args);
       return (endsRetry() || event.toolName === "ask") && call(event);
     },
     tool_execution_end: (event) => {
       running.delete(event.toolCallId);
       return event.toolName === "ask" && call(event);
     },
-    tool_approval_requested: call,
+    tool_approval_requested: (event) => ({ ...call(event), input: running.get(event.toolCallId) }),
     tool_approval_resolved: call,
   },
 };
@@ -103,7 +105,8 @@ export default function (pi) {
       const fields = ctx.hasUI && pick(event); // a subagent has no UI
       if (!fields) return;
       const session = { session_id: ctx.sessionManager.getSessionId(), cwd: ctx.cwd };
-      (name === "session_shutdown" ? sendLast : send)(name, { ...session, ...fields });
+      const isWhole = "input" in fields; // the user will approve what it says
+      (name === "session_shutdown" ? sendLast : send)(name, { ...session, ...fields }, undefined, isWhole);
       if (name === "session_start" && AGENT === "pi") watchDialogs(ctx.ui);
       if (name === "session_before_compact") {
         const cancelled = () => send("session_compact_failed", { ...session, aborted: true });
