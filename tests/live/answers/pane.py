@@ -93,6 +93,7 @@ class Pane:
     def set_vim_mode(self, is_in_insert_mode=True):
         if self.launch.vim and not is_in_insert_mode:
             self.key("i", "BSpace")
+            self.wait_until_still()  # or the `i` could pass for a draft
         if self.setup.normal_mode:
             self.key("Escape")
             within(3, lambda: not re.search(r"INSERT(?! mode)", self.s.screen()))
