@@ -1,5 +1,6 @@
 """What the harness must know of an agent, and where its program is kept."""
 
+import json
 import os
 import re
 import subprocess
@@ -61,8 +62,12 @@ class Profile:
 
     def latest(self):
         """The same with the newest release, in a folder of its own."""
-        npm = tuple(re.sub(r"(?<=.)@[^@/]+$", "@latest", package) for package in self.npm)
+        npm = tuple(f"{name}@latest" for name in self.npm_names)
         return replace(self, npm=npm, pypi=self.pypi.partition("==")[0], is_latest=True)
+
+    @property
+    def npm_names(self):
+        return [re.sub(r"(?<=.)@[^@/]+$", "", package) for package in self.npm]
 
     @property
     def folder(self):
@@ -83,6 +88,10 @@ class Profile:
                 ["uv", "pip", "install", "--quiet", "--upgrade", "--python", folder, self.pypi],
             ]
         else:
+            # npm 12 runs only the install scripts that the project allows.
+            folder.mkdir(parents=True, exist_ok=True)
+            allowed = dict.fromkeys(self.npm_names, True)
+            (folder / "package.json").write_text(json.dumps({"allowScripts": allowed}))
             commands = [["npm", "install", "--save-exact", "--prefix", folder, *self.npm]]
         for command in commands:
             subprocess.run(command, check=True, stdout=sys.stderr)

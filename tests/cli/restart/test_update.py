@@ -1,10 +1,15 @@
-"""`update`, with stand-ins for npm, Homebrew and curl. tests/live has the real npm."""
+"""`update`, with stand-ins for Homebrew, curl and an agent's own updater."""
+
+import json
+import plistlib
 
 import pytest
 
-from support import manual
+from claude_status.agents import built_in
+from claude_status.cli.update import policy
+from claude_status.cli.update.installers import installer_of
+from claude_status.core.errors import UserError
 
-NPM = "prefix/lib/node_modules/@anthropic-ai/claude-code/bin/claude.exe"
 CASK = "brew/Caskroom/claude-code@latest/2.1.220/claude"
 FORMULA = "brew/Cellar/claude-code/2.1.220/libexec/lib/node_modules/claude-code/cli.js"
 NATIVE = ".local/share/claude/versions/2.1.220"
@@ -23,7 +28,6 @@ def install(sandbox, path):
     script = f'case $1 in --version) echo "$(cat ~/version) (Claude Code)" ;; *) {UPDATE} ;; esac'
     sandbox.program("claude", script).rename(program)
     (sandbox.bin / "claude").symlink_to(program)
-    sandbox.program("npm", f"{ONLINE}; case $1 in view) echo 2.1.358 ;; *) {UPDATE} ;; esac")
     sandbox.program(
         "curl", f'{ONLINE}; case "$*" in */stable) echo 2.1.220 ;; *) echo 2.1.358; esac'
     )
@@ -39,14 +43,9 @@ def ran(sandbox):
 @pytest.mark.parametrize(
     ("path", "command"),
     [
-        (NPM, "npm install --global --prefix ~/prefix @anthropic-ai/claude-code@2.1.358"),
         (CASK, "brew upgrade --cask claude-code@latest"),
         (FORMULA, "brew upgrade --formula claude-code"),
         (NATIVE, "claude update"),
-        (
-            "brew/Cellar/node@22/22.1.0/lib/node_modules/claude-code/cli.js",
-            "npm install --global --prefix ~/brew/Cellar/node@22/22.1.0 claude-code@2.1.358",
-        ),
     ],
 )
 def test_it_updates_the_way_it_was_installed_but_not_offline(sandbox, path, command):
@@ -96,17 +95,90 @@ def test_in_doubt_it_runs_nothing(sandbox, path, fault, words):
 
 
 def test_an_updater_that_changes_nothing_is_a_failure(sandbox):
-    install(sandbox, NPM)
+    install(sandbox, CASK)
     (sandbox.home / "stuck").touch()
     assert "left it at 2.1.220" in sandbox.cli("update", "claude", "--yes", check=False).stderr
 
 
-def test_it_takes_an_agent_from_a_users_file_but_no_other_target_of_setup(sandbox):
-    install(sandbox, "prefix/lib/node_modules/wren/cli.js")
-    (sandbox.bin / "claude").rename(sandbox.bin / "wren")
-    manual.write(sandbox.home, "wren", manual.WREN)
-    refusal = sandbox.cli("update", "tmux", check=False).stderr
-    assert 'unknown agent "tmux"' in refusal
-    assert refusal.endswith(", wren\n")
-    sandbox.cli("update", "wren", "--yes")
-    assert ran(sandbox) == "npm install --global --prefix ~/prefix wren@2.1.358"
+def test_a_program_that_no_longer_starts_is_a_failure(sandbox):
+    install(sandbox, NATIVE)
+    broken = "test -e ~/ran && { echo 2.1.358; exit 1; }"
+    sandbox.program("claude", f"{broken}; case $1 in update) : >~/ran ;; *) echo 2.1.220; esac")
+    result = sandbox.cli("update", "claude", "--yes", check=False)
+    assert (result.returncode, "does not start" in result.stderr) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("path", "receipt", "command"),
+    [
+        (FORMULA, "Cellar/claude-code/2.1.220", "--formula acme/tools/claude-code"),
+        (CASK, "Caskroom/claude-code@latest/.metadata", "--cask acme/tools/claude-code@latest"),
+    ],
+)
+def test_a_package_from_a_tap_is_named_with_its_tap(sandbox, path, receipt, command):
+    install(sandbox, path)
+    (sandbox.home / "brew" / receipt).mkdir(exist_ok=True)
+    source = json.dumps({"source": {"tap": "acme/tools"}})
+    (sandbox.home / "brew" / receipt / "INSTALL_RECEIPT.json").write_text(source)
+    sandbox.cli("update", "claude", "--yes")
+    assert ran(sandbox) == f"brew upgrade {command}"
+
+
+def test_homebrew_installs_nothing_above_the_maximum(sandbox):
+    install(sandbox, CASK)
+    (sandbox.home / ".claude").mkdir()
+    (sandbox.home / ".claude/remote-settings.json").write_text(
+        '{"requiredMaximumVersion": "2.1.300"}'
+    )
+    said = sandbox.cli("update", "claude", "--yes", check=False).stderr
+    assert ("no version above 2.1.300" in said, ran(sandbox)) == (True, "")
+
+
+def test_what_homebrews_node_holds_is_npms():
+    program = "/brew/Cellar/node@22/22.1.0/lib/node_modules/claude-code/cli.js"
+    assert installer_of(built_in()["claude"], program).name == "npm"
+
+
+@pytest.fixture
+def settings(tmp_path, monkeypatch):
+    """Writes a file of Claude's, and returns the policy."""
+    monkeypatch.setenv("HOME", str(tmp_path))
+    for name in ("CLAUDE_CONFIG_DIR", "DISABLE_UPDATES"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setattr(policy, "MANAGED_FOLDERS", [tmp_path / "managed"])
+    monkeypatch.setattr(policy, "MAC_PROFILES", tmp_path / "profiles")
+
+    def write(path, **members):
+        (tmp_path / path).parent.mkdir(parents=True, exist_ok=True)
+        is_plist = path.endswith(".plist")
+        content = plistlib.dumps(members) if is_plist else json.dumps(members).encode()
+        (tmp_path / path).write_bytes(content)
+        return policy.policy_of(built_in()["claude"])
+
+    return write
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "managed/managed-settings.json",
+        "managed/managed-settings.d/10-versions.json",
+        "profiles/com.anthropic.claudecode.plist",
+    ],
+)
+def test_an_administrators_settings_come_before_the_users(settings, path):
+    users = settings(
+        ".claude/settings.json", autoUpdatesChannel="latest", requiredMaximumVersion="1"
+    )
+    assert users == ("latest", "")
+    managed = settings(path, autoUpdatesChannel="stable", requiredMaximumVersion="2.1.300")
+    assert managed == ("stable", "2.1.300")
+
+
+def test_updates_can_be_turned_off(settings, monkeypatch):
+    with pytest.raises(UserError, match="DISABLE_UPDATES"):
+        settings(".claude/settings.json", env={"DISABLE_UPDATES": "1"})
+    assert settings(".claude/settings.json", env={"DISABLE_AUTOUPDATER": "1"}) == ("latest", "")
+    monkeypatch.setenv("DISABLE_UPDATES", "true")
+    with pytest.raises(UserError, match="DISABLE_UPDATES"):
+        settings(".claude/settings.json")

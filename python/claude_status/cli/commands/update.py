@@ -1,7 +1,8 @@
 """Update an agent the way it was installed, then restart the ones that run.
 
 It shows the installed and the newest version, and asks. The updater is the agent's own, npm or
-Homebrew. Offline, it says so and changes nothing. Nothing ever runs this for you.
+Homebrew. No agent is restarted unless the new program starts. Offline, it says so and changes
+nothing. Nothing ever runs this for you.
 """
 
 from __future__ import annotations
@@ -10,14 +11,17 @@ import argparse
 import os
 import shlex
 import subprocess
+from contextlib import suppress
 
 from claude_status.agents import specs
 from claude_status.agents.spec import Spec
 from claude_status.cli.restart import asking
+from claude_status.cli.restart.programs import check_starts
 from claude_status.cli.setup import Refusal
 from claude_status.cli.setup.targets import targets, version_of
 from claude_status.cli.setup.wizard import say
 from claude_status.cli.update.installers import installer_of
+from claude_status.cli.update.policy import policy_of
 from claude_status.core.errors import UserError
 from claude_status.core.text import one_line
 from claude_status.system.version import numbers
@@ -53,10 +57,14 @@ def _name_of(word: str) -> str:
 
 
 def _update(spec: Spec, program: str, *, yes: bool) -> None:
-    installer, installed = installer_of(spec, program), version_of(program)
+    installer, installed = installer_of(spec, program), ""
+    with suppress(UserError):  # one that does not start is installed anew, whatever it says
+        check_starts(program, os.environ)
+        installed = version_of(program)
     have = f"{spec.label}: {installed or 'an unknown version'} is installed, by {installer.name}."
     try:
-        newest = installer.newest()
+        policy = policy_of(spec)
+        newest = installer.newest(policy)
     except UserError:
         say(have)
         raise
@@ -64,12 +72,17 @@ def _update(spec: Spec, program: str, *, yes: bool) -> None:
         say(f"{have} It is up to date.")
         return
     say(f"{have} {f'The newest is {newest}' if newest else 'Its updater knows the newest'}.")
-    command = installer.command(newest)
-    if not yes and not asking.agrees(f"Run `{shlex.join(command)}`?"):
+    if not policy.allows(newest):
+        raise UserError(f"your administrator allows no version above {policy.maximum}")
+    commands = installer.commands(newest)
+    if not yes and not asking.agrees(f"Run `{' && '.join(map(shlex.join, commands))}`?"):
         return
-    if status := subprocess.run(command).returncode:
-        raise UserError(f"`{shlex.join(command)}` ended with status {status}")
+    installer.rehearse(newest)
+    for command in commands:
+        if status := subprocess.run(command).returncode:
+            raise UserError(f"`{shlex.join(command)}` ended with status {status}")
+    check_starts(program, os.environ)
     now = version_of(program)
     if not now or (newest and now == installed):
-        raise UserError(f"its updater has left it at {now}" if now else "it no longer starts")
+        raise UserError(f"its updater has left it at {now or 'an unknown version'}")
     say(f"{spec.label} is now {now}.")
