@@ -119,6 +119,7 @@ class Candidate(TypedDict):
     key: str  # of its entry
     entry: Json
     unrest: str  # what a restart would cut off
+    has_hooks: bool
 
 
 class Restarts(TypedDict):

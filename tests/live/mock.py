@@ -29,6 +29,7 @@ class Reply:
     silent: bool = False  # no ticks while it is held
     tokens: int = 100  # the context size to report
     status: int = 200  # an HTTP error, until the tag `outage` is released
+    headers: tuple = ()  # (name, value) pairs for that error
 
 
 @dataclass
@@ -140,7 +141,7 @@ class Handler(BaseHTTPRequestHandler):
             exchange.status, exchange.fate = reply.status, "refused"
             error = {"code": reply.status, "message": f"mock failure {reply.status}"}
             error["type"] = "invalid_request_error" if reply.status == 400 else "api_error"
-            return self.send_json({"type": "error", "error": error}, reply.status)
+            return self.send_json({"type": "error", "error": error}, reply.status, reply.headers)
 
         def pieces():
             for glance in itertools.count() if reply.held else ():
@@ -174,9 +175,11 @@ class Handler(BaseHTTPRequestHandler):
     def new_id(self, kind):
         return f"{kind}_{next(self.server.ids):04}"
 
-    def send_json(self, value, status=200):
+    def send_json(self, value, status=200, headers=()):
         data = json.dumps(value).encode()
         self.send_response(status)
+        for header in headers:
+            self.send_header(*header)
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(data)))
         self.end_headers()

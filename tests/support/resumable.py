@@ -37,6 +37,9 @@ def hook(event, **fields):
 def note(what):
     facts = {"what": what, "session": session, "pid": os.getpid(), "argv": sys.argv[1:]}
     facts |= {"cwd": os.getcwd(), "pane": os.environ["TMUX_PANE"]}
+    if what == "launched":
+        facts |= {"env": dict(os.environ), "niceness": os.nice(0), "umask": os.umask(0o077)}
+        os.umask(facts["umask"])
     with open(f"{HOME}/notes", "a") as notes:
         print(json.dumps({**facts, "config": os.environ.get("CLAUDE_CONFIG_DIR")}), file=notes)
 
@@ -80,6 +83,8 @@ def obey(line):
         set_line_mode(False)
         has_box = True
         print(f"\033[2J{'─' * 20}\n❯{line[3:]}\n{'─' * 20}\n", end="", flush=True)
+    elif line.startswith("footer "):
+        print(line[7:], flush=True)
     elif line.startswith("messy"):  # as Codex: it dies of SIGTERM, and leaves its screen as it is
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
         print("\033[?1049h" if "alternate" in line else "", end="\033[?1003h\033[>4;2m")

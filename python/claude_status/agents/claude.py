@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from claude_status.agents import claude_screen
+from claude_status.agents import claude_screen, claude_wakeups
 from claude_status.agents.checks import JsonSetting, StrictJson
 from claude_status.agents.claude_reader import ClaudeReader
 from claude_status.agents.hooks import Hooks
@@ -120,6 +120,7 @@ RESUME = Resume(
     ),
 )
 
+_WAITS_FOR_RESET = r"^ *Continuing\s+(?:automatically|shortly)(?![\s\S]*^─{8})"  # below the box
 _SETTINGS = "{folder}/settings.json"
 _ALL_SETTINGS = (_SETTINGS, ".claude/settings.json", ".claude/settings.local.json")
 _NO_HOOKS = "all hooks are off, so its badges rest on its status file"
@@ -181,6 +182,11 @@ SPEC = Spec(
         StrictJson(_SETTINGS),
     ),
     resume=RESUME,
+    unsaved=(
+        (r"(?:draft|›) stashed *$", "it has a stashed draft"),
+        (_WAITS_FOR_RESET, "it will go on when its usage limit resets"),
+    ),
+    last_wakeup=claude_wakeups.last_wakeup,
     manual=Manual(
         version="2.1.358",
         shows="question plan failed retrying compacting shells loop interrupt",

@@ -378,6 +378,7 @@ SPEC = Spec(
     folders=("{COPILOT_HOME}", "{HOME}/.copilot"),
     install=(HookFile("{folder}/hooks/claude-status.json", _ENTRY, head={"version": 1}),),
     resume=RESUME,
+    unsaved=((r"\bstashed\b(?![\s\S]*^─{8})", "it has a stashed draft"),),
     manual=Manual(
         version="1.0.102",
         shows="question plan failed retrying compacting shells interrupt",

@@ -252,6 +252,7 @@ SPEC = Spec(
     folders=("{GROK_HOME}", "{HOME}/.grok"),
     install=(HookFile("{folder}/hooks/claude-status.json", group({"timeout": 5})),),
     resume=RESUME,
+    unsaved=((r"╭─.* Stashed\b", "it has a stashed draft"),),
     manual=Manual(
         version="1.0.41",
         shows="question plan failed retrying compacting shells interrupt",

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from fnmatch import fnmatchcase
@@ -122,6 +122,10 @@ class Spec:
     checks: tuple[Check, ...] = ()  # for `doctor`
 
     resume: Resume | None = None
+    # What its end would lose: a pattern for the screen, and the words for `restart` to wait with.
+    unsaved: tuple[tuple[str, str], ...] = ()
+    # Reads its log for want of hooks. See claude_wakeups.py.
+    last_wakeup: Callable[[Iterable[bytes], float], float | None] | None = None
     manual: Manual = field(default_factory=Manual)
 
     @property

@@ -24,9 +24,11 @@ class Restart(NamedTuple):
     agreed: Sequence[str] = []  # what the user has said that it may lack
     stage: Stage = Stage.PENDING
     note: str = ""  # what it waits for, or how it ended
-    socket: str = ""  # from when it has begun, with the next two: its entry in the record
+    has_waited: bool = False  # so the command that asked for it has returned
+    socket: str = ""  # from when it has begun, with the next three: its entry in the record
     key: str = ""
     session_id: str = ""
+    begun_at: float = 0.0
 
     @property
     def is_over(self) -> bool:

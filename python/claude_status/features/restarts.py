@@ -45,12 +45,13 @@ class Restarts(Feature):
                 return
             session_id = found["entry"]["session_id"]
             restart = restart._replace(socket=found["socket"], key=found["key"])
-            restart = restart._replace(session_id=session_id)
+            restart = restart._replace(session_id=session_id, begun_at=self.tracker.loop.time())
             if not self._recorder.protect(restart.key, True):
                 after, note = Stage.LEFT, "the record of its conversation cannot be saved"
         if restart.key and after in (Stage.PENDING, Stage.LEFT):
             self._recorder.protect(restart.key, False)
-        self._by_id[id] = restart._replace(stage=after, note=note)
+        has_waited = restart.has_waited or (after is Stage.PENDING and bool(note))
+        self._by_id[id] = restart._replace(stage=after, note=note, has_waited=has_waited)
         self._changed()
 
     def report(self) -> Json:
@@ -66,6 +67,12 @@ class Restarts(Feature):
     def pending(self) -> dict[str, str]:
         """For the board: what each waits for, by the id of its row."""
         return {id: each.note for id, each in self._by_id.items() if not each.is_over}
+
+    def conversation_of(self, id: str) -> str:
+        """The session id of the agent with this row, if a restart may have ended that agent."""
+        restart = self._by_id.get(id)
+        is_ended = restart and restart.stage not in (Stage.PENDING, Stage.LEFT)
+        return restart.session_id if restart and is_ended else ""
 
     def on_rows(self) -> None:
         now = self.tracker.loop.monotonic()
@@ -94,6 +101,7 @@ class Restarts(Feature):
             "key": key,
             "entry": entry._asdict(),
             "unrest": unrest(agent.facts),
+            "has_hooks": agent.has_hooks,
         }
 
     def _as_json(self) -> list[Json]:

@@ -43,7 +43,7 @@ class Features:
         add(Deaths, self.recorder)
         self.hosts = add(Hosts, has_local_watcher)
         self.navigation = add(Navigation, self.hosts)
-        self.silence = add(Silence)
+        self.silence = add(Silence, self.restarts)
         self.presence = add(Presence)
         self.history = add(History, self.presence)
         self.watchers = add(Watchers, self.hosts, self.silence, self.recorder, self.restarts)

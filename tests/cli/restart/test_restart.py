@@ -2,20 +2,18 @@
 
 import json
 import os
-import shlex
 import shutil
 import time
 
 import pytest
 
+from support.restarts import RESTS, board, expect_back, restart
 from support.sandbox import is_running
 from support.waiting import wait_equal, wait_for
 
-RESTS = ("prompt", "finish", "box")
 # Appended to the worker, in a copy of the plugin. Once, after the named call, it kills ours.
 KILL = """
 import os
-from claude_status.cli.restore import restorer
 from claude_status.tmux.keyboard import Keyboard
 import claude_status.cli.restart.worker as worker
 
@@ -50,35 +48,18 @@ WRITE_PAUSE = 0.01
 POINTS = (
     "worker._is_ready",
     "worker._move",
+    "keeper.keep",
     "ending._set",
     "ending._is_alive",
     "ending.ask_to_end",
     "ending.has_ended",
     "ending.release_pane",
-    "Restorer._claim",
+    "comeback._Comeback._note",
     "Keyboard.press",
     "Keyboard.paste",
     "shells.type_line",
     "worker._resume",
 )
-
-
-def restart(desk, *arguments, **options):
-    return desk.server.cli("restart", *arguments, timeout=200, **options)
-
-
-def board(desk):
-    return json.loads(desk.server.cli("list", "--json").stdout)
-
-
-def expect_back(desk, *agents):
-    def places():
-        return sorted((note["session"], note["pane"]) for note in desk.resumes())
-
-    wait_equal(places, sorted((a["session"], a["pane"]) for a in agents), desk.sandbox.log)
-    wait_for(lambda: "restarts" not in board(desk))
-    assert not any(is_running(agent["pid"]) for agent in agents)
-    assert desk.offered() == set()
 
 
 def test_it_comes_back_in_its_pane_with_its_flags_title_mark_and_parking(desk):
@@ -210,29 +191,6 @@ def test_it_leaves_a_conversation_that_is_open_twice(desk):
     assert is_running(first["pid"])
 
 
-def test_update_goes_on_to_restart_what_it_has_outdated(desk):
-    package = desk.home / "prefix/lib/node_modules/@google/gemini-cli"
-    package.mkdir(parents=True)
-    program = (desk.sandbox.bin / "gemini").rename(package / "gemini")
-    (desk.sandbox.bin / "gemini").symlink_to(program)
-    install = f"sed -i.old s/2.1.358/3.0.0/ {shlex.quote(str(program))}"
-    desk.sandbox.program("npm", f"case $1 in view) echo 3.0.0 ;; *) {install} ;; esac")
-    agent = desk.start(command="gemini", then=("prompt", "start", "box"))
-    wait_for(lambda: int(desk.sandbox.run("ps", "-o", "etime=", agent["pid"]).stdout[-3:]) > 2)
-    said = desk.server.cli("update", "gemini", "--yes", timeout=200).stdout
-    assert "is now 3.0.0" in said
-    assert said.endswith(": restarted\n")
-    expect_back(desk, agent)
-
-
-def test_it_is_held_rather_than_given_another_endpoint(desk):
-    agent = desk.start(command="ANTHROPIC_BASE_URL=http://127.0.0.1:9 claude", then=RESTS)
-    said = restart(desk, "--pane", agent["pane"], "--yes", check=False).stdout
-    assert "held, as it would lack ANTHROPIC_BASE_URL" in said
-    assert not desk.resumes()
-    desk.expect_offered(agent)
-
-
 def test_an_end_that_looks_like_an_exit_is_kept(desk):
     agent = desk.start(command="gemini", then=("prompt", "start", "box"))
     (desk.home / "broken").touch()
@@ -298,12 +256,9 @@ def test_kill_9_at_any_point_loses_no_conversation(sandbox, make_desk, point, vi
     with open(sandbox.root / "python/claude_status/cli/restart/worker.py", "a") as worker:
         worker.write(KILL.format(point=point, victims=victims))
     desk = make_desk()
-    agent = desk.start(command="gemini", then=("prompt", "start", "box"))
+    agent = desk.start(command="ONLY_ITS_OWN=1 gemini", then=("prompt", "start", "box"))
     restart(desk, "--pane", agent["pane"], check=False)
     assert (desk.home / "killed").exists()
-    if point == "Keyboard.paste":  # our line waits at the prompt, and we type over nobody's text
-        desk.expect_offered(agent)
-        desk.type(agent["pane"], "")
-        wait_for(lambda: agent["session"] not in desk.offered())
     expect_back(desk, agent)
+    assert desk.resumes()[0]["env"]["ONLY_ITS_OWN"] == "1"
     assert "remain" not in desk.server("show-options", "-p", "-t", agent["pane"])

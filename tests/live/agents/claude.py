@@ -117,6 +117,7 @@ OLD = replace(
         "dialog_behind_a_draft",  # it draws no such dialog
         "auto_compaction",  # the mock's count of tokens starts none
         "team",  # we cannot read the command off a teammate's dialog
+        "restart_at_a_usage_limit",  # it does not go on by itself
         "update_three_with_one_mid_turn",  # it brings both versions itself
     ),
 )

@@ -1,25 +1,29 @@
 """`restart` and `update`.
 
 The scenario for `update` exists only if CLAUDE_TARBALLS names a folder that holds what `npm pack`
-gives for Claude Code 2.1.220 and 2.1.358, and for this platform's package of each.
+gives for Claude Code 2.1.220 and 2.1.358, and for this platform's package of each. It runs the
+npm on PATH.
 """
 
 import json
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
-import tarfile
 import threading
-from contextlib import contextmanager, suppress
+import time
+from contextlib import suppress
 from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 from live import scenario
+from live.agents.claude import load
 from live.driver import REPO
 from live.features.restore import expect_resumed, recorded
+from live.mock import CLOSING, Reply, call
+from support import npm_registry
 
 TARBALLS = os.environ.get("CLAUDE_TARBALLS")
 PACKAGE, OLD, NEW = "@anthropic-ai/claude-code", "2.1.220", "2.1.358"
@@ -111,6 +115,96 @@ def restart_what_is_older_than_setup(s):
     assert "No running agent is outdated" in s.cli("restart", "--outdated")
 
 
+def environment(s):
+    return sorted(Path(f"/proc/{row(s)['pid']}/environ").read_bytes().split(b"\0"))
+
+
+@scenario("claude")
+def restart_in_each_shell(s):
+    """It keeps its own variables and its mute, and the clean-up after it does not run."""
+    own = "env -u SSH_AUTH_SOCK GH_TOKEN=read-only ANTHROPIC_MODEL=haiku claude"
+    body = f"mkdir scratch; {own} --permission-mode manual; rm -rf scratch"
+    s.write(".local/share/fish/generated_completions/none", "")  # or fish reads every manual page
+    for shell in filter(lambda shell: shutil.which(shell.split()[0]), ("bash", "zsh -f", "fish")):
+        s.new_window()
+        s.see("live")
+        s.prompt(f"GH_TOKEN=admin SSH_AUTH_SOCK=/agent exec {shell}")
+        s.prompt(
+            f"function try; {body}; end; try" if shell == "fish" else f"try() {{ {body}; }}; try"
+        )
+        s.see("ready")
+        s.turn()
+        s.cli("mute", "--pane", s.pane)
+        before, had = row(s), environment(s)
+        assert s.cli("restart", "--pane", s.pane).endswith("restarted")
+        expect_restarted(s, before, s.tag)
+        assert environment(s) == had
+        assert b"GH_TOKEN=read-only" in had
+        assert row(s)["id"] in board(s)["muted"]
+        (s.project / "scratch").rmdir()
+        expect_history(s, s.tag)
+
+
+def expect_pending(s, why):
+    said = s.cli("restart", "--pane", s.pane)
+    assert f"pending, as {why}" in said, said + s.screen()
+
+
+@scenario("claude", "copilot", "grok")
+def restart_with_a_stashed_draft(s):
+    s.start()
+    s.turn()
+    before = row(s)
+    s.tmux("send-keys", "-t", s.pane, "-l", "xyz")
+    s.see("xyz")
+    s.key("C-s")
+    s.see("(?i)stashed")
+    expect_pending(s, "it has a stashed draft")
+    s.key("C-s")
+    s.see("xyz")
+    s.key("BSpace", "BSpace", "BSpace")
+    expect_restarted(s, before, s.tag)
+
+
+@scenario("claude")
+def restart_at_a_usage_limit(s):
+    """Only a subscription has such limits, so it gets a made-up login in place of its key."""
+    limit = {"status": "rejected", "reset": int(time.time()) + 3600}
+    limit |= {"representative-claim": "five_hour", "overage-status": "rejected"}
+    headers = [(f"anthropic-ratelimit-unified-{name}", value) for name, value in limit.items()]
+    s.mock.script["limit"] = [Reply(status=429, headers=headers)]
+    login = {"accessToken": "made-up", "refreshToken": "made-up", "expiresAt": 4e12}
+    login |= {"scopes": ["user:inference", "user:profile"], "subscriptionType": "max"}
+    s.write(".claude/.credentials.json", {"claudeAiOauth": login})
+    s.see("live")
+    s.prompt("unset ANTHROPIC_API_KEY")
+    s.start()
+    s.turn()
+    before, tag = row(s), s.tag
+    s.send("limit")
+    s.see("Continuing automatically")
+    expect_pending(s, "it will go on when its usage limit resets")
+    s.key("Escape")
+    s.wait(lambda: "restarts" not in board(s), "end of the restart")
+    assert row(s)["pid"] != before["pid"]
+    s.see(f"Finished {tag}")
+
+
+@scenario("claude", install=None)
+def restart_with_a_wakeup_and_no_hooks(s):
+    wakeup = {"delaySeconds": 900, "reason": "Look again", "prompt": "Hello", "noop": False}
+    s.mock.script["wake"] = [load("ScheduleWakeup"), call("ScheduleWakeup", wakeup), CLOSING]
+    s.mock.script["unwake"] = [call("ScheduleWakeup", {"stop": True}), CLOSING]
+    s.start()
+    s.turn("wake")
+    before = row(s)
+    expect_pending(s, "it will wake itself")
+    s.cli("restart", "--cancel")
+    s.turn("unwake")
+    assert s.cli("restart", "--pane", s.pane).endswith("restarted")
+    expect_restarted(s, before, s.tag)
+
+
 def kill_ours(s):
     """The tracker, and the worker that it has started."""
     if tracker := s.tracker_pid():
@@ -134,7 +228,7 @@ def restart_through_kill_9(s):
     points = {
         "protected entry": lambda old: any(entry["restarting"] for entry in recorded(s)),
         "end of the agent": has_gone,
-        "typed line": lambda old: has_gone(old) and "--check" in s.screen(),
+        "typed line": lambda old: has_gone(old) and "--as" in s.screen(),
         "new agent": lambda old: has_gone(old) and "claude" in s.format("#{pane_current_command}"),
     }
     for name, is_reached in points.items():
@@ -146,36 +240,6 @@ def restart_through_kill_9(s):
         asking.join()
         expect_restarted(s, before, s.tag)
     expect_history(s, s.tag)
-
-
-@contextmanager
-def npm_registry(s):
-    """Serves the tarballs on loopback, as files: one for each package, that lists its versions."""
-
-    class Quiet(SimpleHTTPRequestHandler):
-        def log_message(self, *_):
-            pass
-
-    folder, packages = s.home / "registry", {}
-    folder.mkdir()
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory=folder)) as server:
-        url = f"http://127.0.0.1:{server.server_port}"
-        for file in Path(TARBALLS).resolve().glob("*.tgz"):
-            (folder / file.name).symlink_to(file)
-            with tarfile.open(file) as archive:
-                about = json.load(archive.extractfile("package/package.json"))
-            about["dist"] = {"tarball": f"{url}/{file.name}"}
-            about["hasInstallScript"] = "postinstall" in about.get("scripts", {})
-            packages.setdefault(about["name"], {})[about["version"]] = about
-        for name, versions in packages.items():
-            listing = {"name": name, "dist-tags": {"latest": NEW}, "versions": versions}
-            s.write(f"registry/{name}", listing)
-        s.write(".npmrc", f"registry={url}\naudit=false\nfund=false\nupdate-notifier=false\n")
-        threading.Thread(target=server.serve_forever).start()
-        try:
-            yield
-        finally:
-            server.shutdown()
 
 
 def install(s, *command):
@@ -193,8 +257,13 @@ if TARBALLS:
 
     @scenario("claude")
     def update_three_with_one_mid_turn(s):
-        with npm_registry(s):
-            install(s, "npm", "install", "-g", "--prefix", s.home, f"{PACKAGE}@{OLD}")
+        (s.home / "bin").mkdir(exist_ok=True)
+        (s.home / "bin/npm").symlink_to(shutil.which("npm"))
+        with npm_registry.serving(s.home) as registry:
+            for file in sorted(Path(TARBALLS).glob("*.tgz")):  # the last becomes `latest`
+                registry.publish(file.read_bytes())
+            flags = ["--global", "--prefix", s.home, f"--allow-scripts={PACKAGE}"]
+            install(s, s.home / "bin/npm", "install", *flags, f"{PACKAGE}@{OLD}")
             agents = []
             for is_mid_turn in (False, False, True):
                 s.new_window()

@@ -2,8 +2,9 @@
 
 Only an agent at rest is taken: no turn, dialog, background work, wakeup or unsent text. A batch
 also leaves a pane that someone is using. The others restart by themselves once they are at rest.
-One that would lack a limit or a wrapper that it has is left running, whatever --yes says. The exit
-status is 1 if any was left or did not come back.
+It comes back with the environment that it had. One that would not start, or would lack a limit or a
+wrapper, is left running, whatever --yes says. The exit status is 1 if any was left or did not come
+back.
 """
 
 from __future__ import annotations
@@ -11,10 +12,11 @@ from __future__ import annotations
 import argparse
 import os
 from contextlib import suppress
+from typing import NoReturn
 
 from claude_status import client, protocol
 from claude_status.cli.address import ServerAddress, chosen_server, pane_address, server_address
-from claude_status.cli.restart import asking, readiness, worker
+from claude_status.cli.restart import asking, keeper, readiness, worker
 from claude_status.cli.setup.wizard import say
 from claude_status.core.board import Row
 from claude_status.core.errors import UserError
@@ -32,6 +34,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--all", action="store_true", help="every agent in tmux on this machine")
     add("--cancel", action="store_true", help="drop the restarts that are pending")
     add("--work", action="store_true", help=argparse.SUPPRESS)
+    # What the worker types into the pane: a keeper's name, and the agent's command.
+    add("--as", dest="heir", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
     parser.add_argument("-y", "--yes", action="store_true", help="start a batch without asking")
 
 
@@ -39,6 +43,8 @@ def run(args: argparse.Namespace) -> int:
     if args.work:
         worker.work()
         return 0
+    if args.heir:
+        _become(*args.heir)
     if args.cancel:
         return _cancel()
     if not (args.all or args.outdated):
@@ -67,9 +73,20 @@ def _one(pane: str | None, *, can_ask: bool) -> int:
     restart = Restart(row.id, asking.name_of(row))
     candidate = client.ask(protocol.ListRestarts())["candidates"].get(row.id)
     lacking = readiness.lacks(candidate) if candidate else []
-    if lacking and can_ask and asking.agrees(f"Restart it without {', '.join(lacking)}?"):
+    question = f"Restart it without {', '.join(lacking)}?"
+    if any(each.startswith("its wrapper") for each in lacking):
+        question += " What the wrapper does after the agent, such as a clean-up, then runs at once."
+    if lacking and can_ask and asking.agrees(question):
         restart = restart._replace(agreed=lacking)
     return asking.carry_out([restart])
+
+
+def _become(name: str, *argv: str) -> NoReturn:
+    surroundings = keeper.fetch(name)
+    if surroundings is None or not argv:
+        raise UserError("that restart is over; `claude-status restore` resumes what it has left")
+    keeper.drop(name)
+    surroundings.become(argv)
 
 
 def _cancel() -> int:

@@ -12,15 +12,17 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
+from claude_status.cli.restart.comeback import edits_a_line
 from claude_status.cli.restore import restorer, shells
 from claude_status.core.conversations import Entry
-from claude_status.system.processes import processes
+from claude_status.system.processes import Process, processes
 from claude_status.tmux import keyboard
 from claude_status.tmux.gateway import Command, Tmux, quote
 from claude_status.tmux.language import escaped
 from claude_status.tmux.snapshot import Snapshot
 
 _PATIENCE = 30.0  # for an agent's own hooks at its end
+_DRAWING_TIME = 1.0  # for a prompt. After this, it is one whose look we do not know
 _KEEP = "remain-on-exit"
 _BEFORE = "@_claude_remained"  # `=`, and the pane's own value of that option, while we have it on
 # Plain keys, no reports of the mouse or the focus, a cursor, and no colour.
@@ -29,13 +31,18 @@ _ERASE_BELOW = b"\x1b[J"
 _CLEAR_MAIN_SCREEN = b"\x1b[?1049l\x1b[r\x1b[H\x1b[2J"
 
 
-def ask_to_end(tmux: Tmux, entry: Entry) -> None:
-    """The agent may be the pane's own command, so the pane is first made to outlast it."""
+def ask_to_end(tmux: Tmux, entry: Entry, shell: Process | None) -> None:
+    """The agent may be the pane's own command, so the pane is first made to outlast it.
+
+    The shell that waits for the agent gets SIGINT, so that it drops the rest of its line.
+    """
     if not _option(tmux, entry, _BEFORE):
         before = "=" + _option(tmux, entry, _KEEP)
         tmux.run(_set(entry, _BEFORE, before), _set(entry, _KEEP, "on"))
     with suppress(ProcessLookupError):
         if _is_alive(entry):
+            if shell:
+                os.kill(shell.pid, signal.SIGINT)
             os.kill(entry.pid, signal.SIGTERM)
 
 
@@ -56,11 +63,16 @@ def leave_a_shell(tmux: Tmux, entry: Entry) -> None:
     if not entry.typed:
         _wait(is_vacant, restorer.SHELL_PATIENCE)
     if is_dead():
-        login = f"exec {quote(_format(tmux, entry, '#{default-shell}'))} -l"
-        shell = _format(tmux, entry, "#{default-command}") or login
+        shell = new_shell(tmux, entry)
         tmux.run(["respawn-pane", "-t", entry.pane, "-c", escaped(entry.cwd), shell])
     elif not entry.typed:
         _tidy_terminal(tmux, entry)
+
+
+def new_shell(tmux: Tmux, entry: Entry) -> str:
+    """The command for a pane that ends with its agent: that of any new pane."""
+    login = f"exec {quote(_format(tmux, entry, '#{default-shell}'))} -l"
+    return _format(tmux, entry, "#{default-command}") or login
 
 
 def _tidy_terminal(tmux: Tmux, entry: Entry) -> None:
@@ -72,10 +84,15 @@ def _tidy_terminal(tmux: Tmux, entry: Entry) -> None:
     pane = Snapshot.of(tmux).panes.get(entry.pane)
     if not pane or not shells.interactive_shell(pane):
         return
+
+    def has_prompt() -> bool:
+        return bool(shells.prompt_text(tmux, pane))
+
     with suppress(OSError), open(os.open(pane.tty, os.O_WRONLY | os.O_NOCTTY), "wb", 0) as terminal:
         terminal.write(_PLAIN_MODES + _ERASE_BELOW)
-        _wait(lambda: bool(shells.prompt_text(tmux, pane)), keyboard.SHELL_PATIENCE)
-        if prompt := shells.prompt_text(tmux, pane):
+        _wait(lambda: edits_a_line(pane) or has_prompt(), keyboard.SHELL_PATIENCE)
+        _wait(has_prompt, _DRAWING_TIME)
+        if (prompt := shells.prompt_text(tmux, pane)) or edits_a_line(pane):
             terminal.write(_CLEAR_MAIN_SCREEN + prompt.encode(errors="replace"))
 
 

@@ -61,13 +61,22 @@ def _older_program(spec: Spec, pid: int, env: dict[str, str], started_at: float)
     return "its program has been replaced since it started" if is_newer else ""
 
 
+def started_with_hooks(spec: Spec, env: dict[str, str], started_at: float) -> bool:
+    return 0 < _hooks_since(spec, env) <= started_at - _SLACK
+
+
 def _got_hooks(spec: Spec, env: dict[str, str], started_at: float) -> bool:
+    return _hooks_since(spec, env) > started_at - _SLACK
+
+
+def _hooks_since(spec: Spec, env: dict[str, str]) -> float:
+    """When the file with our hooks last changed. 0 if an agent with these variables has none."""
     target = targets()[spec.name]
     integration = target.integration()
     if integration.folder != spec.folder(env) or not integration.edits:
-        return False
-    is_newer = _changed_at(integration.edits[0].path) > started_at - _SLACK
-    return is_newer and target.install_status() in ("current", "provided")
+        return 0.0
+    is_installed = target.install_status() in ("current", "provided")
+    return _changed_at(integration.edits[0].path) if is_installed else 0.0
 
 
 @cache

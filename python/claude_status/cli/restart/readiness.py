@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import os
+import re
 import time
 from collections.abc import Iterable
+from functools import lru_cache
 
 from claude_status.agents import built_in, screens, specs
+from claude_status.cli.restart import callers, ending, outdated, programs
+from claude_status.cli.restart.surroundings import Surroundings
 from claude_status.cli.restore import lines, restorer
-from claude_status.cli.restore.shells import shell_name
 from claude_status.cli.views import dialogs
 from claude_status.cli.views.unsent import unsent_text
 from claude_status.core.board import Row
@@ -15,12 +19,16 @@ from claude_status.core.conversations import Entry
 from claude_status.core.errors import UserError
 from claude_status.core.restarts import Restart
 from claude_status.protocol import Candidate
-from claude_status.system.processes import processes
+from claude_status.system import paths
+from claude_status.system.processes import Process, processes
 from claude_status.tmux.gateway import Tmux
 from claude_status.tmux.keyboard import Keyboard
 from claude_status.tmux.snapshot import Pane, Snapshot
 
 _IN_USE = 300.0  # seconds for which a key keeps a client's current pane out of a batch
+_TYPING = 10.0  # likewise for one restart that comes unannounced: the next keys would reach a shell
+_WAKING_TIME = 60.0  # by which a wakeup may be late
+_UNSEEN = "any wakeup or background work (we cannot see those without our hooks)"
 _NO_BOX = "its prompt box is not on screen"
 
 
@@ -41,37 +49,90 @@ def refusal(row: Row, candidate: Candidate | None, rows: Iterable[Row]) -> str:
 
 
 def lacks(candidate: Candidate) -> list[str]:
-    return lines.lacks(Entry.from_json(candidate["entry"]))
+    """What the user may agree to do without."""
+    entry = Entry.from_json(candidate["entry"])
+    return lines.lacks(entry) + ([_UNSEEN] if _last_wakeup(candidate) is None else [])
 
 
-def refusal_in_pane(restart: Restart, candidate: Candidate, pane: Pane) -> str:
-    if lacking := [each for each in lacks(candidate) if each not in restart.agreed]:
-        return f"it would lack {', '.join(lacking)}"
-    lineage = processes.lineage(Entry.from_json(candidate["entry"]).pid)
-    pids = [process.pid for process in lineage]
-    if pane.pid in pids:
-        is_pane_command = lineage[0].group == pane.pid
-        if is_pane_command or any(map(shell_name, pids[1 : pids.index(pane.pid) + 1])):
-            return ""
-    return "it was not started from bash, zsh, fish or sh"
+def refusal_in_pane(restart: Restart, candidate: Candidate, tmux: Tmux, pane: Pane) -> str:
+    entry = Entry.from_json(candidate["entry"])
+    try:
+        shell = callers.waiting_shell(entry.pid, pane.pid, specs()[entry.kind].programs)
+    except UserError as error:
+        return str(error)
+    if not shell and not callers.starts_a_shell(ending.new_shell(tmux, entry)):
+        return "it is its pane's own command, and a new pane would not run bash, zsh, fish or sh"
+    lacking = [each for each in lacks(candidate) if each not in restart.agreed]
+    return f"it would lack {', '.join(lacking)}" if lacking else ""
+
+
+def trial(entry: Entry) -> str:
+    """Why its program would not start, if it would not. This runs the program, and so is slow."""
+    try:
+        env, program = Surroundings.of(entry).env, lines.argv(entry)[0]
+        if entry.kind in built_in():
+            programs.check_starts(program, env, entry.cwd)
+        else:  # what `--version` would do to a user's agent is not known
+            programs.find(program, env)
+    except UserError as error:
+        return str(error)
+    return ""
 
 
 def delay(restart: Restart, candidate: Candidate, tmux: Tmux, snapshot: Snapshot) -> str:
-    """What it has to wait for, of the things that only tmux can tell."""
+    """What it has to wait for, of the things that the tracker cannot tell."""
     entry = Entry.from_json(candidate["entry"])
+    if time.time() < (_last_wakeup(candidate) or 0) + _WAKING_TIME:
+        return "it will wake itself"
+    quiet = _IN_USE if restart.is_batch else _TYPING if restart.has_waited else 0
     last_keys = [client.activity for client in snapshot.clients if client.pane_id == entry.pane]
-    if restart.is_batch and any(time.time() - at < _IN_USE for at in last_keys):
+    if any(time.time() - at < quiet for at in last_keys):
         return "someone is using its pane"
     try:
         # It gets no key, so it may be in line mode, as a shell may.
         Keyboard(tmux, entry.pane, entry.pid, entry.started, is_shell=True).check()
         screen = tmux.run(["capture-pane", "-p", "-e", "-t", entry.pane]).rstrip("\n")
+        plain = tmux.run(["capture-pane", "-p", "-t", entry.pane])
     except UserError as error:
         return str(error)
     draft = unsent_text(entry.kind, dialogs.harmless(screen))
     if draft is None:
         return _NO_BOX
-    return "its prompt box holds unsent text" if draft else ""
+    return "its prompt box holds unsent text" if draft else unsaved(entry.kind, plain)
+
+
+def unsaved(kind: str, screen: str) -> str:
+    """What the screen shows, outside the prompt box, that would end with the agent."""
+    rules = specs()[kind].unsaved
+    return next((why for pattern, why in rules if re.search(pattern, screen, re.MULTILINE)), "")
+
+
+def _last_wakeup(candidate: Candidate) -> float | None:
+    """Of those that no hook has reported. 0 if there is none, and None if we cannot tell."""
+    entry = Entry.from_json(candidate["entry"])
+    spec, process = specs()[entry.kind], processes.find(entry.pid)
+    if candidate["has_hooks"] or not spec.hooks or not process or entry.is_empty:
+        return 0.0
+    started_at = time.time() - processes.age(process)
+    if spec.last_wakeup:
+        try:
+            return _logged_wakeup(
+                entry.kind, entry.transcript, os.path.getsize(entry.transcript), process
+            )
+        except OSError:
+            return None
+    # Some agents send their first hook with the first prompt.
+    env = {"HOME": paths.home(), **processes.environment(entry.pid)}
+    return 0.0 if outdated.started_with_hooks(spec, env, started_at) else None
+
+
+@lru_cache(maxsize=256)
+def _logged_wakeup(kind: str, transcript: str, size: int, process: Process) -> float | None:
+    """A pending restart asks each second, so a transcript is read once for each size."""
+    read = specs()[kind].last_wakeup
+    assert read
+    with open(transcript, "rb") as stream:
+        return read(stream, time.time() - processes.age(process) - 1)
 
 
 def endless(row: Row, delay: str) -> str:

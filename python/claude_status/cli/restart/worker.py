@@ -12,10 +12,11 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from claude_status import client, protocol
-from claude_status.agents import user_files
-from claude_status.cli.restart import ending, readiness
+from claude_status.agents import specs, user_files
+from claude_status.cli.restart import callers, comeback, ending, keeper, readiness
+from claude_status.cli.restart.surroundings import Surroundings
 from claude_status.cli.restore import shells
-from claude_status.cli.restore.restorer import AT_ONCE, Restorer, exclusive
+from claude_status.cli.restore.restorer import AT_ONCE, exclusive
 from claude_status.core.board import Row
 from claude_status.core.conversations import HELD, Entry
 from claude_status.core.errors import UserError
@@ -77,8 +78,9 @@ def _step(now: _Situation) -> bool:
         return False
     socket = now.candidates[ready[0].id]["socket"]
     here = [each for each in ready if now.candidates[each.id]["socket"] == socket]
+    startable = [each for each in here[:AT_ONCE] if _would_start(each, now)]
     with exclusive(socket, lambda _: None):
-        begun = list(filter(None, map(_begin, here[:AT_ONCE])))
+        begun = list(filter(None, map(_begin, startable)))
         _bring_back(socket, begun, signalled=begun)
     return bool(begun)
 
@@ -91,14 +93,21 @@ def _is_ready(restart: Restart, now: _Situation) -> bool:
     if row and candidate and not refusal and not (delay and delay == restart.note):
         tmux, snapshot = _server(candidate["socket"])
         pane = snapshot.panes.get(candidate["entry"]["pane"])
-        refusal = readiness.refusal_in_pane(restart, candidate, pane) if pane else ""
+        refusal = readiness.refusal_in_pane(restart, candidate, tmux, pane) if pane else ""
         delay = delay or readiness.delay(restart, candidate, tmux, snapshot)
         refusal = refusal or readiness.endless(row, delay)
     if refusal:
-        _move(restart, Stage.LEFT, refusal)
+        _leave(restart, refusal, now)
     elif delay != restart.note:
         _move(restart, Stage.PENDING, delay)
     return bool(row and not refusal and not delay and abs(time.time() - row.since) > _SETTLE)
+
+
+def _would_start(restart: Restart, now: _Situation) -> bool:
+    refusal = readiness.trial(Entry.from_json(now.candidates[restart.id]["entry"]))
+    if refusal:
+        _leave(restart, refusal, now)
+    return not refusal
 
 
 def _begin(restart: Restart) -> Restart | None:
@@ -120,7 +129,15 @@ def _signal(restart: Restart, now: _Situation) -> bool:
     tmux, snapshot = _server(restart.socket)
     if candidate["unrest"] or readiness.delay(restart, candidate, tmux, snapshot):
         return False
-    ending.ask_to_end(tmux, Entry.from_json(candidate["entry"]))
+    entry = Entry.from_json(candidate["entry"])
+    try:
+        pane_pid = snapshot.panes[entry.pane].pid
+        shell = callers.waiting_shell(entry.pid, pane_pid, specs()[entry.kind].programs)
+        if not keeper.fetch(keeper.name_for(entry)):  # a killed worker may have left them there
+            keeper.keep(keeper.name_for(entry), Surroundings.of(entry))
+    except (UserError, KeyError):  # it is exiting
+        return False
+    ending.ask_to_end(tmux, entry, shell)
     return True
 
 
@@ -137,12 +154,13 @@ def _bring_back(socket: str, restarts: list[Restart], signalled: list[Restart]) 
             ending.leave_a_shell(tmux, entry)
             ended.append(restart)
         elif restart not in signalled:
+            keeper.drop(keeper.name_for(entry))
             _move(restart, Stage.PENDING)
         else:
             problems[restart.key] = f"it has not ended; if it does, {_RESTORABLE}"
         ending.release_pane(tmux, entry)
     if ended:
-        problems.update(_resume(socket, ended))
+        problems.update(_resume(tmux, ended))
     outcomes = [(each, problems[each.key]) for each in restarts if each.key in problems]
     if any(problem and each.is_batch for each, problem in outcomes):
         _stop_batch()
@@ -150,31 +168,27 @@ def _bring_back(socket: str, restarts: list[Restart], signalled: list[Restart]) 
         _finish(restart, problem)
 
 
-def _resume(socket: str, restarts: list[Restart]) -> dict[str, str]:
-    """What went wrong with each, by key. One that is no longer cut off may be back already."""
-    restorer = Restorer(socket, lambda _: None)
-    restorer.run_in_place({r.key: r.agreed for r in restarts if r.key in restorer.wanted})
-    problems = {}
+def _resume(tmux: Tmux, restarts: list[Restart]) -> dict[str, str]:
+    """What went wrong with each, by key."""
+    problems = comeback.bring_back(tmux, restarts)
     for restart in restarts:
-        if restart.key not in restorer.wanted:
-            problems[restart.key] = "" if _runs_again(restart) else "its pane was killed"
-        elif problem := restorer.problems[restart.key]:
+        if problem := problems[restart.key]:
             problems[restart.key] = f"{problem}; {_RESTORABLE}"
-            _leave_for_restore(restorer, restart.key, problem)
-        else:
-            problems[restart.key] = ""
+            _leave_for_restore(tmux, restart, problem)
+        elif not _runs_again(restart):
+            problems[restart.key] = "its pane was killed"
     return problems
 
 
-def _leave_for_restore(restorer: Restorer, key: str, problem: str) -> None:
+def _leave_for_restore(tmux: Tmux, restart: Restart, problem: str) -> None:
     """A message goes by, but a badge stays. One that is still starting keeps its own."""
-    entry = restorer.wanted[key]
-    pane = Snapshot.of(restorer.tmux).panes.get(entry.pane)
-    if pane is None or shells.interactive_shell(pane):
-        client.ask(protocol.NoteResuming(socket=restorer.socket, key=key, typed=False))
-        badge = protocol.SetState(
-            restorer.tmux.variable, pane=entry.pane, state="error", detail=f"{HELD}: {problem}"
-        )
+    entry = _entry_of(restart)
+    pane = Snapshot.of(tmux).panes.get(entry.pane) if entry else None
+    if entry and (pane is None or shells.interactive_shell(pane)):
+        keeper.drop(keeper.name_for(entry))
+        client.ask(protocol.NoteResuming(socket=restart.socket, key=restart.key, typed=False))
+        detail = f"{HELD}: {problem}"
+        badge = protocol.SetState(tmux.variable, pane=entry.pane, state="error", detail=detail)
         with suppress(UserError):  # the pane has closed
             client.ask(badge)
 
@@ -193,7 +207,7 @@ def _runs_again(restart: Restart) -> bool:
 def _give_up(problem: str) -> None:
     now = _Situation.of(client.ask(protocol.ListRestarts(), start=False))
     for restart in now.at(Stage.PENDING):
-        _move(restart, Stage.LEFT, f"restarting has stopped: {problem}")
+        _leave(restart, f"restarting has stopped: {problem}", now)
     for restart in now.at(Stage.BEGUN):
         _finish(restart, f"{problem}; if it has ended, {_RESTORABLE}")
 
@@ -204,12 +218,23 @@ def _stop_batch() -> None:
             _move(restart, Stage.LEFT, "the batch has stopped at a failure")
 
 
+def _leave(restart: Restart, why: str, now: _Situation) -> None:
+    _move(restart, Stage.LEFT, why)
+    row = now.rows.get(restart.id)
+    if restart.has_waited and row and row.socket:
+        _tell(row.socket, f"{restart.name} was not restarted, as {why}")
+
+
 def _finish(restart: Restart, problem: str) -> None:
     _move(restart, Stage.FAILED if problem else Stage.DONE, problem)
-    if problem:  # the command that asked for it may have ended long ago
-        with suppress(UserError):
-            text = f"claude-status: the restart of {restart.name} failed: {problem}"
-            messages.show(_server(restart.socket)[0], text)
+    if problem:
+        _tell(restart.socket, f"the restart of {restart.name} failed: {problem}")
+
+
+def _tell(socket: str, news: str) -> None:
+    """On the status line, because the command that asked may have ended long ago."""
+    with suppress(UserError):
+        messages.show(_server(socket)[0], f"claude-status: {news}")
 
 
 def _move(restart: Restart, stage: Stage, note: str = "") -> _Situation:

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from claude_status.core.board import EVERY_AGENT, Row
+from claude_status.features.restarts import Restarts
 from claude_status.tracker.interface import AgentView, Feature, Tracking
 
 _LAST_ALERT = 10.0  # seconds for which the death of a muted agent stays silent too
 
 
 class Silence(Feature):
-    def __init__(self, tracker: Tracking) -> None:
+    def __init__(self, tracker: Tracking, restarts: Restarts) -> None:
         super().__init__(tracker)
+        self._restarts = restarts
         self._storage = tracker.storage("muted")
         self._muted: dict[str, float | None] = dict(self._storage.get({}))
         self._attended: dict[str, float] = {}  # until when, by row
@@ -39,8 +43,16 @@ class Silence(Feature):
         return is_attended or not self.muted().keys().isdisjoint((row.id, EVERY_AGENT))
 
     def on_departure(self, agent: AgentView, row: Row) -> None:
-        if agent.id in self._muted:
+        if agent.id in self._muted and not self._restarts.conversation_of(agent.id):
             self.mute(agent.id, _LAST_ALERT)
+
+    def on_agents(self, agents: Sequence[AgentView]) -> None:
+        """A restarted agent has a new row, which takes over the old row's mute."""
+        for old in self._muted.keys() - self.tracker.agents.keys():
+            session_id = self._restarts.conversation_of(old)
+            heirs = [each.id for each in agents if each.reader.session_id == session_id]
+            if session_id and heirs:
+                self._keep({heirs[0] if id == old else id: end for id, end in self._muted.items()})
 
     def _keep(self, muted: dict[str, float | None]) -> None:
         self._muted = muted

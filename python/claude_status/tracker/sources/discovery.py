@@ -147,6 +147,8 @@ class Discovery:
             if process.tty in busy and process.group == process.foreground:
                 argv = self.processes.argv(process.pid)
                 self.relays.consider(server, busy[process.tty].id, process, argv)
+                if {"restart", "--as"} <= set(argv):  # `restart`, about to become an agent
+                    scans.scanned.discard((busy[process.tty].pid, busy[process.tty].command))
                 if spec := recognise(argv):
                     found[process] = spec
         # Of a launcher and the program that it starts, the program is the agent.
