@@ -120,6 +120,7 @@ class Candidate(TypedDict):
     entry: Json
     unrest: str  # what a restart would cut off
     has_hooks: bool
+    is_moved: bool  # its status file says that its conversation went to a background process
 
 
 class Restarts(TypedDict):

@@ -96,12 +96,14 @@ class Restarts(Feature):
             return None
         socket, key, entry = found
         agent = self.tracker.agents[id]
+        in_pane = self.tracker.viewer_of(id) or agent
         return {
             "socket": socket,
             "key": key,
             "entry": entry._asdict(),
             "unrest": unrest(agent.facts),
             "has_hooks": agent.has_hooks,
+            "is_moved": bool(in_pane.spec.status_files and in_pane.reader.shown_session),
         }
 
     def _as_json(self) -> list[Json]:

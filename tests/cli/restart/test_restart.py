@@ -74,8 +74,9 @@ def test_it_comes_back_in_its_pane_with_its_flags_title_mark_and_parking(desk):
     assert "remain" not in desk.server("show-options", "-p", "-t", agent["pane"])
 
 
-def test_a_pane_whose_own_command_it_was_stays(desk):
-    pane = desk.server.window("work", command=["exec claude"])
+@pytest.mark.parametrize("command", ["exec claude", "claude; exec sh"])
+def test_a_pane_whose_own_command_it_was_stays(desk, command):
+    pane = desk.server.window("work", command=[command])
     wait_for(lambda: desk.notes("ready"))
     agent = desk.tell(pane, *RESTS)
     restart(desk, "--pane", pane)

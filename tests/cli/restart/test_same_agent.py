@@ -78,14 +78,6 @@ def test_one_under_a_script_or_subshell_is_left(desk, line):
     expect_left(desk, agent, "a script or subshell")
 
 
-def test_a_panes_own_command_may_end_in_a_shell(desk):
-    pane = desk.server.window("work", command=["claude; exec sh"])
-    wait_for(lambda: desk.notes("ready"))
-    agent = desk.tell(pane, *RESTS)
-    restart(desk, "--pane", pane)
-    expect_back(desk, agent)
-
-
 @pytest.mark.parametrize(
     ("script", "is_safe"),
     [
@@ -152,6 +144,26 @@ def test_one_that_is_left_after_a_wait_is_reported(desk):
     (desk.sandbox.bin / "claude").unlink()
     desk.tell(agent["pane"], "box")
     wait_for(lambda: "was not restarted" in desk.server("show-messages"), lambda: screen)
+
+
+def test_one_whose_conversation_has_moved_to_the_background_is_left(desk):
+    agent = desk.start(then=RESTS)
+    status = {"pid": agent["pid"], "status": "idle", "parkedJobId": agent["session"][:8]}
+    (desk.home / ".claude/sessions").mkdir(parents=True)
+    (desk.home / f".claude/sessions/{agent['pid']}.json").write_text(json.dumps(status))
+    wait_for(
+        lambda: "status file idle" in desk.server.cli("explain", "--pane", agent["pane"]).stdout
+    )
+    expect_left(desk, agent, "its pane only shows a conversation that runs in the background")
+
+
+def test_after_a_wait_it_also_waits_for_the_user_to_stop_typing(desk):
+    agent = desk.start(then=(*RESTS, "prompt"))
+    restart(desk, "--pane", agent["pane"])
+    desk.server("select-window", "-t", agent["pane"])
+    desk.server.attach()
+    desk.tell(agent["pane"], "finish")
+    wait_equal(lambda: list(board(desk)["restarts"].values()), ["someone is using its pane"])
 
 
 def test_its_mute_stays(desk):

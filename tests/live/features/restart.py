@@ -205,6 +205,23 @@ def restart_with_a_wakeup_and_no_hooks(s):
     expect_restarted(s, before, s.tag)
 
 
+@scenario("claude")
+def restart_what_moved_to_the_background(s):
+    """A daemon has the conversation, and a new process in the pane would show its old half."""
+    s.start()
+    s.turn()
+    s.key("Left")
+    s.see("(?i)enter to (open|return)")
+    s.key("Enter")
+    s.see_gone("(?i)enter to (open|return)")
+    s.see("ready")
+    s.turn()
+    before = job(s)
+    said = s.cli("restart", "--pane", s.pane, check=False)
+    assert "not restarted, as its pane only shows" in said, said
+    assert job(s) == before
+
+
 def kill_ours(s):
     """The tracker, and the worker that it has started."""
     if tracker := s.tracker_pid():
@@ -258,6 +275,8 @@ if TARBALLS:
     @scenario("claude")
     def update_three_with_one_mid_turn(s):
         (s.home / "bin").mkdir(exist_ok=True)
+        state = json.loads((s.home / ".claude.json").read_text())
+        s.write(".claude.json", {**state, "fullscreenUpsellSeenCount": 99})  # or a dialog offers it
         (s.home / "bin/npm").symlink_to(shutil.which("npm"))
         with npm_registry.serving(s.home) as registry:
             for file in sorted(Path(TARBALLS).glob("*.tgz")):  # the last becomes `latest`

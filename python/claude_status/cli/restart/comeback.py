@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import termios
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -44,10 +43,8 @@ def edits_a_line(pane: Pane) -> bool:
     process = keyboard.foreground(pane.pid)
     shell = shells.shell_name(process.pid) if process else ""
     with suppress(UserError):
-        if process and shell in ("bash", "zsh", "fish"):
-            inputs, local = keyboard.modes(keyboard.terminal_of(process))
-            marked = inputs & termios.INLCR if shell == "zsh" else not inputs & termios.ICRNL
-            return bool(marked) and not local & termios.ICANON
+        if process and shell in shells._EDITORS:
+            return shells._is_editing(process, shell)
     return False
 
 

@@ -14,24 +14,25 @@ from claude_status.core.text import one_line
 _TIMEOUT = 60.0  # Node can be slow to start
 
 
-def find(program: str, env: Mapping[str, str]) -> str:
+def find(program: str, env: Mapping[str, str], cwd: str = ".") -> str:
     """Its path. A script counts only if its interpreter is there too."""
-    path = shutil.which(program, path=env.get("PATH", os.defpath))
+    search = os.pathsep.join(os.path.join(cwd, folder) for folder in os.get_exec_path(env))
+    path = shutil.which(program, path=search)
     if path is None:
         raise UserError(f"the program {program} is missing")
     if os.access(path, os.R_OK):
         with open(path, "rb") as stream:
             named = re.match(rb"#! *(?:\S*/env +(?:-S +)?)?([^\s=-][^\s=]*)\s", stream.read(512))
-        if named and not shutil.which(os.fsdecode(named[1]), path=env.get("PATH", os.defpath)):
+        if named and not shutil.which(os.fsdecode(named[1]), path=search):
             raise UserError(f"the interpreter of {program}, {os.fsdecode(named[1])}, is missing")
     return path
 
 
-def check_starts(program: str, env: Mapping[str, str], cwd: str | None = None) -> None:
+def check_starts(program: str, env: Mapping[str, str], cwd: str = ".") -> None:
     """What an installer leaves without its last step may be a placeholder that only complains."""
     try:
         done = subprocess.run(
-            [find(program, env), "--version"],
+            [find(program, env, cwd), "--version"],
             env=env,
             cwd=cwd,
             stdin=subprocess.DEVNULL,

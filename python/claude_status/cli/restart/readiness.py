@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import os
 import re
 import time
 from collections.abc import Iterable
-from functools import lru_cache
 
 from claude_status.agents import built_in, screens, specs
-from claude_status.cli.restart import callers, ending, outdated, programs
-from claude_status.cli.restart.surroundings import Surroundings
+from claude_status.cli.restart import callers, ending, programs, wakeups
+from claude_status.cli.restart.surroundings import Surroundings, inherited_variables
 from claude_status.cli.restore import lines, restorer
 from claude_status.cli.views import dialogs
 from claude_status.cli.views.unsent import unsent_text
@@ -19,8 +17,6 @@ from claude_status.core.conversations import Entry
 from claude_status.core.errors import UserError
 from claude_status.core.restarts import Restart
 from claude_status.protocol import Candidate
-from claude_status.system import paths
-from claude_status.system.processes import Process, processes
 from claude_status.tmux.gateway import Tmux
 from claude_status.tmux.keyboard import Keyboard
 from claude_status.tmux.snapshot import Pane, Snapshot
@@ -41,6 +37,8 @@ def refusal(row: Row, candidate: Candidate | None, rows: Iterable[Row]) -> str:
         return "we cannot resume that agent"
     if candidate is None:
         return "we know of no conversation to resume; quit it and start it yourself"
+    if candidate["is_moved"]:
+        return "its pane only shows a conversation that runs in the background"
     for other in rows:  # it would pass for the new process. A folder can stand for the id, too
         is_twin = (other.agent, other.session_id) == (row.agent, row.session_id)
         if is_twin and other.id != row.id:
@@ -51,7 +49,9 @@ def refusal(row: Row, candidate: Candidate | None, rows: Iterable[Row]) -> str:
 def lacks(candidate: Candidate) -> list[str]:
     """What the user may agree to do without."""
     entry = Entry.from_json(candidate["entry"])
-    return lines.lacks(entry) + ([_UNSEEN] if _last_wakeup(candidate) is None else [])
+    env = inherited_variables(entry)
+    known = lines.lacks_in(entry, env) if env else lines.lacks(entry)
+    return known + ([_UNSEEN] if wakeups.last_wakeup(candidate) is None else [])
 
 
 def refusal_in_pane(restart: Restart, candidate: Candidate, tmux: Tmux, pane: Pane) -> str:
@@ -73,7 +73,7 @@ def trial(entry: Entry) -> str:
         if entry.kind in built_in():
             programs.check_starts(program, env, entry.cwd)
         else:  # what `--version` would do to a user's agent is not known
-            programs.find(program, env)
+            programs.find(program, env, entry.cwd)
     except UserError as error:
         return str(error)
     return ""
@@ -82,7 +82,7 @@ def trial(entry: Entry) -> str:
 def delay(restart: Restart, candidate: Candidate, tmux: Tmux, snapshot: Snapshot) -> str:
     """What it has to wait for, of the things that the tracker cannot tell."""
     entry = Entry.from_json(candidate["entry"])
-    if time.time() < (_last_wakeup(candidate) or 0) + _WAKING_TIME:
+    if time.time() < (wakeups.last_wakeup(candidate) or 0) + _WAKING_TIME:
         return "it will wake itself"
     quiet = _IN_USE if restart.is_batch else _TYPING if restart.has_waited else 0
     last_keys = [client.activity for client in snapshot.clients if client.pane_id == entry.pane]
@@ -105,34 +105,6 @@ def unsaved(kind: str, screen: str) -> str:
     """What the screen shows, outside the prompt box, that would end with the agent."""
     rules = specs()[kind].unsaved
     return next((why for pattern, why in rules if re.search(pattern, screen, re.MULTILINE)), "")
-
-
-def _last_wakeup(candidate: Candidate) -> float | None:
-    """Of those that no hook has reported. 0 if there is none, and None if we cannot tell."""
-    entry = Entry.from_json(candidate["entry"])
-    spec, process = specs()[entry.kind], processes.find(entry.pid)
-    if candidate["has_hooks"] or not spec.hooks or not process or entry.is_empty:
-        return 0.0
-    started_at = time.time() - processes.age(process)
-    if spec.last_wakeup:
-        try:
-            return _logged_wakeup(
-                entry.kind, entry.transcript, os.path.getsize(entry.transcript), process
-            )
-        except OSError:
-            return None
-    # Some agents send their first hook with the first prompt.
-    env = {"HOME": paths.home(), **processes.environment(entry.pid)}
-    return 0.0 if outdated.started_with_hooks(spec, env, started_at) else None
-
-
-@lru_cache(maxsize=256)
-def _logged_wakeup(kind: str, transcript: str, size: int, process: Process) -> float | None:
-    """A pending restart asks each second, so a transcript is read once for each size."""
-    read = specs()[kind].last_wakeup
-    assert read
-    with open(transcript, "rb") as stream:
-        return read(stream, time.time() - processes.age(process) - 1)
 
 
 def endless(row: Row, delay: str) -> str:

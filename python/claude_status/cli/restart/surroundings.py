@@ -27,11 +27,7 @@ class Surroundings(NamedTuple):
 
     @classmethod
     def of(cls, entry: Entry) -> Surroundings:
-        """An agent's own launcher adds variables for its child, so the launcher's count."""
-        spec = specs()[entry.kind]
-        above = [process.pid for process in processes.lineage(entry.pid)[1:]]
-        pid = [entry.pid, *takewhile(lambda p: spec.recognises(processes.argv(p)), above)][-1]
-        env = processes.environment(pid) if processes.has_exact_argv() else {}
+        pid, env = _first_process(entry), inherited_variables(entry)
         if "PWD" in env and os.path.realpath(env["PWD"]) != os.path.realpath(entry.cwd):
             env["PWD"] = entry.cwd
         with suppress(OSError):
@@ -50,6 +46,18 @@ class Surroundings(NamedTuple):
         for number in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores these, and exec keeps that
             signal.signal(number, signal.SIG_DFL)
         os.execvpe(argv[0], list(argv), self.env)
+
+
+def inherited_variables(entry: Entry) -> dict[str, str]:
+    """Empty unless they can be read exactly."""
+    return processes.environment(_first_process(entry)) if processes.has_exact_argv() else {}
+
+
+def _first_process(entry: Entry) -> int:
+    """An agent's own launcher adds variables for its child, and will do so again."""
+    recognises = specs()[entry.kind].recognises
+    above = [process.pid for process in processes.lineage(entry.pid)[1:]]
+    return [entry.pid, *takewhile(lambda pid: recognises(processes.argv(pid)), above)][-1]
 
 
 def _limits(pid: int) -> tuple[int | None, list[tuple[int, int, int]]]:
