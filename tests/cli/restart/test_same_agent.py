@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 
 import pytest
 
@@ -47,7 +48,8 @@ def test_it_gets_the_environment_that_it_had_through_no_file_or_argument(desk):
         desk.tell(pane, "box")
     old, *new = desk.notes("launched")
     assert (old["env"]["GH_TOKEN"], "SSH_AUTH_SOCK" in old["env"]) == ("read-only", False)
-    for member in ("env", "umask", "niceness", "cwd"):
+    tells_umask = sys.platform == "linux" and not machine.PROCESSES
+    for member in ("env", "niceness", "cwd", *["umask"] * tells_umask):
         assert [each[member] for each in new] == [old[member]] * 2
     assert not is_running(agent["pid"])
     files = [path for path in desk.sandbox.state.rglob("*") if path.is_file()]

@@ -81,10 +81,12 @@ def test_a_version_that_would_not_start_replaces_nothing(sandbox, registry, caus
     if cause == "ignore-scripts":
         configure(sandbox, "ignore-scripts=true")
     else:
-        registry.publish_agent(PACKAGE, "claude", "2.1.400", "#!/bin/sh\necho 2.1.400; exit 1\n")
+        script = '#!/bin/sh\nmkdir "${CLAUDE_CONFIG_DIR:-$HOME/.claude}"; echo 2.1.400; exit 1\n'
+        registry.publish_agent(PACKAGE, "claude", "2.1.400", script)
     result, version = update(sandbox)
     assert (result.returncode, version) == (1, OLD)
     assert "claude does not start" in result.stderr
+    assert not (sandbox.home / ".claude").exists()
 
 
 @pytest.mark.parametrize(

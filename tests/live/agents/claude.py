@@ -118,6 +118,7 @@ OLD = replace(
         "auto_compaction",  # the mock's count of tokens starts none
         "team",  # we cannot read the command off a teammate's dialog
         "restart_at_a_usage_limit",  # it does not go on by itself
+        "restart_with_a_wakeup_and_no_hooks",  # offline, it schedules no wakeup
         "update_three_with_one_mid_turn",  # it brings both versions itself
     ),
 )

@@ -61,7 +61,7 @@ def _first_process(entry: Entry) -> int:
 
 
 def _limits(pid: int) -> tuple[int | None, list[tuple[int, int, int]]]:
-    if sys.platform == "linux":
+    if sys.platform == "linux" and os.path.isdir("/proc/self/fd"):
         with open(f"/proc/{pid}/status", "rb") as status:
             umask = re.search(rb"\nUmask:\s*(\d+)", status.read())
         kinds = {value for name, value in vars(resource).items() if name.startswith("RLIMIT_")}

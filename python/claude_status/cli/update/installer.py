@@ -7,7 +7,7 @@ import os
 import re
 import shutil
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from claude_status.cli.update.policy import Policy
 from claude_status.core.errors import UserError
@@ -41,12 +41,14 @@ def tool(name: str, folder: str) -> str:
     return shutil.which(name, path=folder) or name
 
 
-def ask(command: Sequence[str], timeout: float = 120.0) -> str:
+def ask(
+    command: Sequence[str], timeout: float = 120.0, env: Mapping[str, str] | None = None
+) -> str:
     """What a command prints."""
     name = os.path.basename(command[0])
     try:
         done = subprocess.run(
-            command, stdin=subprocess.DEVNULL, capture_output=True, timeout=timeout
+            command, env=env, stdin=subprocess.DEVNULL, capture_output=True, timeout=timeout
         )
     except OSError:
         raise UserError(f"{name} is not on PATH") from None

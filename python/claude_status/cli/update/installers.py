@@ -36,7 +36,7 @@ def installer_of(spec: Spec, program: str) -> Installer:
     if found := _HOMEBREW.match(real):
         return _Homebrew(**found.groupdict())
     if found := _NPM.match(real):
-        return Npm(found["folder"], found["package"], spec.programs)
+        return Npm(found["folder"], found["package"], spec)
     home = os.path.realpath(this_machine().env["HOME"])
     # These folders are those of version managers, such as mise, asdf and Volta.
     is_managed = re.search(r"/(installs|shims|\.volta)/", f"{program} {real}")

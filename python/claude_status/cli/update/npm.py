@@ -8,13 +8,15 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import shutil
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 
 from claude_status.agents.payloads import dig, text
+from claude_status.agents.spec import Spec
 from claude_status.cli.restart.programs import check_starts
 from claude_status.cli.update.installer import BY_HAND, Installer, ask, checked_version, tool
 from claude_status.cli.update.policy import Policy, read_json
@@ -28,9 +30,9 @@ _QUIET = ("--no-audit", "--no-fund", "--no-update-notifier", "--no-json")
 class Npm(Installer):
     name = "npm"
 
-    def __init__(self, folder: str, package: str, programs: Sequence[str]) -> None:
+    def __init__(self, folder: str, package: str, spec: Spec) -> None:
         """pnpm, Yarn and Bun also fill node_modules, and npm must keep out of theirs."""
-        self._folder, self._package, self._programs = folder, package, programs
+        self._folder, self._package, self._spec = folder, package, spec
         self._is_global = folder.endswith("/lib") and "/.volta/" not in folder
         if not self._is_global and not os.path.exists(f"{folder}/package-lock.json"):
             raise UserError(f"{folder} is kept by another package manager than npm; {BY_HAND}")
@@ -63,15 +65,18 @@ class Npm(Installer):
                 allowed = {self._package: True, **(theirs if isinstance(theirs, dict) else {})}
                 with open(f"{scratch}/package.json", "w") as manifest:
                     json.dump({"allowScripts": allowed}, manifest)
-            ask([*self._install(scratch, version), config, *_QUIET], _INSTALL_TIME)
+            # Grok's script also installs into the agent's own folder, so that moves here too.
+            homes = re.findall(r"(?m)^\{(\w+)\}$", "\n".join(self._spec.folders))
+            env = {**os.environ, **dict.fromkeys(set(homes) - {"HOME"}, f"{scratch}/own")}
+            ask([*self._install(scratch, version), config, *_QUIET], _INSTALL_TIME, env)
             folder = f"{scratch}/{'bin' if self._is_global else 'node_modules/.bin'}"
-            found = (name for name in self._programs if os.path.lexists(f"{folder}/{name}"))
+            found = (name for name in self._spec.programs if os.path.lexists(f"{folder}/{name}"))
             name = next(found, "")
             try:
                 if not name:
-                    raise UserError(f"it has no program {self._programs[0]}")
+                    raise UserError(f"it has no program {self._spec.programs[0]}")
                 search = os.pathsep.join((folder, os.environ.get("PATH", os.defpath)))
-                check_starts(f"{folder}/{name}", {**os.environ, "PATH": search})
+                check_starts(f"{folder}/{name}", {**env, "PATH": search})
             except UserError as error:
                 why = str(error).replace(f"{folder}/", "")
                 raise UserError(f"in {version}, {why}; the installed one is untouched") from None
