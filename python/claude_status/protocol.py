@@ -116,6 +116,8 @@ class Candidate(TypedDict):
     key: str  # of its entry
     entry: Json
     unrest: str  # what a restart would cut off
+    has_hooks: bool
+    is_moved: bool  # its status file says that its conversation went to a background process
 
 
 class Restarts(TypedDict):
