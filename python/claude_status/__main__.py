@@ -25,6 +25,11 @@ def main() -> int:
             from claude_status.cli import push
 
             return push.main()
+        if sys.argv[1:] == ["--desktop"]:
+            from claude_status.system import desktop
+
+            desktop.main()
+            return 0
         from claude_status.cli.commands import dispatch
 
         status = dispatch(sys.argv[1:])

@@ -6,7 +6,7 @@ import signal
 import pytest
 
 from claude_status.core.errors import UserError
-from claude_status.tmux import gateway
+from claude_status.tmux import gateway, wiring
 from claude_status.tmux.gateway import Tmux
 
 
@@ -35,3 +35,29 @@ def test_a_new_server_at_a_deleted_socket_gets_none_of_our_commands(server):
         ours.run(["set-option", "-g", "@ran", "1"])
     assert ours.run(["list-panes"], check=False) == ""
     assert successor.format("#{@ran}") == ""
+
+
+def test_any_text_arrives_unchanged_and_in_no_argument(server):
+    tmux, file = Tmux(str(server.socket), server.pid), server.sandbox.folder / "saved"
+    for text in (
+        *("", ";", "a;", "\\;", "\\", "~", "~/x", "$HOME ${HOME}", "'\"", "#{pid} # x", "{", "%if"),
+        *("a=b", "a\n  # b\n", "a\\\nb", "\t\r\x1b\x7f", "é界🔄", "\udcff\udc80", "-x"),
+        "\n$" * 20_000,  # more than a pipe holds
+    ):
+        commands = [["set-buffer", "-b", "b", "!"], ["set-buffer", "-ab", "b", "--", text]]
+        assert tmux.call(commands)[0][-2:] == ["source-file", "-"]
+        tmux.run(*commands, ["save-buffer", "-b", "b", str(file)])
+        assert file.read_bytes() == os.fsencode("!" + text)
+        file.unlink()  # tmux 3.1 does not truncate it
+
+
+def test_a_failure_drops_the_commands_after_it(server):
+    commands = [["kill-pane", "-t", "%99"], ["set-option", "-g", "@ran", "1"]]
+    Tmux(str(server.socket), server.pid).run(*commands, check=False)
+    assert server.format("#{@ran}") == ""
+
+
+def test_loading_sources_nothing_which_would_hide_the_errors_in_the_users_config(sandbox):
+    server = sandbox.tmux(load=False)
+    tmux = Tmux(str(server.socket), server.pid)
+    assert tmux.call(wiring.wire(wiring.Survey.of(tmux)))[1] == b""

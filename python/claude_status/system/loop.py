@@ -13,11 +13,13 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 
+from claude_status.system.feed import Feed
 from claude_status.system.log import contained
 
 Callback = Callable[[], object]
 
 MAX_OUTPUT = 32 << 20
+_FULL_PIPE_PAUSE = 0.01
 
 
 class Timer:
@@ -102,25 +104,21 @@ class Loop:
         env: Mapping[str, str] | None = None,
     ) -> None:
         """Run a program without waiting. `done` gets its status, None if it failed to end."""
-        reader, writer = os.pipe()
+        feed = Feed(stdin)
         try:
-            os.set_blocking(writer, False)
-            os.write(writer, stdin)  # more than a pipe holds is cut off
             process = subprocess.Popen(
                 argv,
-                stdin=reader,
+                stdin=feed.reader,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
                 env=env,
                 start_new_session=True,
             )
         except (OSError, ValueError):
+            feed.close()
             self.later(0, lambda: done(None, ""))
         else:
-            _Child(self, process, done, timeout)
-        finally:
-            os.close(reader)
-            os.close(writer)
+            _Child(self, process, feed, done, timeout)
 
 
 class Paced:
@@ -146,6 +144,7 @@ class _Child:
         self,
         loop: Loop,
         process: subprocess.Popen[bytes],
+        feed: Feed,
         done: Callable[[int | None, str], object],
         timeout: float,
     ) -> None:
@@ -156,6 +155,13 @@ class _Child:
         self.killed = False
         loop.watch(self.pipe.fileno(), self._read)
         self.deadline = loop.later(timeout, self._kill)
+        self._write(feed)
+
+    def _write(self, feed: Feed) -> None:
+        if self.done and feed.write():
+            self.loop.later(_FULL_PIPE_PAUSE, partial(self._write, feed))
+        else:
+            feed.close()
 
     def _read(self) -> None:
         chunk = os.read(self.pipe.fileno(), 1 << 16)

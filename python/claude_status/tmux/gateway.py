@@ -1,4 +1,9 @@
-"""The one way to run a tmux command: with the server's own binary, and with a deadline."""
+"""The one way to run a tmux command: with the server's own binary, and with a deadline.
+
+Any local user can read a process's arguments. So a call that may hold a title, an alert or a prompt
+goes to tmux on standard input, through `source-file -`. Other calls stay in the arguments, because
+`source-file` also takes away the errors in the user's config that tmux has yet to show.
+"""
 
 from __future__ import annotations
 
@@ -8,6 +13,7 @@ import time
 from collections.abc import Iterable, Mapping, Sequence
 
 from claude_status.core.errors import UserError
+from claude_status.system.feed import Feed
 
 Command = Sequence[str]
 
@@ -15,6 +21,12 @@ DEADLINE = 5.0
 _SIGKILL = 9
 _ANOTHER_SERVER = "another-server"
 MAX_CALL_BYTES = 12_000  # tmux refuses a call of about 16 KiB
+_TEXT_COMMANDS = ("display-message", "set-buffer", "send-keys", "rename-window")
+_TEXT_OPTIONS = ("@_claude_title", "@_claude_message")
+# Between double quotes, tmux's parser takes any byte in octal. Surrogates stand for raw bytes.
+_ESCAPES = {
+    code: f"\\{code & 0xFF:03o}" for code in (*range(32), *b'"$\\~\x7f', *range(0xDC80, 0xDD00))
+}
 # Printable, because tmux 3.4 escapes control characters; random, so that no title can hold it.
 FIELD = f"<{os.urandom(4).hex()}>"
 RECORD = f"<{os.urandom(4).hex()}>"
@@ -46,6 +58,14 @@ class Tmux:
     def variable(self) -> str:
         return f"{self.socket},{self.pid},0"
 
+    def call(self, commands: Sequence[Command]) -> tuple[list[str], bytes]:
+        """The arguments and the standard input of a guarded call."""
+        if not any(map(_may_hold_text, commands)):
+            return self.guarded(commands), b""
+        # On one line, the commands are one group: as with arguments, a failure drops the rest.
+        quoted = (" ".join(f'"{word.translate(_ESCAPES)}"' for word in each) for each in commands)
+        return self.guarded([["source-file", "-"]]), os.fsencode(" ; ".join(quoted) + "\n")
+
     def guarded(self, commands: Iterable[Command]) -> list[str]:
         """A call that only our server runs: another can start at a socket that was deleted.
 
@@ -74,7 +94,7 @@ class Tmux:
         output = ""
         for batch in batches(commands):
             try:
-                status, printed, complaint = _run(self.guarded(batch), deadline or DEADLINE)
+                status, printed, complaint = _run(*self.call(batch), deadline or DEADLINE)
             except TimeoutError:
                 raise UserError(f"tmux did not answer in {deadline or DEADLINE:.0f} s") from None
             except OSError as error:
@@ -82,7 +102,9 @@ class Tmux:
             if _ANOTHER_SERVER in complaint and check:
                 raise UserError(f"another tmux server has taken the socket {self.socket}")
             if status and check:
-                raise UserError("tmux: " + complaint.strip().partition("\n")[0])
+                # source-file prints a syntax error as output.
+                cause = complaint or self.own_output(printed) or ""
+                raise UserError("tmux: " + cause.strip().partition("\n")[0])
             output += self.own_output(printed) or ""
         return output
 
@@ -145,14 +167,24 @@ def literal(text: str) -> str:
     return text.replace("#", "##").replace("%", "%%").replace("#[", "# [")
 
 
-def _run(argv: list[str], seconds: float) -> tuple[int, str, str]:
+def _may_hold_text(command: Command) -> bool:
+    """Whether it can carry an agent's or a user's words."""
+    if command[0] == "if-shell":
+        return any(f"{name} " in word for word in command for name in _TEXT_COMMANDS)
+    if command[0] == "set-option":
+        return any(word.startswith(_TEXT_OPTIONS) for word in command)
+    return command[0] in _TEXT_COMMANDS and list(command[:2]) != ["display-message", "-p"]
+
+
+def _run(argv: list[str], stdin: bytes, seconds: float) -> tuple[int, str, str]:
     """Importing subprocess would take a fifth of the time that loading the plugin may."""
     (out, out_end), (err, err_end) = os.pipe(), os.pipe()
+    feed = Feed(stdin)
     read = {out: bytearray(), err: bytearray()}
     try:
         try:
             actions = [
-                (os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0),
+                (os.POSIX_SPAWN_DUP2, feed.reader, 0),
                 (os.POSIX_SPAWN_DUP2, out_end, 1),
                 (os.POSIX_SPAWN_DUP2, err_end, 2),
             ]
@@ -162,7 +194,7 @@ def _run(argv: list[str], seconds: float) -> tuple[int, str, str]:
             os.close(err_end)
         deadline, pipes = time.monotonic() + seconds, [out, err]
         while pipes and (left := deadline - time.monotonic()) > 0:
-            for pipe in select.select(pipes, [], [], left)[0]:
+            for pipe in select.select(pipes, [feed.writer] if feed.write() else [], [], left)[0]:
                 read[pipe] += (chunk := os.read(pipe, 1 << 16))
                 if not chunk:
                     pipes.remove(pipe)
@@ -172,6 +204,7 @@ def _run(argv: list[str], seconds: float) -> tuple[int, str, str]:
         if pipes:
             raise TimeoutError
     finally:
+        feed.close()
         os.close(out)
         os.close(err)
     printed, complaint = (data.decode("utf-8", "surrogateescape") for data in read.values())

@@ -5,6 +5,8 @@ tmux's own last 0.75 s. As with those, a key ends ours and still reaches the pan
 
 from __future__ import annotations
 
+import os
+
 from claude_status.core.text import one_line
 from claude_status.tmux.gateway import Command, Tmux, literal, quote, script
 from claude_status.tmux.language import escaped, in_background
@@ -44,17 +46,23 @@ def commands(tmux: Tmux, snapshot: Snapshot, text: str, client: str = "") -> lis
         if snapshot.version >= (3, 3):
             found.append(["display-message", "-c", reader.name, "-d", delay, "--", message])
         elif snapshot.version >= (3, 2):
-            found.append(_without_client_flag(tmux, reader, delay, message))
+            found += _without_client_flag(tmux, reader, delay, message)
         else:
             found += _without_delay_flag(reader, delay, message)
         found.append(_keep_drawing(tmux, reader, seconds))
     return found
 
 
-def _without_client_flag(tmux: Tmux, client: Client, delay: str, message: str) -> Command:
-    """In 3.2, -c is a usage error. tmux picks the latest client of the caller's pane's session."""
-    argv = tmux.guarded([["display-message", "-d", delay, "--", message]])
-    return _shell(f"TMUX_PANE={quote(client.pane_id)} {' '.join(map(quote, argv))}")
+def _without_client_flag(tmux: Tmux, client: Client, delay: str, message: str) -> list[Command]:
+    """In 3.2, -c is a usage error. tmux picks the latest client of the caller's pane's session.
+
+    That takes a second call from a shell. The text waits in an option, out of its arguments.
+    """
+    option = f"@_claude_message_{os.urandom(4).hex()}"
+    display = ["display-message", "-d", delay, f"#{{T:{option}}}"]
+    argv = tmux.guarded([display, ["set-option", "-gu", option]])
+    line = f"TMUX_PANE={quote(client.pane_id)} {' '.join(map(quote, argv))}"
+    return [["set-option", "-g", option, message], _shell(line)]
 
 
 def _without_delay_flag(client: Client, delay: str, message: str) -> list[Command]:

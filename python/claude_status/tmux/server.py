@@ -163,7 +163,8 @@ class Server:
             self._proceed()
 
         self._is_calling = True
-        self.loop.run(self.tmux.guarded(commands), finish, timeout=DEADLINE)
+        argv, stdin = self.tmux.call(commands)
+        self.loop.run(argv, finish, timeout=DEADLINE, stdin=stdin)
 
     def _retry(self) -> None:
         """Nobody knows which commands arrived, so start again from what the server says."""

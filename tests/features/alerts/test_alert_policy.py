@@ -166,8 +166,3 @@ def test_an_agents_title_does_not_replace_the_messages():
     event = json.loads(delivery.event_json([Alert("wait", row(title="Fix login"))]))
     assert (event["title"], event["agent_title"]) == ("claude needs permission", "Fix login")
     assert event["body"] == "Fix login (main:1 a): make"
-
-
-def test_desktop_text_is_never_code_or_markup():
-    assert delivery.desktop_argv("t", '" & <b>\\n', "darwin")[-2:] == ["t", '" & <b>\\n']
-    assert delivery.desktop_argv("t", "<b>&\\n", "linux")[-1] == "&lt;b&gt;&amp;\\\\n"

@@ -2,6 +2,8 @@
 
 import json
 import os
+import shutil
+import subprocess
 import termios
 
 import pytest
@@ -70,7 +72,7 @@ def test_unknown_terminals_on_a_desktop_share_one_notification(sandbox, server, 
     wait_for((sandbox.home / "desktop").exists)
     wait_equal(
         (sandbox.home / "desktop").read_text,
-        ":7 --app-name=claude-status -- claude needs permission main:1 api: rm -rf build\n",
+        ":7 --app-name=claude-status -- claude needs permission\n",
     )
 
 
@@ -264,3 +266,27 @@ def test_outside_tmux_the_bell_goes_with_the_desktop(sandbox, terminal):
     shell = terminal(DISPLAY=":7")
     shell.agent().prompt().ask()
     shell.wait_for("\a")
+
+
+@pytest.mark.skipif(not shutil.which("strace"), reason="strace sees every program that starts")
+def test_an_agents_text_is_in_no_processs_arguments(sandbox):
+    """The trace covers the tmux server, the tracker that it starts, and all their children."""
+    for notifier in ("notify-send", "osascript"):
+        sandbox.program(notifier, 'touch "$HOME/notified"')
+    server, trace = sandbox.tmux("set -g @claude_notify_via desktop", load=False), sandbox.bin / "t"
+    argv = ["strace", "-fs9999", "-etrace=execve", "-o", trace, "-p", str(server.pid)]
+    with subprocess.Popen(argv, stderr=subprocess.PIPE, text=True) as strace:
+        try:
+            if "attached" not in strace.stderr.readline():
+                pytest.skip("this user may not trace")
+            server.load()
+            screen, agent = server.attach(), server.agent("api").prompt()
+            server("select-pane", "-t", agent.pane, "-T", "✳ SECRET title")
+            wait_equal(lambda: server.format("#{@_claude_title}", agent.pane), "SECRET title")
+            agent.ask("mysql -pSECRET")
+            screen.wait_for_text("SECRET title.*mysql -pSECRET")
+            wait_for((sandbox.home / "notified").exists)
+        finally:
+            strace.terminate()
+    assert "source-file" in trace.read_text()
+    assert "SECRET" not in trace.read_text()

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from claude_status.features.alerts.policy import Alert, words
 from claude_status.features.alerts.status_line import show_until_read
+from claude_status.system import desktop
 from claude_status.system.log import log
 from claude_status.system.loop import Loop
 from claude_status.system.terminal_writer import Writer
@@ -24,7 +25,7 @@ from claude_status.tracker.interface import AgentView
 EVENT_VERSION = 1
 MAX_PROGRAMS = 8
 PROGRAM_SECONDS = 20.0
-_MAX_EVENT_BYTES = 16_000  # what a pipe holds on macOS
+_MAX_EVENT_BYTES = 16_000
 _MAX_BODY_BYTES = 400
 _WRITE_TRIES = 10  # a second apart, on a terminal that is busy
 _PROTOCOLS = {
@@ -35,7 +36,6 @@ _PROTOCOLS = {
     "kitty": "osc99",
     "vscode": "osc99",
 }
-_APPLESCRIPT = "display notification (item 2 of argv) with title (item 1 of argv)"
 
 
 class Route(NamedTuple):
@@ -139,7 +139,8 @@ def _has_desktop(env: Mapping[str, str]) -> bool:
     if sys.platform == "darwin":
         return True
     installed = any(os.access(f"{p}/notify-send", os.X_OK) for p in os.get_exec_path(env))
-    return installed and bool(env.get("DISPLAY") or env.get("WAYLAND_DISPLAY"))
+    has_bus = bool(env.get("DBUS_SESSION_BUS_ADDRESS"))
+    return (installed or has_bus) and bool(env.get("DISPLAY") or env.get("WAYLAND_DISPLAY"))
 
 
 def escape(via: str, title: str, body: str) -> str:
@@ -152,15 +153,6 @@ def escape(via: str, title: str, body: str) -> str:
         "osc99": f"\x1b]99;i={id}:d=0;{title}\x1b\\\x1b]99;i={id}:p=body;{body}\x1b\\",
         "bell": "\a",
     }[via]
-
-
-def desktop_argv(title: str, body: str, platform: str = sys.platform) -> list[str]:
-    if platform == "darwin":
-        return ["osascript", "-e", "on run argv", "-e", _APPLESCRIPT, "-e", "end run", title, body]
-    # notify-send expands backslashes in the body, and the desktop then reads it as markup.
-    for special, plain in (("\\", "\\\\"), ("&", "&amp;"), ("<", "&lt;"), (">", "&gt;")):
-        body = body.replace(special, plain)
-    return ["notify-send", "--app-name=claude-status", "--", title, body]
 
 
 def event_json(alerts: Sequence[Alert], is_away: bool = False) -> bytes:
@@ -210,7 +202,7 @@ class Courier:
             show_until_read(origin.server, route.name, lambda: " - ".join(current_words()))
             done("")
         elif route.via == "desktop":
-            self._run("the desktop notifier", desktop_argv(*words(alerts)), b"", origin, done)
+            self._run("the desktop notifier", *desktop.call(*words(alerts)), origin, done)
         else:
             argv = ["/bin/sh", "-c", 'cd; exec /bin/sh -c "$1" >/dev/null', "sh", route.name]
             event = event_json(alerts, self._is_away())
