@@ -120,8 +120,11 @@ def test_the_printed_rules_of_a_built_in_agent_can_be_pasted(name):
     pasted = spec(ini.rules_as_text(ours), name=name)
     for mine, theirs in zip(pasted.screen, ours.screen):
         assert mine._replace(pattern="", is_users=False) == theirs._replace(pattern="")
+        as_printed = re.sub(
+            r'\[([\u201c\u201d])"\]', r"\1", mine.pattern
+        )  # it takes plain quotes too
         assert (
-            screens.compiled(mine.pattern).pattern
+            screens.compiled(as_printed).pattern
             == screens.compiled(theirs.pattern.replace("\n", r"\n")).pattern
         )
     assert len(pasted.screen) == len(ours.screen)
@@ -174,3 +177,33 @@ def test_with_a_hook_only_for_the_end_the_screen_starts_turns():
     agent = Agent(spec(WREN, "[hook Stop]\nmeans = turn ended", SCREEN))
     assert agent.hook("Stop") == "done"
     assert not agent.reader.hears_prompts()
+
+
+@pytest.mark.parametrize(
+    ("lines", "fault"),
+    [
+        (
+            "pattern = \u201cesc to stop\u201d",
+            "line 5: [screen r] pattern: write it without quotes",
+        ),
+        (
+            "pattern = \u2018esc to stop\u2019",
+            "line 5: [screen r] pattern: write it without quotes",
+        ),
+        ('# mine\n\nPattern = "esc\u201d', "line 7: [screen r] pattern: write it without quotes"),
+        ("pattern = `esc to stop`", "line 5: [screen r] pattern: write it without quotes"),
+        ("pattern = stop\\Z #spinner", "line 5: [screen r] pattern: a comment needs"),
+        ("pattern = x\nshow = running", "line 6: [screen r] show: the keys here"),
+        ("[screen s]\npattern = x", "line 3: [screen r] pattern: this key is needed"),
+        ("pattern = x\n[screens s]", "line 6: [screens s]: the sections are"),
+    ],
+)
+def test_a_rule_that_could_never_match_is_named_with_its_line(lines, fault):
+    with pytest.raises(ini.Fault, match=re.escape(fault)):
+        spec("[agent]\nprograms = wren\n" + RULE + lines)
+
+
+@pytest.mark.parametrize("screen", ['Don\'t run "ls"?', "Don\u2019t run \u201cls\u201d?"])
+def test_a_curly_quote_in_a_pattern_matches_a_straight_one_too(screen):
+    pattern = "pattern = ^Don\u2019t run \u201c[^\u201d]+\u201d\\?\\Z"
+    assert screens.match(spec(WREN, RULE + pattern).screen, screen)

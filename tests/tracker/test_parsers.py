@@ -3,12 +3,11 @@
 import json
 import os
 
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from claude_status.system import followed_files as probes
-from claude_status.tmux import gateway, options, wiring
+from claude_status.tmux import gateway, wiring
 from claude_status.tracker import inbox
 
 values = st.recursive(
@@ -101,20 +100,3 @@ def test_any_option_value_is_read_back_from_tmux(sandbox):
     tmux.run(*(["set", "-g", f"@claude_{number}", text] for number, text in enumerate(texts)))
     read = wiring.Survey(tmux.run(*wiring.SURVEY)).options
     assert [read[f"@claude_{number}"] for number in range(len(texts))] == texts
-
-
-@pytest.mark.parametrize(
-    "content",
-    [
-        "@claude_notify_via bell",
-        "\ufeff# mine\r\n\t@claude_notify_via\tBell\t# loud\r\n",
-        "set -g @claude_notify_via 'bell' # loud",
-        'claude_notify_via = "bell"',
-        "@claude_notify_via=off\n@claude_notify_via=bell\n'\n=\nset -g",
-    ],
-)
-def test_the_config_file_as_people_save_it(tmp_path, monkeypatch, content):
-    monkeypatch.setenv("HOME", str(tmp_path))
-    (tmp_path / ".config/claude-status").mkdir(parents=True)
-    (tmp_path / ".config/claude-status/config").write_bytes(content.encode())
-    assert options.Settings.load().given == {"@claude_notify_via": "bell"}

@@ -27,7 +27,11 @@ class Job(NamedTuple):
 
 
 def urls(option: str) -> list[str]:
-    """Split as Apprise does: a comma or a space counts only before the next scheme."""
+    """Split as Apprise does: a comma or a space counts only before the next scheme.
+
+    A comment can have got inside the value's quotes. A URL that it names must get no push.
+    """
+    option = re.sub(r"(?m)(^|\s)(#\s|#\w+://|//).*", "", option)
     return list(dict.fromkeys(filter(None, re.split(r"[\s,;]+(?=\w+://)", option.strip()))))
 
 

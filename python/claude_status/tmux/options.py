@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from claude_status.core.colours import rgb
 from claude_status.core.states import BADGED
-from claude_status.system import paths
+from claude_status.tmux import config_file
 
 # A glyph per badged state, in rank order.
 ICONS = {
@@ -100,7 +100,8 @@ class Settings:
 
     @classmethod
     def load(cls, from_tmux: Mapping[str, str] | None = None) -> Settings:
-        return cls({**read_config_file(), **(from_tmux or {})})
+        from_file = {name: each.value for name, each in config_file.read(OPTIONS).settings.items()}
+        return cls({**from_file, **(from_tmux or {})})
 
     def __init__(self, given: Mapping[str, str] | None = None) -> None:
         given = given or {}
@@ -122,35 +123,3 @@ class Settings:
     def glyph(self, state: str) -> str:
         icons = dict(zip(map(str, BADGED), ICONS[self["@claude_badge_icons"]]))
         return self.given.get(f"@claude_badge_{state}", icons.get(str(state), ""))
-
-
-def read_config_file() -> dict[str, str]:
-    """Lines of `NAME VALUE`, also written `NAME = VALUE` or as tmux's `set -g NAME VALUE`."""
-    try:
-        with open(paths.config_file(), encoding="utf-8-sig", errors="replace") as stream:
-            lines = stream.read(1 << 16).splitlines()
-    except OSError:
-        return {}
-    return dict(filter(None, map(_parse_line, lines)))
-
-
-def _parse_line(line: str) -> tuple[str, str] | None:
-    words = line.split(None, 2)
-    if len(words) == 3 and words[0] in ("set", "set-option"):
-        line = words[2]
-    name = (line.replace("=", " ", 1).split() or [""])[0]
-    value = line.strip()[len(name) :].strip().removeprefix("=").strip()
-    name = "@" + name.removeprefix("@")
-    if name not in OPTIONS:
-        return None
-    if value[:1] in ("'", '"'):
-        import shlex  # it imports `re`, which loading the plugin has no time for
-
-        try:
-            quoted = shlex.split(value, comments=True)
-        except ValueError:
-            return name, value
-        return name, quoted[0] if len(quoted) == 1 else value
-    if OPTIONS[name].accepts != "text" or name == "@claude_hosts":
-        value = value.replace("\t", " ").partition(" #")[0].strip()
-    return name, value

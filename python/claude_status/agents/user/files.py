@@ -51,7 +51,8 @@ class UserFiles:
 
     def _has_rival(self, name: str) -> bool:
         """Whether a change to another file can mend this one."""
-        return self.faults.get(name, "").startswith(("[agent] ", "only the first"))
+        fault = self.faults.get(name, "")
+        return "[agent] " in fault or fault.startswith("only the first")
 
     def _take(self, name: str) -> None:
         from claude_status.agents.user import ini  # most users never need it loaded

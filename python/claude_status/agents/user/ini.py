@@ -44,6 +44,10 @@ _RESERVED = ("tmux", "script", "statusline", "path", "resurrect", "ghostty", "re
 # Other agents run in and under these.
 _COMMON_PROGRAMS = "sh bash zsh fish dash node bun deno python python3 npm npx uv env ssh tmux"
 _INTERPRETERS = r"(ba|da|k|z|fi)?sh|(ruby|perl|php|lua)[\d.]*"
+# What editors put in place of what was typed.
+_PLAIN = {"\u201c": '"', "\u201d": '"', "\u201e": '"', "\u2018": "'", "\u2019": "'"}
+_STRAIGHT = str.maketrans(_PLAIN)
+_PATTERN_PARTS = r"\\.|\[\^?\]?(?:\\.|[^]\\])*\]|."  # an escape, a set or a character
 _WORD = r"[\w.:+-]{1,64}"
 _FLAG = r"(--?\w[\w-]* )*--?\w[\w-]*( (\[(WORD|PATH)(\.\.\.)?\]|(WORD|PATH)(\.\.\.)?))?"
 
@@ -53,12 +57,12 @@ class Fault(Exception):
 
 
 class _Section:
-    def __init__(self, head: str, values: Mapping[str, str]) -> None:
-        self.head, self.values = head, values
+    def __init__(self, head: str, values: Mapping[str, str], text: str = "") -> None:
+        self.head, self.values, self._text = head, values, text
         self.kind, _, self.name = " ".join(head.split()).partition(" ")
         if self.kind not in _KEYS or bool(self.name) != (self.kind in _NAMED):
             known = (f"[{kind} NAME]" if kind in _NAMED else f"[{kind}]" for kind in _KEYS)
-            raise Fault(f"[{head}]: the sections are {', '.join(known)}")
+            raise self.fault("", f"the sections are {', '.join(known)}")
         keys = _KEYS[self.kind]
         for key, value in values.items():
             if key not in keys:
@@ -68,13 +72,19 @@ class _Section:
                 raise Fault(f"{swallowed[1]}: it is indented, and so is read as part of {key}")
             if swallowed := re.search(rf"\n({'|'.join(keys)})\s*=", value):
                 raise self.fault(swallowed[1], f"it is indented, and so is read as part of {key}")
-            if re.fullmatch(r"""(?s)r?(["']).*\1""", value):
+            if re.fullmatch(r"""(?s)r?(["'`]).*\1""", value.translate(_STRAIGHT)):
                 raise self.fault(key, 'write it without quotes; a real one at the start is ["]')
-            if re.search(r"(?m)\s[#;]\s", value) and key != "entry":
+            if re.search(r"(?m)\s[#;]\s|\\Z\s+(#|;|//)", value) and key != "entry":
                 raise self.fault(key, "a comment needs a line of its own; a real # is [#]")
 
     def fault(self, key: str, problem: str) -> Fault:
-        return Fault(f"[{self.head}] {key}: {problem}")
+        """On the key's line. For a key that is not there, on the section's."""
+        head, own_key = re.escape(f"[{self.head}]"), rf"(?i:{re.escape(key)})\s*="
+        place = rf"(?m)^[^\S\n]*{head}(.*(\n(?!\[).*)*?\n[^\S\n]*(?={own_key}))?"
+        found = re.search(place, self._text)
+        line = found and self._text.count("\n", 0, found.end()) + 1
+        subject = f"[{self.head}] {key}".strip()
+        return Fault(f"line {line}: {subject}: {problem}" if line else f"{subject}: {problem}")
 
     def text(self, key: str, default: str | None = "") -> str:
         """With a default of None, the key must have a value."""
@@ -138,7 +148,7 @@ def parse(name: str, text: str, built_in: Mapping[str, Spec], others: Iterable[S
     _check_programs(spec, agent, [*built_in.values(), *others])
     if "setup" in single:
         if not spec.hooks:
-            raise Fault("[setup]: there is no [hook EVENT] to set up")
+            raise single["setup"].fault("", "there is no [hook EVENT] to set up")
         recipe = _recipe(single["setup"])
         spec = replace(spec, install=(recipe,), folders=(os.path.dirname(recipe.path),))
     if "resume" in single:
@@ -173,7 +183,7 @@ def _sections(text: str) -> list[_Section]:
         raise Fault(f"line {error.lineno}: {twice} is there twice") from None
     if len(parser.sections()) > MAX_SECTIONS:
         raise Fault(f"it has more than {MAX_SECTIONS} sections")
-    return [_Section(head, parser[head]) for head in parser.sections()]
+    return [_Section(head, parser[head], text) for head in parser.sections()]
 
 
 def _check_programs(spec: Spec, agent: _Section, others: Iterable[Spec]) -> None:
@@ -194,13 +204,13 @@ def _corrected(spec: Spec, sections: list[_Section]) -> Spec:
             continue
         if section.kind != "screen":
             problem = f"{spec.label} is built in, so a file can only give it [screen NAME] rules"
-            raise Fault(f"[{section.head}]: {problem}")
+            raise section.fault("", problem)
         places = [index for index, rule in enumerate(rules) if rule.name == section.name]
         if not places:
             if not {"shows", "pattern"} <= {*section.values}:
                 names = ", ".join(dict.fromkeys(rule.name for rule in rules)) or "none"
                 problem = f"a new rule needs shows and pattern. The built-in ones are: {names}"
-                raise Fault(f"[{section.head}]: {problem}")
+                raise section.fault("", problem)
             new.append(_rule(section, list(Sign)))
             continue
         old = rules[places[0]]
@@ -216,6 +226,7 @@ def _rule(section: _Section, signs: Collection[Sign], old: ScreenRule | None = N
     else:
         # Spaces that were copied from the screen become one, as they do in what the rules see.
         pattern = re.sub(r"\s+", " ", section.text("pattern", None).replace("\n", ""))
+        pattern = re.sub(_PATTERN_PARTS, _with_plain_marks, pattern)
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("error")  # what one Python warns of, a later one rejects
@@ -235,11 +246,17 @@ def _rule(section: _Section, signs: Collection[Sign], old: ScreenRule | None = N
     )
 
 
+def _with_plain_marks(part: re.Match[str]) -> str:
+    """An editor may have curled a quote, or the screen may really show it so. Both match."""
+    mark = part[0].removeprefix("\\")
+    return f"[{mark}{_PLAIN[mark]}]" if mark in _PLAIN else part[0]
+
+
 def _hooks(section: _Section) -> Hooks:
     """The words after the event only tell two sections for it apart."""
     event = section.name.split()[0]
     if not re.fullmatch(_WORD, event):  # it goes into a shell command
-        raise Fault(f"[{section.head}]: an event's name has only letters, digits and . : _ + -")
+        raise section.fault("", "an event's name has only letters, digits and . : _ + -")
     if section.text("when") and "=" not in section.text("when"):
         raise section.fault("when", "expected MEMBER=VALUE")
     means = section.choice("means", list(MEANINGS))

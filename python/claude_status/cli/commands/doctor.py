@@ -17,6 +17,7 @@ from claude_status.cli.doctor import (
     agents,
     alerts,
     away,
+    options,
     tmux,
     tracker,
     user_agents,
@@ -60,6 +61,7 @@ def _examine(test_alert: bool) -> Findings:
     except UserError as error:
         fix = "check that the server runs; after upgrading tmux, restart it"
         yield Finding("tmux", "broken", str(error), fix)
+    yield from options.check_config_file()
     live: list[AgentReport] = []
     runaways: list[str] = []
     if all(finding.level != "broken" for finding in basics):

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import difflib
 import os
 import re
 import shlex
 import shutil
 
 from claude_status.cli.doctor import Finding, Findings, command
+from claude_status.cli.doctor.options import check_tmux_options
 from claude_status.cli.setup import running, tmux_config
 from claude_status.cli.setup.targets import targets, this_machine
 from claude_status.core.errors import UserError
@@ -17,7 +17,7 @@ from claude_status.system import paths
 from claude_status.tmux import formats, hooks, wiring
 from claude_status.tmux.gateway import Tmux
 from claude_status.tmux.language import value
-from claude_status.tmux.options import OPTIONS, Settings
+from claude_status.tmux.options import Settings
 from claude_status.tmux.snapshot import parse_version
 
 _OLDEST = (3, 1)
@@ -28,7 +28,6 @@ _LOAD = f"run `{shlex.quote(os.path.join(paths.ROOT, 'claude-status.tmux'))}` in
 def check_tmux() -> Findings:
     if not os.environ.get("TMUX") and not shutil.which("tmux"):
         yield Finding("tmux", "warning", "not on PATH", "for tab badges, install tmux 3.1 or later")
-        yield from _check_values(Settings.load())
         return
     try:
         tmux = Tmux.here()
@@ -37,7 +36,6 @@ def check_tmux() -> Findings:
         fix = "run this inside tmux"
         yield Finding("tmux", "warning", "no server answers, so its tabs were not checked", fix)
         yield from _check_config()
-        yield from _check_values(Settings.load())
         return
     version = _version(_expand(tmux, "#{version}"))
     yield version
@@ -87,12 +85,8 @@ def _check_server(tmux: Tmux, survey: wiring.Survey) -> Findings:
         yield from _check_formats(tmux, survey.settings)
         yield from _check_keys(survey)
     yield from _check_display(tmux, survey.settings)
-    yield from _check_values(survey.settings)
-    ours = {*OPTIONS, *formats.fragments(survey.settings), "@claude_status"}
-    for name in sorted(survey.options.keys() - ours):
-        like = difflib.get_close_matches(name, OPTIONS, n=1, cutoff=0.8)
-        if like and name.startswith("@claude_"):
-            yield Finding("options", "warning", f"{name} is not an option", f"use {like[0]}")
+    ours = [*formats.fragments(survey.settings), "@claude_status"]
+    yield from check_tmux_options(survey.options, ours)
 
 
 def _check_formats(tmux: Tmux, settings: Settings) -> Findings:
@@ -149,14 +143,6 @@ def _check_keys(survey: wiring.Survey) -> Findings:
     for option, key in survey.unbound_keys().items():
         fix = f"check the spelling in {option}, then {_LOAD}"
         yield Finding("keys", "warning", f"prefix {key} is not bound", fix)
-
-
-def _check_values(settings: Settings) -> Findings:
-    for name, given in sorted(settings.invalid.items()):
-        accepts = OPTIONS[name].accepts
-        wanted = f"a {accepts}" if isinstance(accepts, str) else "one of " + ", ".join(accepts)
-        message = f'{name} is "{given}", so its default applies'
-        yield Finding("options", "warning", message, f"set it to {wanted}")
 
 
 def _here() -> list[str]:
