@@ -18,6 +18,7 @@ from claude_status.tracker import inbox
 from claude_status.tracker.agent import Agent
 from claude_status.tracker.upgrades import FORMAT
 from support import machine
+from support.played import PlayedMachine
 from support.sandbox import ROOT
 
 FIXTURES = ROOT / "tests/fixtures/stored"
@@ -47,13 +48,23 @@ def test_the_first_releases_agents_open_whole():
     assert (agents[0].status.detail, agents[1].parked) == ("rm -rf build", True)
     for old, agent in zip(json.loads(FIRST_STATE.read_text())["agents"], agents):
         new, adapter = json.loads(json.dumps(agent.to_json())), old["adapter"]
-        assert all(new[name] == old[name] for name in old.keys() - {"adapter", "terminal"})
+        assert agent.title == old["title"]  # a pane's title may hold a prompt, so is not rewritten
+        assert all(new[name] == old[name] for name in old.keys() - {"adapter", "terminal", "title"})
         assert all(new[name] == adapter[name] for name in ("facts", "pid", "env", "now"))
         assert (new["has_hooks"], new["has_log"]) == (adapter["hooked"], adapter["logged"])
         assert sorted(new["timers"].values()) == sorted(adapter["timers"].values())
         assert all(
             new["reader"][name] == adapter[name] for name in ("session_id", "cwd", "log_path")
         )
+
+
+@pytest.mark.parametrize("kind", ["claude", "codex", "copilot"])
+def test_a_title_that_the_last_release_stored_still_shows(kind):
+    entry = FORMAT.read(FIXTURES / "state-1.6.0.json")["agents"][0]
+    agent = Agent.from_json({**entry, "kind": kind, "reader": {"title": "Fix login"}})
+    with PlayedMachine() as played:
+        row = played.tracker.row_of(agent)
+    assert (row.title, row.title_is_private) == ("Fix login", kind != "claude")
 
 
 def test_the_first_releases_terminal_and_memory_carry_over():

@@ -102,6 +102,7 @@ SPEC = Spec(
     ),
     log_member="transcript_path",
     reads_title=True,
+    names_after_prompt=True,
     log_markers=LOG_MARKERS,
     screen=codex_screen.RULES,
     config_variables=("CODEX_HOME",),

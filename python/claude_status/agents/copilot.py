@@ -360,6 +360,7 @@ SPEC = Spec(
     session_member="sessionId",
     subagent_member="parentAgentId",
     reads_title=True,
+    names_after_prompt=True,
     name_in_title=r"(?:(.+?)(?: - Waiting for background .+)? - )?GitHub Copilot",
     log_markers=(
         b'"abort"',

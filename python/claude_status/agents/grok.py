@@ -245,6 +245,7 @@ SPEC = Spec(
     log_member="transcriptPath",
     claims=Sender("GROK_HOOK_EVENT", members=("hookEventName", "workspaceRoot")),
     reads_title=True,
+    names_after_prompt=True,
     name_in_title=r"(?:(\w.*) - )?grok",
     log_markers=(b'"tool_call"',),
     screen=grok_screen.RULES,

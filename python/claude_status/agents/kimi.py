@@ -205,6 +205,7 @@ SPEC = Spec(
         Hooks("SessionStart SessionEnd"),
         Hooks("TurnStarted", matcher="^(user|task)$"),  # and not a subagent's turn
     ),
+    names_after_prompt=True,
     log_markers=(
         b'"turn.',
         b'"content.part"',

@@ -106,6 +106,7 @@ class Spec:
     # A pattern for the whole pane title. Its group is the conversation's name, which a match with
     # no group clears. Without a pattern, the reader may set its `title` from another signal.
     name_in_title: str = ""
+    names_after_prompt: bool = False  # until it has a better name, it may use the first prompt
     log_markers: tuple[bytes, ...] = ()  # if any, other log lines are not parsed
     screen: tuple[ScreenRule, ...] = ()
     domain_member: str = ""  # of a status file: the machine and namespace that its pid is from

@@ -60,6 +60,16 @@ class Row(NamedTuple):
     title: str | None = None
     project: str | None = None
     branch: str | None = None
+    title_is_private: bool = False
+
+    def without_prompt(self) -> Row:
+        """The row as it may be stored or pushed. tmux can name a window after its pane's title."""
+        if not self.title_is_private:
+            return self
+        repeats_title = (self.title or "")[:8] in (self.window or "")
+        return self._replace(
+            title=None, title_is_private=False, window="" if repeats_title else self.window
+        )
 
     @property
     def waits(self) -> bool:

@@ -41,6 +41,7 @@ class Entry(NamedTuple):
     given_name: str = ""  # by `rename`
     checkout: str = ""  # its project and branch
     parked: bool = False
+    title_is_checked: bool = False  # it is no prompt. 1.6.0 stored those too
 
     @property
     def full_name(self) -> str:

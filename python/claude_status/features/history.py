@@ -81,6 +81,7 @@ class History(Feature):
     def _note(self, wait: str, row: Row) -> None:
         # Any other was put back by `unread` or `restore`, or has made room for newer ones.
         if wait in self._entries or wait not in self._open:
+            row = row.without_prompt()
             names = row.agent, row.name, row.title, row.project, row.branch, row.place
             self._put(wait, Happening(row.since, event_of(row), *names))
         self._open.add(wait)

@@ -9,6 +9,7 @@ from dataclasses import asdict, dataclass, field, replace
 from claude_status.agents import specs
 from claude_status.agents.reader import Events, Reader
 from claude_status.agents.spec import SCRIPT, Role, Spec
+from claude_status.agents.title_check import TitleCheck
 from claude_status.core import machine
 from claude_status.core.events import DialogOpened, Event, Reset, TurnEnded, TurnStarted
 from claude_status.core.machine import Facts, Status
@@ -74,6 +75,12 @@ class Agent:
 
     def __post_init__(self) -> None:
         self.reader = Reader(self) if self.role is Role.RELAYED else self.spec.reader(self)
+        self.title_check = TitleCheck(self.spec.names_after_prompt)
+
+    @property
+    def safe_title(self) -> str:
+        """Its own name for the conversation, unless that may be only a prompt."""
+        return "" if self.title_check.is_private(self.reader.title) else self.reader.title
 
     @property
     def status(self) -> Status:
@@ -168,13 +175,18 @@ class Agent:
         self.evidence.append(entry)
 
     def to_json(self) -> Json:
+        may_hold_prompt = any(
+            map(self.title_check.is_private, (self.title or "", self.reader.title))
+        )
         return {
             **{name: getattr(self, name) for name in _PLAIN},
+            "title": None if may_hold_prompt else self.title,
             "kind": self.spec.name,
             "role": self.role.value,
             "terminal": self.terminal,
             "facts": {**vars(self.facts), "dialogs": [vars(each) for each in self.facts.dialogs]},
-            "reader": asdict(self.reader),
+            "reader": {**asdict(self.reader), "title": self.safe_title},
+            "title_check": self.title_check.to_json(self.reader.title),
             "evidence": list(self.evidence),
             "log": [self.log.path, self.log.offset],
         }
@@ -194,6 +206,8 @@ class Agent:
         )
         kind = type(agent.reader)
         agent.reader = kind(agent, **known_members(kind, stored.get("reader", {})))
+        if "title_check" in stored:
+            agent.title_check = TitleCheck(**known_members(TitleCheck, stored["title_check"]))
         return agent
 
 

@@ -76,6 +76,7 @@ class Rows:
             parked=agent.parked,
             queued=agent.queued,
             title=one_line(agent.given_name or own_name, MAX_TITLE) or None,
+            title_is_private=bool(own_name and not agent.given_name and not agent.safe_title),
             project=one_line(project, MAX_TITLE) or None,
             branch=one_line(branch, MAX_TITLE) or None,
         )

@@ -138,7 +138,7 @@ class Tracker:
         agent.pane = dead.pane if server and dead.pane in server.snapshot.panes else ""
         agent.since, agent.given_name = self.loop.time(), dead.given_name
         agent.reader.session_id, agent.reader.cwd = dead.reader.session_id, dead.reader.cwd
-        agent.reader.title = dead.reader.title
+        agent.reader.title = dead.safe_title
         self.remove(agent.id)
         if not self.add(agent):
             return ""
@@ -165,6 +165,8 @@ class Tracker:
         agent = self.agents[id]
         agent.given_name = agent.given_name or entry.given_name
         agent.reader.title = agent.reader.title or entry.title
+        if entry.title_is_checked and not entry.given_name:
+            agent.title_check.passed = agent.title_check.passed or entry.title
         self.touch(agent)
 
     def park(self, id: str) -> None:

@@ -30,6 +30,7 @@ class DeadService(Loop):
 
     def run(self, argv, done, *, stdin, **options):
         is_push = bool(json.loads(stdin)["title"])
+        self.body = json.loads(stdin)["body"]
         self.tries += [self.now] * is_push
         self.later(0, lambda: done(int(is_push), "it is down"))
 
@@ -54,7 +55,8 @@ def rig(tmp_path, monkeypatch):
     )
     rig.push.on_rows()
     row = Row("1", "claude", State.QUESTION, Reason.PERMISSION, "", 0)
-    notifier.on_away[0]([Alert("wait", row)], lambda alert: rig.is_news)
+    rig.alert = lambda row: notifier.on_away[0]([Alert("wait", row)], lambda alert: rig.is_news)
+    rig.alert(row)
     rig.loop.run_for(1)
     return rig
 
@@ -70,6 +72,13 @@ def test_it_is_not_tried_again_once_answered_or_the_user_is_back(rig, ended):
     setattr(rig, ended, False)
     rig.loop.run_for(3600)
     assert (len(rig.loop.tries), rig.push.is_busy()) == (1, False)
+
+
+def test_a_title_that_is_only_the_prompt_is_not_pushed(rig):
+    row = Row("2", "copilot", State.DONE, Reason.FINISHED, "All done", 0, project="api")
+    rig.alert(row._replace(title="use hunter2", title_is_private=True))
+    assert "api: copilot is done" in rig.loop.body
+    assert "hunter2" not in rig.loop.body
 
 
 def test_urls_are_split_only_before_a_scheme():

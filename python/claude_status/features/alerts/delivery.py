@@ -156,7 +156,8 @@ def escape(via: str, title: str, body: str) -> str:
 
 
 def event_json(alerts: Sequence[Alert], is_away: bool = False) -> bytes:
-    """docs/notifications.md describes it."""
+    """docs/notifications.md describes it. Most such commands are a push of the user's own."""
+    alerts = [Alert(event, row.without_prompt()) for event, row in alerts]
     title, body = words(alerts)
     first, *others = ({"event": event, **row._asdict()} for event, row in alerts[:20])
     head = {"version": EVENT_VERSION, **first, "agent_title": first["title"]}

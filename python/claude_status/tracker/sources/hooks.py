@@ -68,6 +68,8 @@ class Hooks:
             agent, f"hook {event}", lambda: reader.on_hook(event, payload), message.time
         )
         reader.session_id = reader.session_id or agent.spec.session_of(payload)
+        if not agent.facts.exited:  # by its goodbye, the title can be the next conversation's
+            agent.title_check.hear(payload, reader.session_id, reader.title)
         self.tracker.touch(agent)
         if reader.log_path != agent.log.path:
             self.files.read_log(agent)
