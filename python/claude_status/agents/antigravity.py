@@ -21,6 +21,9 @@ class AntigravityReader(Reader):
     def hears_interrupts(self) -> bool:
         return False
 
+    def tells_of_dialogs(self) -> bool:
+        return False  # our one rule knows only its permissions
+
     def on_hook(self, event: str, payload: Json) -> Events:
         transcript, session = text(payload, "transcriptPath"), self.spec.session_of(payload)
         if transcript and "/antigravity-cli/" not in transcript:

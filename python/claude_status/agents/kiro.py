@@ -45,5 +45,8 @@ SPEC = Spec(
         dropped=("--resume-id WORD",),
         variables=("KIRO_API_KEY", *AWS),
     ),
-    manual=Manual(left_to_you="On the 2.x engine, copy the two commands into each agent's file"),
+    manual=Manual(
+        notes={"question": "still screen"},
+        left_to_you="On the 2.x engine, copy the two commands into each agent's file",
+    ),
 )

@@ -91,6 +91,10 @@ class Reader:
         """If not, a running agent whose screen stands still counts as interrupted."""
         return True
 
+    def tells_of_dialogs(self) -> bool:
+        """If not, a still screen may also be a dialog, and waits for the user until it is seen."""
+        return True
+
     def needs_title(self) -> bool:
         """Whether the title alone could change the state now, and so must be polled."""
         return not self.agent.has_hooks or self.facts.working or bool(self.facts.dialogs)

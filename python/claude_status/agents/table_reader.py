@@ -38,6 +38,10 @@ class TableReader(Reader):
         has_title = any(rule.sign is Sign.AT_REST for rule in self.spec.title)
         return sees_rest or has_title or self._hears("interrupted")
 
+    def tells_of_dialogs(self) -> bool:
+        by_title = any(rule.sign in witness.DIALOGS for rule in self.spec.title)
+        return by_title or self._sees_dialogs() or any(map(self._hears, _ABOUT_DIALOGS))
+
     def needs_title(self) -> bool:
         return super().needs_title() or not self.hears_prompts()
 

@@ -19,6 +19,7 @@ _REASON_WORDS = {
     Reason.PERMISSION: "Needs permission",
     Reason.QUESTION: "Has a question",
     Reason.DIALOG: "Shows a dialog",
+    Reason.STILL_SCREEN: "Stands still, and may be at a dialog",
     Reason.PLAN: "Has a plan to approve",
     Reason.RETRYING: "Trying again",
     Reason.FAILED: "Failed",

@@ -125,6 +125,7 @@ class Stalled(Event):
     """Whether the screen has stood still, for an agent that never reports an interrupt."""
 
     stalled: bool
+    may_wait: bool = False  # it never reports a dialog either
 
 
 @dataclass(frozen=True)

@@ -40,6 +40,7 @@ class Facts:
     outcome: Status = Status(State.IDLE, Reason.FRESH)  # noqa: RUF009 (a tuple)
     seen: bool = False
     stalled: bool = False
+    may_wait: bool = False  # what stalled it may be a dialog, and the user has yet to look
     suspended: bool = False
     exited: bool = False
     by_user: bool | None = None  # what its goodbye said
@@ -62,6 +63,8 @@ def status(facts: Facts) -> Status:
         return Status(State.PLAN, Reason.PLAN, facts.dialogs[0].detail)
     if facts.compacting:
         return Status(State.COMPACTING, Reason.COMPACTING)
+    if facts.working and facts.stalled and facts.may_wait:
+        return Status(State.QUESTION, Reason.STILL_SCREEN)
     if facts.working:
         return (
             Status(State.IDLE, Reason.INTERRUPTED)
@@ -131,7 +134,10 @@ def step(facts: Facts, event: ev.Event) -> Facts:
     if isinstance(event, ev.Died):
         return Facts(exited=True, outcome=Status(State.IDLE, Reason.DIED, one_line(event.detail)))
     if isinstance(event, ev.Stalled):
-        return replace(facts, stalled=event.stalled and facts.working)
+        stalled = event.stalled and facts.working
+        return replace(facts, stalled=stalled, may_wait=stalled and event.may_wait)
+    if isinstance(event, (ev.Seen, ev.Dismissed)) and status(facts).reason is Reason.STILL_SCREEN:
+        return replace(facts, may_wait=False)
     if isinstance(event, ev.Suspended):
         return replace(facts, suspended=event.suspended)
     if isinstance(event, ev.Seen):

@@ -13,6 +13,7 @@ class Reason(str, Enum):
     QUESTION = "question"
     DIALOG = "dialog"  # of a kind that we cannot tell
     PLAN = "plan"
+    STILL_SCREEN = "still_screen"  # it may be one, in an agent that never tells of its dialogs
 
     # error
     RETRYING = "retrying"

@@ -24,6 +24,8 @@ from claude_status.tracker.interface import Feature, Tracking
 
 Key = tuple[str, str]  # a pane, window or session id, and an option
 
+# In place of the agent's name, these make tmux's hooks tell of a visit, as they do for `done`.
+_CLEARED_BY_A_VISIT = {Reason.DIED: "died", Reason.STILL_SCREEN: "done"}
 _MAX_TAB_TITLE = 24
 _FADE_PERIOD = 5.0  # seconds between repaints of every window, for the colours that fade
 _PAUSE_PER_AGENT = 0.0002  # seconds between paints, since each goes through all the rows
@@ -175,7 +177,7 @@ def _wanted(rows: list[Row], settings: Settings, now: float) -> dict[Key, str]:
     wanted: dict[Key, str] = {}
     by_pane = _by_pane(rows)
     for pane, row in by_pane.items():
-        wanted[pane, "@_claude_agent"] = "died" if row.reason is Reason.DIED else row.agent
+        wanted[pane, "@_claude_agent"] = _CLEARED_BY_A_VISIT.get(row.reason, row.agent)
         wanted[pane, "@claude_pane_status"] = _value(row)
     by_window: dict[str, Row] = {}
     for row in sorted(by_pane.values(), key=lambda row: (RANK[row.state], row.since)):

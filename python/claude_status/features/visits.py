@@ -1,7 +1,7 @@
 """What a visit clears.
 
 - A finished turn clears when its window is entered or left.
-- A turn that ended by asking, and an agent that died, need the focus on their own pane.
+- A turn that ended by asking, a still screen and an agent that died need the focus on their pane.
 - A turn that was marked unread needs the focus to arrive there, so it survives leaving.
 """
 
@@ -32,7 +32,7 @@ class Visit:
     def clears(self, pane: Pane, reason: Reason) -> bool:
         if reason is Reason.UNREAD:
             return pane.id in self.entered
-        if reason in (Reason.ASKS, Reason.DIED):
+        if reason in (Reason.ASKS, Reason.DIED, Reason.STILL_SCREEN):
             return pane.id in self.entered + self.left
         return self.shows(pane)
 

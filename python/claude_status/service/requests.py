@@ -172,9 +172,10 @@ class Requests:
 
     def _dismiss(self, request: protocol.Dismiss) -> Done:
         for agent in self._agents_or_pass_on(request):
-            if agent.status.state in BLOCKED:
+            is_still = agent.status.reason is Reason.STILL_SCREEN
+            if agent.status.state in BLOCKED and not is_still:
                 raise UserError("it is at a dialog; answer it, or park it")
-            if agent.facts.working and agent.status.state is not State.IDLE:
+            if agent.facts.working and agent.status.state is not State.IDLE and not is_still:
                 raise UserError("it is still working")
             self.tracker.apply(agent.id, "dismiss", ev.Dismissed())
             self.tracker.mark_offered(agent.id)

@@ -25,6 +25,7 @@ OLD = 30.0  # a wait of this age is no news
 _SILENT_REASONS = {Reason.RETRYING, Reason.UNREAD, *CUT_OFF}
 _WANTS = {
     (State.QUESTION, Reason.PERMISSION): "needs permission",
+    (State.QUESTION, Reason.STILL_SCREEN): "may be waiting",
     (State.QUESTION, Reason.NONE): "has a question",
     (State.PLAN, Reason.NONE): "has a plan to approve",
     (State.ERROR, Reason.NONE): "hit an error",

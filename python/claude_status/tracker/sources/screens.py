@@ -114,7 +114,8 @@ class Screens:
         is_still = now - quiet_since >= STILL_SCREEN
         if not agent.reader.hears_interrupts() and is_still != agent.facts.stalled:
             label = "screen stands still" if is_still else "screen changes"
-            self.tracker.apply(agent.id, label, ev.Stalled(is_still))
+            stalled = ev.Stalled(is_still, may_wait=not agent.reader.tells_of_dialogs())
+            self.tracker.apply(agent.id, label, stalled)
 
     def _take_sign(self, agent: Agent, text: str) -> None:
         screen, match = self._screens[agent], screens.match(agent.spec.screen, screens.plain(text))
