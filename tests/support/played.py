@@ -75,7 +75,7 @@ class PlayedTmux:
 
     def __init__(self, processes):
         self.processes, self.panes, self.screens = processes, {}, {}
-        self.calls = []
+        self.calls, self.clients = [], []
         assert processes.start(["tmux"]) == SERVER
 
     def open(self, pane):
@@ -98,6 +98,9 @@ class PlayedTmux:
         for flag, template in zip(argv, argv[1:]):
             if flag == "-aF":
                 printed += [self._expand(template, pane) for pane in self.panes.values()]
+            elif (flag, template) == ("list-clients", "-F"):
+                form = argv[argv.index(flag) + 2]
+                printed += [self._expand(form, client) for client in self.clients]
             elif flag == "-p" and template.startswith(RECORD):
                 printed.append(self._expand(template, {}))
             elif flag == "-t" and template in self.screens:
@@ -115,12 +118,16 @@ class PlayedLoop(Loop):
     def __init__(self, tmux):
         super().__init__()
         self.now, self._tmux = START, tmux
+        self._lost = 0
+
+    def set_clock_back(self, seconds):
+        self.now, self._lost = self.now - seconds, self._lost + seconds
 
     def time(self):
         return self.now
 
     def monotonic(self):
-        return self.now
+        return self.now + self._lost
 
     def wait(self, timeout):
         """Time jumps to the next timer, unless a file's change is there to be read."""

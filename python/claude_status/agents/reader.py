@@ -3,7 +3,7 @@
 It does no I/O: it names the log that it wants, and the tracker reads it. It changes no fact either.
 The tracker applies each event as it is yielded, so `self.facts` is always current. A reader's
 dataclass fields are saved as JSON, and survive the tracker. An enum comes back as its value, so
-compare it with `==`.
+compare it with `==`. A field named `…_at` is a time, and moves if the clock is set back.
 """
 
 from __future__ import annotations

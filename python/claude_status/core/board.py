@@ -144,6 +144,12 @@ def by_urgency(rows: Iterable[Row], newest_first: bool = False) -> list[Row]:
     return sorted(rows, key=urgency)
 
 
+def earlier_wait(name: str, seconds: int) -> str:
+    """The name of a wait, which ends in its `since`, once the clock has been set back."""
+    start, _, since = name.rpartition(" ")
+    return f"{start} {round(float(since) - seconds, 3)}" if start else name
+
+
 def age_text(seconds: float) -> str:
     for unit, size in (("d", 86400), ("h", 3600), ("m", 60)):
         if seconds >= size:

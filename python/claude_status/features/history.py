@@ -7,7 +7,7 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 
-from claude_status.core.board import Row
+from claude_status.core.board import Row, earlier_wait
 from claude_status.core.events import Unread
 from claude_status.core.history import Happening, digest, event_of
 from claude_status.core.transitions import Transition
@@ -70,6 +70,16 @@ class History(Feature):
                 break
             del self._entries[wait]
             self._writing.ask(_WRITE_PAUSE)
+
+    def on_clock_set_back(self, seconds: int) -> None:
+        """Open waits move, as their rows have. So do the entries that would lie in the future."""
+        local = (wait for wait in self._open if wait.rsplit(" ", 2)[0] in self.tracker.agents)
+        names = {wait: earlier_wait(wait, seconds) for wait in local}
+        before, self._entries, now = self._entries, {}, self.tracker.loop.time()
+        for wait, entry in before.items():
+            moves = wait in names or entry.at > now
+            self._put(names.get(wait, wait), entry._replace(at=entry.at - seconds * moves))
+        self._open = {names.get(wait, wait) for wait in self._open}
 
     def close(self, *, uninstalling: bool) -> None:
         if uninstalling:

@@ -21,7 +21,7 @@ class Presence(Feature):
         # After a long absence, each gets the client that is back, and when the user was last here.
         self.on_return: list[Callable[[Server, Client, float], None]] = []
         self._storage = tracker.storage("last key")
-        self._last_key = float(self._storage.get(0))
+        self._last_key = min(float(self._storage.get(0)), tracker.loop.time())
         self._keys: dict[str, dict[int, float]] = {}  # each client's last, by server and pid
         self._was_away = False
 
@@ -51,6 +51,11 @@ class Presence(Feature):
                 for callback in self.on_return:
                     callback(server, client, left_at)
 
+    def on_clock_set_back(self, seconds: int) -> None:
+        self._last_key = max(0, self._last_key - seconds)
+        for keys in self._keys.values():
+            keys.update({pid: at - seconds for pid, at in keys.items()})
+
     def on_rows(self) -> None:
         if self._was_away != self.is_away():
             self._was_away = not self._was_away
@@ -65,7 +70,8 @@ def _last_key(server: Server, client: Client, known: float) -> float:
     pane = server.snapshot.panes.get(client.pane_id)
     if client.control and pane:
         with suppress(OSError):
-            return max(client.activity, known, os.stat(pane.tty).st_atime)
+            read_at = os.stat(pane.tty).st_atime
+            return max(client.activity, known, read_at if read_at <= server.loop.time() else 0)
     return client.activity
 
 

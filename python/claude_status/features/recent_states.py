@@ -24,6 +24,10 @@ class RecentStates(Feature):
     def on_departure(self, agent: AgentView, row: Row) -> None:
         self._recent.pop(agent.id, None)
 
+    def on_clock_set_back(self, seconds: int) -> None:
+        for id, recent in self._recent.items():
+            self._recent[id] = deque(((at - seconds, s) for at, s in recent), MAX_TRANSITIONS)
+
     def since(self, id: str, moment: float) -> list[State]:
         """Oldest first."""
         return [state for at, state in self._recent.get(id, ()) if at > moment]

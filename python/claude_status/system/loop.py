@@ -20,6 +20,7 @@ Callback = Callable[[], object]
 
 MAX_OUTPUT = 32 << 20
 _FULL_PIPE_PAUSE = 0.01
+_CLOCK_JUMP = 2.0  # seconds; a smaller step soon mends itself
 
 
 class Timer:
@@ -35,6 +36,9 @@ class Loop:
         self._selector = selectors.DefaultSelector()
         self._timers: list[tuple[float, int, Timer]] = []
         self._order = itertools.count()
+        # Each gets the whole seconds that the machine's clock has lost, before anything else runs.
+        self.on_clock_set_back: list[Callable[[int], object]] = []
+        self._clock_lead = float("-inf")  # over the monotonic clock
 
     def time(self) -> float:
         """The tracker takes both of its clocks from here, so that a test can set them."""
@@ -85,14 +89,22 @@ class Loop:
         now = self.monotonic()
         while self._timers and self._timers[0][0] <= now:
             if callback := heapq.heappop(self._timers)[2].callback:
-                with contained():
-                    callback()
+                self._call(callback)
 
     def wait(self, timeout: float | None) -> None:
         for key, _ in self._selector.select(timeout):
             if self._selector.get_map().get(key.fd) is key:  # an earlier callback may close it
+                self._call(key.data)
+
+    def _call(self, callback: Callback) -> None:
+        before, lead = self.monotonic(), self.time() - self.monotonic()
+        if self.monotonic() - before < _CLOCK_JUMP / 2:  # or we were held up between the two clocks
+            lost, self._clock_lead = self._clock_lead - lead, lead
+            for listener in self.on_clock_set_back if lost > _CLOCK_JUMP else ():
                 with contained():
-                    key.data()
+                    listener(round(lost))
+        with contained():
+            callback()
 
     def run(
         self,

@@ -49,6 +49,7 @@ class Server:
         self._is_calling = False
         self._wants_snapshot = self._wants_wiring = True
         self._just_refreshed = False
+        self._last_keys: dict[tuple[int, int], int] = {}  # by a client's pid and tmux's time for it
 
     @property
     def _wants_drawing(self) -> bool:
@@ -91,6 +92,13 @@ class Server:
         """Call back once the server has drawn all that it was asked to."""
         self._after_drawing.append(then)
         self._proceed()
+
+    def set_clock_back(self, seconds: int) -> None:
+        """tmux keeps the time of a client's last key as the clock then had it."""
+        self._last_keys = {key: at - seconds for key, at in self._last_keys.items()}
+        self.snapshot.clients = [
+            client._replace(activity=client.activity - seconds) for client in self.snapshot.clients
+        ]
 
     def close(self) -> None:
         self.gone = True
@@ -140,11 +148,19 @@ class Server:
             if new:  # a failed query must not wipe live state
                 theme_changed = bool(self.refreshed_at) and new.formats != self.snapshot.formats
                 self._wants_wiring |= new.outdated or theme_changed
+                self._correct_last_keys(new)
                 self.snapshot, self.refreshed_at = new, asked_at
                 self._on_snapshot(self)
             _call_back(waiters)
 
         self._call(snapshot.QUERY, read)
+
+    def _correct_last_keys(self, new: Snapshot) -> None:
+        """A key in the future would keep the user from ever counting as away."""
+        before, now = self._last_keys, int(self.loop.time())
+        keys = [(client.pid, client.activity) for client in new.clients]
+        self._last_keys = {key: before.get(key, min(key[1], now)) for key in keys}
+        new.clients = [c._replace(activity=self._last_keys[k]) for c, k in zip(new.clients, keys)]
 
     def _call(self, commands: list[Command], done: Done | None) -> None:
         def finish(status: int | None, printed: str) -> None:

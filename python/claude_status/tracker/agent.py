@@ -142,6 +142,14 @@ class Agent:
             self.timers = {name: due + now - self.now for name, due in self.timers.items()}
         self.now = now
 
+    def set_clock_back(self, seconds: int) -> None:
+        self.since = round(self.since, 3) - seconds  # as on its row, by which a wait is known
+        self.now = self.now and self.now - seconds
+        self.timers = {name: due - seconds for name, due in self.timers.items()}
+        for name, moment in vars(self.reader).items():
+            if name.endswith("_at") and isinstance(moment, float) and moment:
+                setattr(self.reader, name, moment - seconds)
+
     def apply(self, events: Events, changes: list[Event]) -> None:
         """Adds those that changed something to `changes`, also if a later one raises."""
         for event in events:

@@ -142,6 +142,9 @@ class Feature:
     def on_departure(self, agent: AgentView, row: Row) -> None:
         """Its process, pane or server is gone. `row` is the last that showed it alive."""
 
+    def on_clock_set_back(self, seconds: int) -> None:
+        """Move the times that were kept from `loop.time()`. Local rows' `since` has moved too."""
+
     def is_busy(self) -> bool:
         """Whether the tracker must stay although there is no agent or server."""
         return False

@@ -54,6 +54,7 @@ class Tracker:
         self._panes: dict[str, dict[str, Pane]] = {}  # in each server's last snapshot
         self._publishing = Paced(loop, self.publish)
         self._boards = Paced(loop, self._send_board, delay=0.005)  # so that badges go first
+        loop.on_clock_set_back.append(self.set_clock_back)
 
     # Signals
 
@@ -87,6 +88,15 @@ class Tracker:
         """For events that no reader gave, such as a visit."""
         if agent := self.agents.get(id):
             self.feed(agent, label, lambda: events)
+
+    def set_clock_back(self, seconds: int) -> None:
+        """Every time that we hold moves with the clock, so that none is left in the future."""
+        for server in self.servers.values():
+            server.set_clock_back(seconds)
+        for agent in self.agents.values():
+            agent.set_clock_back(seconds)
+            self.touch(agent)
+        self._tell(lambda feature: feature.on_clock_set_back(seconds))
 
     def touch(self, agent: Agent) -> None:
         """Every change to an agent ends here."""

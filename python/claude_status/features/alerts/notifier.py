@@ -86,6 +86,10 @@ class Notifier(Feature):
             if self._policy.has_untold_deaths():
                 self._dead[agent.id] = agent
 
+    def on_clock_set_back(self, seconds: int) -> None:
+        self._policy.set_clock_back(seconds, self.tracker.agents)
+        self._storage.set(self._policy.waits)
+
     def is_busy(self) -> bool:
         return self._policy.has_untold_deaths() or self._is_sending or self._courier.is_busy()
 

@@ -12,7 +12,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Sequence
 from typing import Any, NamedTuple
 
-from claude_status.core.board import Row, by_urgency
+from claude_status.core.board import Row, by_urgency, earlier_wait
 from claude_status.core.reasons import CUT_OFF, Reason
 from claude_status.core.states import BLOCKED, WAITING, State
 from claude_status.core.text import one_line
@@ -86,14 +86,20 @@ class Policy:
                 wait = _Wait(name) if is_old else _Wait(name, "wait", now + SETTLE)
                 if row.reason is Reason.DIED and not row.host:  # `died` has its first alert
                     wait = _Wait(name, is_kept_for_away=not is_away, was_told=True)
-            elif wait.event == "wait" and wait.due > now + SETTLE:  # the clock was set back
-                wait = wait._replace(due=now)
             self.waits[id] = _Wait(name) if row.parked else wait
         self.waits.update({row.id: _RETRY for row in board if row.reason is Reason.RETRYING})
         for id, wait in before.items():  # its host may be back in time
             if wait.event == "reminder" and wait.due > now:
                 self.waits.setdefault(id, wait)
         self._hosts = set(hosts)
+
+    def set_clock_back(self, seconds: int, local: Collection[str]) -> None:
+        """`local` are the agents whose `since` has moved with the clock."""
+        for id, wait in self.waits.items():
+            name = earlier_wait(wait.name, seconds) if id in local else wait.name
+            self.waits[id] = wait._replace(name=name, due=wait.due and wait.due - seconds)
+        self._deaths = [(due - seconds, row) for due, row in self._deaths]
+        self._sent_at -= seconds
 
     def silence(self, id: str, state: State, since: float) -> None:
         self.waits[id] = _Wait(_name(state, since))
@@ -112,7 +118,7 @@ class Policy:
             return None
         first = min(times)
         end_of_burst = max(due for due in times if due <= max(first, now) + SETTLE)
-        end_of_gap = min(self._sent_at, now) + GAP
+        end_of_gap = self._sent_at + GAP if self._sent_at <= now else now
         return max(min(end_of_burst, first + MAX_HOLD), end_of_gap)
 
     def take(self, now: float, reminder_delay: Callable[[Row], float]) -> list[Alert]:

@@ -29,6 +29,9 @@ class Silence(Feature):
         now = self.tracker.loop.time()
         return {id: until for id, until in self._muted.items() if until is None or until > now}
 
+    def on_clock_set_back(self, seconds: int) -> None:
+        self._keep({id: until and until - seconds for id, until in self._muted.items()})
+
     def attend(self, id: str, seconds: float) -> None:
         now = self.tracker.loop.monotonic()
         self._attended = {other: until for other, until in self._attended.items() if until > now}

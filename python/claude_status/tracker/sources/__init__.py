@@ -64,6 +64,9 @@ class Sources:
 
     def start(self) -> None:
         """After the features, which must hear of agents whose server went while we were away."""
+        latest = max((agent.now for agent in self.tracker.agents.values()), default=0.0)
+        if (lost := int(latest - self.tracker.loop.time())) > 0:  # while no tracker ran
+            self.tracker.set_clock_back(lost)
         self.hooks.read()  # their last words
         for agent in list(self.tracker.agents.values()):
             if agent.server and agent.server not in self.tracker.servers:

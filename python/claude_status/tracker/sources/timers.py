@@ -20,7 +20,10 @@ class Timers:
         tracker.on_change.append(self._set)
 
     def set_all(self) -> None:
+        now = self.tracker.loop.time()
         for agent in self.tracker.agents.values():
+            if agent.now > now:  # its last hook was sent before the clock was set back
+                agent.set_clock(now)
             self._set(agent)
 
     def _set(self, agent: Agent) -> None:
