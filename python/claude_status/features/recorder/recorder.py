@@ -54,7 +54,7 @@ class Recorder(Feature):
         self._departures.on_panes_closed(at, server_name, left, exited)
 
     def is_busy(self) -> bool:
-        return self._departures.needs_tracker()
+        return self._departures.needs_tracker() or self._records.has_failed()
 
     def close(self, *, uninstalling: bool) -> None:
         self.on_board(self.tracker.board())

@@ -103,6 +103,9 @@ class Records:
         self.close(erase=False)
         return record not in self._failed
 
+    def has_failed(self) -> bool:
+        return bool(self._failed)
+
     def close(self, *, erase: bool) -> None:
         if self._writer:
             self._writer.join()
