@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 
 import pytest
 
@@ -79,3 +80,27 @@ def test_uninstall_needs_no_library(sandbox):
     sandbox.cli("uninstall", "--yes")
     assert config.read_text() == "model = 'new'\n[tui]\nterminal_title = ['model']\n"
     assert not (sandbox.home / ".vibe").exists()
+
+
+@pytest.mark.parametrize("left", ["nothing", "tmux", "all"])
+def test_uninstall_deletes_what_was_saved_whatever_still_runs(sandbox, left):
+    server = sandbox.tmux(THEME, load=False)
+    before = everything(server)
+    server.agent("api").reach("question")
+    wait_for(lambda: list(sandbox.state.glob("resume/*.json")))
+    wait_for((sandbox.state / "history.json").exists)
+    (sandbox.state / "history.json.unreadable").write_text("{")
+    other_machine = sandbox.state.with_name("other") / "history.json"
+    state = sandbox.state
+    if left != "all":
+        sandbox.kill_tracker(signal.SIGTERM)
+    if left == "nothing":
+        sandbox.kill(server.pid)
+    other_machine.parent.mkdir()
+    other_machine.touch()
+    sandbox.cli("uninstall", "--dry-run")
+    assert (state / "history.json").exists()
+    assert str(other_machine.parent) in sandbox.cli("uninstall", "--yes").stdout  # outside tmux
+    assert [file.name for file in state.rglob("*.json*") if file.name != "copies.json"] == []
+    assert other_machine.exists()
+    assert left == "nothing" or everything(server) == before

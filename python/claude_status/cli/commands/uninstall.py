@@ -2,8 +2,8 @@
 
 A file that has not changed since goes back to what it was, byte for byte; any other loses only our
 entries. With no agent named, this also ends the tracker and takes our hooks, formats, options and
-keys out of the running tmux, and switches on a shell plugin that `setup` replaced. It needs no
-network.
+keys out of the running tmux, deletes the log and the records of conversations, and switches on a
+shell plugin that `setup` replaced. It needs no network.
 """
 
 from __future__ import annotations
@@ -11,7 +11,7 @@ from __future__ import annotations
 import argparse
 import os
 
-from claude_status.cli.setup import ledger, running, status_line
+from claude_status.cli.setup import ledger, running, saved_state, status_line
 from claude_status.cli.setup.targets import targets
 from claude_status.cli.setup.wizard import Wizard, add_target_arguments, named, say
 from claude_status.system import paths
@@ -42,15 +42,24 @@ def _stop_running(wizard: Wizard) -> None:
     is_running = running.is_anything_running()
     if is_running:
         say("\nRunning now: the tracker, or our hooks, formats, options and keys in tmux.")
-    if wizard.dry_run or (is_running and not wizard.ask("End and remove those?")):
+    has_saved = bool(saved_state.files())
+    if has_saved:
+        say("Saved: the log, the agents' last states, or the records of conversations.")
+    question = "End and remove those?" if is_running else "Delete those?"
+    if wizard.dry_run or ((is_running or has_saved) and not wizard.ask(question)):
         return
     left = [path for path in ledger.load().files if os.path.exists(path)]
     # Open agents have our hooks in memory. Without the link, those cannot start a tracker.
     if not left and os.path.islink(paths.current()):
         os.remove(paths.current())
-    if is_running:
-        running.stop()
-        say("The tracker has ended, and tmux is as it was.")
+    try:
+        if is_running:
+            running.stop()
+            say("The tracker has ended, and tmux is as it was.")
+    finally:  # a tmux server that does not answer is no reason to keep them
+        saved_state.delete()
+    for folder in saved_state.other_hosts():
+        say(f"Still saved, under another host name: {folder}. If it is this machine's, delete it.")
     if not wizard.failed and not wizard.declined:
         for path in left:
             say(f"Still set up: {path}. Run this again with the variables that `setup` had.")

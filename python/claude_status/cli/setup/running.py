@@ -8,6 +8,7 @@ import time
 from contextlib import suppress
 
 from claude_status import client, protocol
+from claude_status.cli.setup import saved_state
 from claude_status.cli.views import dock
 from claude_status.cli.web import control
 from claude_status.core.errors import UserError
@@ -22,9 +23,9 @@ _PATIENCE = 5.0
 
 
 def is_anything_running() -> bool:
-    answers = (tmux.run(*wiring.SURVEY, check=False) for tmux in _server_here())
-    is_wired = any(hooks.MARK in answer for answer in answers)
-    return is_wired or _tracker_runs() or bool(web_server.running())
+    answers = (tmux.run(*wiring.SURVEY, check=False) for tmux in _servers())
+    is_wired = (hooks.MARK in answer for answer in answers)
+    return _tracker_runs() or bool(web_server.running()) or any(is_wired)
 
 
 def stop() -> None:
@@ -95,10 +96,11 @@ def replace_shell_plugin(tmux: Tmux) -> None:
 
 
 def _servers() -> list[Tmux]:
-    known = []
-    with suppress(UserError, OSError):  # no tracker answers
+    try:
         health = client.ask(protocol.Ping(), start=False, timeout=_PATIENCE)
         known = [Tmux(server["socket"], server["pid"]) for server in health["servers"]]
+    except (UserError, OSError):  # no tracker answers
+        known = saved_state.servers()
     return list({tmux.socket: tmux for tmux in [*known, *_server_here()]}.values())
 
 
