@@ -35,6 +35,7 @@ class History(Feature):
         self._unlisted = tracker.storage("unlisted waits")  # so that a restart lists none of them
         self._open |= set(self._unlisted.get([]))
         self._writing = Paced(tracker.loop, self._write)
+        self._is_unsaved = False  # the last write failed
         presence.on_return.append(self._welcome)
 
     def since(self, moment: float) -> list[Happening]:
@@ -81,11 +82,11 @@ class History(Feature):
             self._put(names.get(wait, wait), entry._replace(at=entry.at - seconds * moves))
         self._open = {names.get(wait, wait) for wait in self._open}
 
+    def is_busy(self) -> bool:
+        return self._is_unsaved
+
     def close(self, *, uninstalling: bool) -> None:
-        if uninstalling:
-            with suppress(OSError):
-                os.unlink(self._path)
-        elif self._writing.is_due:
+        if self._writing.is_due:
             self._write()
 
     def _note(self, wait: str, row: Row) -> None:
@@ -121,8 +122,12 @@ class History(Feature):
 
     def _write(self) -> None:
         entries = {wait: entry._asdict() for wait, entry in self._entries.items()}
-        with suppress(OSError):  # the store reports a full disk
+        try:
             write_private(self._path, json.dumps({"version": FORMAT.version, "entries": entries}))
+            self._is_unsaved = False
+        except OSError:  # the store reports a full disk
+            self._is_unsaved = True
+            self._writing.ask(_WRITE_PAUSE)
 
 
 def _name_of_wait(id: str, state: str, since: float) -> str:

@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 import signal
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
 from claude_status import agents, protocol
 from claude_status.service.control import Connection, Control
 from claude_status.service.features import Features
+from claude_status.service.recovery import find_recorded_agents
 from claude_status.service.requests import Requests
 from claude_status.service.tmux_events import TmuxEvents
 from claude_status.system import paths
@@ -28,6 +28,7 @@ from claude_status.tracker.tracker import Tracker
 
 _LINGER = 2.0  # with nothing to watch
 _PS_DEADLINE = 5.0
+_FULL_DISK_PAUSE = 5.0
 
 
 class Leaving(NamedTuple):
@@ -47,14 +48,14 @@ class Service:
         self.leaving: Leaving | None = None
         self.loop = Loop()
         self._needed_at = self.loop.monotonic()
-        with suppress(OSError):
-            write_private("hook-variables.txt", hook_variables())
+        self._write_hook_variables()
         processes.never_block(self._run_in_background)
 
         self.tracker = Tracker(self.loop, processes, Inbox("inbox", wake), Store("state.json"))
         self.sources = Sources(self.tracker, self._intercept)
         self.control = Control(self.loop, self._answer)
         self.tracker.load()
+        find_recorded_agents(self.sources.admission)  # before the recorder takes them for cut off
         self.features = Features(self.tracker, self._has_local_watcher)
         self.tmux_events = TmuxEvents(self.tracker, self.features)
         self.requests = Requests(self.sources, self.features, self.tmux_events.echoes, self._quit)
@@ -85,6 +86,12 @@ class Service:
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, signal.SIG_DFL)
         return self.leaving
+
+    def _write_hook_variables(self) -> None:
+        try:
+            write_private("hook-variables.txt", hook_variables())
+        except OSError:
+            self.loop.later(_FULL_DISK_PAUSE, self._write_hook_variables)
 
     def _run_in_background(
         self, argv: Sequence[str], env: Mapping[str, str], done: Callable[[str], None]
@@ -148,7 +155,7 @@ class Service:
     def _is_needed(self) -> bool:
         tracker = self.tracker
         has_agents = any(not agent.facts.exited for agent in tracker.agents.values())
-        is_busy = any(feature.is_busy() for feature in tracker.features)
+        is_busy = tracker.store.is_failing or any(feature.is_busy() for feature in tracker.features)
         return has_agents or is_busy or bool(tracker.servers or self.control.connections)
 
     def _is_the_tracker(self) -> bool:

@@ -38,7 +38,7 @@ class Storage:
 class Store:
     def __init__(self, path: str) -> None:
         self._path = path
-        self._is_changed = self._is_failing = False
+        self._is_changed = self.is_failing = False
         self._agents: dict[str, str] = {}  # as JSON, by id: few of them change between two saves
         self._changed_agents: dict[str, Callable[[], Json]] = {}
         self.opened: set[str] = set()  # the names of the storage that was lately asked for
@@ -72,11 +72,11 @@ class Store:
         text = f'{{"version": {FORMAT.version}, "agents": [{agents}], "storage": {{{storage}}}}}'
         try:
             write_private(self._path, text)
-            self._is_changed = self._is_failing = False
+            self._is_changed = self.is_failing = False
         except OSError as error:
-            if not self._is_failing:
+            if not self.is_failing:
                 log(f"cannot save the state: {error}")
-            self._is_failing = True
+            self.is_failing = True
 
     def _keep(self, value: Any) -> Storage:
         return Storage(value, self._mark_changed)
