@@ -1,5 +1,7 @@
 """Scenarios for Copilot CLI, and one that it shares."""
 
+import json
+
 from live import scenario
 from live.driver import SHELL_PROMPT
 from live.scenarios.all_agents import permission_approved
@@ -18,6 +20,19 @@ def autopilot(s):
     evidence = s.cli("explain", "--pane", s.pane)
     assert "agentStop                   running" in evidence, evidence
     assert evidence.count("agentStop                   done") <= 1, evidence
+
+
+@scenario("copilot", "codex", "grok", "kimi", "claude")
+def first_prompt_is_not_stored(s):
+    """Some agents call the conversation after it."""
+    s.start()
+    s.turn()
+    s.turn()
+    [row] = json.loads(s.cli("list", "--json"))["agents"]
+    assert row["title_is_private"] == ("plain" in (row["title"] or "")), row
+    state = s.home / ".local/state/claude-status"
+    s.wait(lambda: list(state.glob("*/history.json")) and list(state.glob("*/resume/*")), "files")
+    assert [file for file in state.rglob("*.json") if "do:plain" in file.read_text()] == []
 
 
 @scenario("copilot", install=None)
