@@ -16,6 +16,10 @@ class Complaints(Feature):
 
     def add(self, subject: str, problem: str) -> None:
         log(f"{subject}: {problem}")
+        self.tell(subject, problem)
+
+    def tell(self, subject: str, problem: str) -> None:
+        """For a problem that is in the log already."""
         self._untold[subject] = problem
         self.on_rows()
 

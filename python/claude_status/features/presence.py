@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable
 from contextlib import suppress
 
+from claude_status.tmux.options import Settings
 from claude_status.tmux.server import Server
 from claude_status.tmux.snapshot import Client
 from claude_status.tracker.interface import Feature, Tracking
@@ -23,6 +24,7 @@ class Presence(Feature):
         self._storage = tracker.storage("last key")
         self._last_key = min(float(self._storage.get(0)), tracker.loop.time())
         self._keys: dict[str, dict[int, float]] = {}  # each client's last, by server and pid
+        self._reads: dict[str, float] = {}  # when each pane under `tmux -CC` last read input
         self._was_away = False
 
     def is_away(self) -> bool:
@@ -30,23 +32,30 @@ class Presence(Feature):
         if any(not (server.refreshed_at or server.is_idle) for server in servers.values()):
             return False  # we have just started, and have yet to hear who is attached
         return not any(
-            now - at < _limit(servers[key])
+            now - at < _limit(servers[key].settings)
             for key, clients in self._keys.items()
             for at in clients.values()
             if key in servers
         )
 
+    def has_lately_read(self, terminal: str) -> bool:
+        """Whether a program outside tmux has had input since the user would count as away."""
+        with suppress(OSError):
+            age = abs(self.tracker.loop.time() - os.stat(terminal).st_atime)
+            return age < _limit(self.tracker.settings)
+        return False
+
     def on_snapshot(self, server: Server) -> None:
         people = [client for client in server.snapshot.clients if client.tty]  # not programs
         before = self._keys.get(server.key, {})
-        keys = {c.pid: _last_key(server, c, before.get(c.pid, 0)) for c in people}
+        keys = {c.pid: self._last_key_of(server, c, before.get(c.pid, 0)) for c in people}
         self._keys = {key: self._keys[key] for key in self._keys.keys() & self.tracker.servers}
         self._keys[server.key] = keys
         # The gap between two keys also tells of a night that the machine slept through.
         client = max(people, key=lambda client: keys[client.pid], default=None)
         if client and keys[client.pid] > self._last_key:
             left_at, self._last_key = self._last_key, keys[client.pid]
-            if left_at and self._last_key - left_at >= _limit(server):
+            if left_at and self._last_key - left_at >= _limit(server.settings):
                 self._storage.set(self._last_key)
                 for callback in self.on_return:
                     callback(server, client, left_at)
@@ -64,16 +73,20 @@ class Presence(Feature):
     def close(self, *, uninstalling: bool) -> None:
         self._storage.set(self._last_key)
 
+    def _last_key_of(self, server: Server, client: Client, known: float) -> float:
+        """Under `tmux -CC` keys are commands, which tmux does not count. But the pane reads them.
 
-def _last_key(server: Server, client: Client, known: float) -> float:
-    """Under `tmux -CC` keys are commands, which tmux does not count. But the pane reads them."""
-    pane = server.snapshot.panes.get(client.pane_id)
-    if client.control and pane:
-        with suppress(OSError):
-            read_at = os.stat(pane.tty).st_atime
-            return max(client.activity, known, read_at if read_at <= server.loop.time() else 0)
-    return client.activity
+        Each read counts once, since its time stays in the future if the clock is set back.
+        """
+        pane = server.snapshot.panes.get(client.pane_id)
+        if client.control and pane:
+            with suppress(OSError):
+                read_at = os.stat(pane.tty).st_atime
+                is_new = not known or read_at != self._reads.get(pane.tty)
+                self._reads[pane.tty] = read_at
+                return max(client.activity, known, read_at if is_new else 0)
+        return client.activity
 
 
-def _limit(server: Server) -> float:
-    return float(server.settings[_OPTION]) * 60 or float("inf")
+def _limit(settings: Settings) -> float:
+    return float(settings[_OPTION]) * 60 or float("inf")

@@ -22,7 +22,8 @@ from claude_status.tmux.options import Settings
 from claude_status.tmux.server import Server
 from claude_status.tracker.interface import Feature, Tracking
 
-RETRY_PAUSES = (5.0, 20.0, 60.0)
+RETRY_PAUSES = (5.0, 20.0, 60.0, 120.0, 300.0, 600.0, 900.0, 1800.0, 3600.0)
+_FAILURES_TO_TELL = 4
 _OPTION = "@claude_push_url"
 
 
@@ -116,9 +117,10 @@ class _Channel:
         def checked(problem: str) -> None:
             self._is_checked = not problem
             if problem:
-                self.unsent = {}
                 self._complain(problem)
-            self.send()
+                self._after_try(dict(self.unsent), problem)  # the download may work later
+            else:
+                self.send()
 
         self._run(Job(self._url), push_job.CHECK_SECONDS, checked)
 
@@ -130,7 +132,7 @@ class _Channel:
                 self.unsent[id] = each._replace(failures=each.failures + 1)
             else:
                 del self.unsent[id]
-        if problem and any(each.failures == len(RETRY_PAUSES) for each in tried.values()):
+        if problem and any(each.failures + 1 == _FAILURES_TO_TELL for each in tried.values()):
             self._complain(problem)
         if self.unsent:
             failures = min(each.failures for each in self.unsent.values())

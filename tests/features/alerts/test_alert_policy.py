@@ -50,12 +50,16 @@ def test_an_ended_turn_gets_no_reminder(state, reason):
         row(state="done", reason="cut_off_background"),
         row(state="error", reason="cut_off_mid_turn"),
         row(parked=True),
-        row(since=-3600),
+        row(state="done", reason="finished", since=-3600),
     ],
     ids=lambda row: f"{row.state}-{row.reason}",
 )
 def test_silent(silent):
     assert play({0: [silent]}) == []
+
+
+def test_a_question_from_before_we_knew_its_agent_gets_only_the_reminder():
+    assert play({0: [row(since=-3600)]}) == [(301, "reminder a")]
 
 
 def test_a_dialog_that_resolves_in_a_moment():
@@ -123,11 +127,28 @@ def test_a_restart_repeats_nothing_and_forgets_nothing():
     assert play({5: [row()]}, policy=second, start=5) == [(301, "reminder a")]
 
 
-def test_a_host_alerts_only_for_waits_that_begin_while_it_is_connected():
-    old, new = row("old", host="box"), row("new", host="box", since=-9999)  # its clock is wrong
-    boards = {0: [old], 10: [old, new], 20: [], 30: [old, new]}
+def test_a_host_alerts_once_for_each_wait_since_it_first_connected():
+    old, new, missed = (
+        row(f"box/{name}", "done", "finished", host="box", since=-9999)  # its clock is wrong
+        for name in ("old", "new", "missed")
+    )
+    boards = {0: [old], 10: [old, new], 20: [], 30: [old, new, missed]}
     messages = play(boards, hosts=lambda now: () if 20 <= now < 30 else ("box",))
-    assert messages == [(11, "wait new"), (311, "reminder new")]
+    assert messages == [(11, "wait box/new"), (31, "wait box/missed")]
+
+
+def test_a_reminder_that_came_due_while_its_host_was_down_follows_when_it_is_back():
+    asks = row("box/a", host="box")
+    boards = {10: [asks], 20: [], 500: [asks]}
+    messages = play(boards, hosts=lambda now: () if 20 <= now < 500 else ("box",))
+    assert messages == [(11, "wait box/a"), (500, "reminder box/a")]
+
+
+def test_an_alert_that_was_put_off_comes_again():
+    policy, done = Policy({}), row(state="done", reason="finished")
+    play({0: [done]}, 5, policy)
+    policy.put_off(Alert("wait", done), 5)
+    assert play({5: [done]}, policy=policy, start=5) == [(35, "wait a")]
 
 
 @pytest.mark.parametrize(

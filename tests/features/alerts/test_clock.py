@@ -1,4 +1,4 @@
-"""Alerts go on when the machine's clock is set back."""
+"""Alerts over hours of played time: a clock that is set back, and a mute that runs out."""
 
 from types import SimpleNamespace
 from unittest import mock
@@ -21,7 +21,7 @@ def add_features(rig):
     rig.silence, rig.presence = Silence(tracker), Presence(tracker)
     rig.history = History(tracker, rig.presence)
     hosts, zellij = Hosts(tracker, lambda: False), ZellijTabs(tracker)
-    notifier = Notifier(tracker, hosts, zellij, rig.silence, rig.presence)
+    notifier = Notifier(tracker, hosts, zellij, rig.silence, rig.presence, mock.Mock())
     notifier.on_away.append(lambda alerts, _: rig.sent.extend((e, row.pane) for e, row in alerts))
     tracker.features += [rig.silence, rig.presence, rig.history, notifier]
 
@@ -120,3 +120,11 @@ def test_a_turn_that_began_before_still_ends_by_its_title(has_tracker):
         machine.tmux.panes["%0"]["pane_title"] = "◇  Ready"
         machine.wait(5)
         assert machine.board() == [("%0", "idle")]
+
+
+def test_a_question_that_outlasts_a_mute_gets_its_reminder_then(rig):
+    rig.silence.mute("all", HOUR)
+    ask(rig, "%0")
+    assert sent_within(rig, HOUR - 1) == []
+    assert sent_within(rig, 35) == [("reminder", "%0")]
+    assert sent_within(rig, 600) == []

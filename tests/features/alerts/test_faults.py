@@ -36,7 +36,7 @@ def test_the_next_alert_goes_out(monkeypatch, faulty):
     parts = {
         "question": lambda agent, then: then(False),
         "routes": lambda settings, agent: {delivery.Route("bell"): delivery.Origin()},
-        "sending": lambda route, origin, alerts, is_news: sent.extend(a.row.id for a in alerts),
+        "sending": lambda route, origin, alerts, *_: sent.extend(a.row.id for a in alerts),
     }
     parts = {name: Mock(wraps=part) for name, part in parts.items()}
     monkeypatch.setattr(log, "log", logged.append)
@@ -47,7 +47,7 @@ def test_the_next_alert_goes_out(monkeypatch, faulty):
     tracker.board = lambda: list(board)
     tracker.storage = lambda name: Storage(None, lambda: None)
     zellij, silence = Mock(check_visible=parts["question"]), Mock(covers=lambda row: False)
-    notifier = Notifier(tracker, Mock(), zellij, silence, Mock(is_away=lambda: False))
+    notifier = Notifier(tracker, Mock(), zellij, silence, Mock(is_away=lambda: False), Mock())
 
     def finish(id):
         board.append(Row(id, "agent", State.DONE, Reason.FINISHED, "", round(loop.now, 3)))

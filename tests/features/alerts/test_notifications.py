@@ -202,6 +202,13 @@ def test_a_hung_command_has_tmuxs_environment_and_stalls_nothing(sandbox, server
     assert token == "sesame"
 
 
+def test_a_command_that_fails_is_named_on_the_status_line(server, screen):
+    server("set", "-g", "@claude_notify_command", "exit 3")
+    server("set", "-g", "@claude_notify_via", "off")
+    server.agent("api").reach("question")
+    screen.wait_for_text("@claude_notify_command: exited with 3")
+
+
 def test_a_terminal_that_takes_no_output_stalls_nothing(server, attach):
     stuck, client = attach(**ITERM), attach(**ITERM)
     descriptor = os.open(stuck.name, os.O_WRONLY | os.O_NOCTTY)

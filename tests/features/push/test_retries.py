@@ -61,8 +61,11 @@ def rig(tmp_path, monkeypatch):
     return rig
 
 
-def test_it_gives_up_after_a_few_tries_and_says_so(rig):
-    rig.loop.run_for(3600)
+def test_it_is_tried_for_two_hours_and_the_user_is_told_early(rig):
+    rig.loop.run_for(90)
+    assert rig.complaints == ["it is down"]
+    rig.loop.run_for(86400)
+    assert rig.loop.tries[-1] > 7200
     assert len(rig.loop.tries) == 1 + len(RETRY_PAUSES)
     assert (rig.complaints, rig.push.is_busy()) == (["it is down"], False)
 

@@ -114,6 +114,15 @@ def test_no_alert_for_the_tab_in_view(sandbox, configure, fake):
     assert (event["detail"], event["count"]) == ("hidden", 1)
 
 
+def test_a_tab_in_view_alerts_once_its_user_has_left(sandbox, configure, fake):
+    configure("@claude_notify_command cat >event.new; mv event.new event\n")
+    agent = fake.agent(0).prompt()
+    agent.shell('touch -at 202001010000 "/dev/$(ps -o tty= -p $$ | tr -d " ")"')
+    agent.ask("in view")
+    event = json.loads(wait_for(lambda: next(sandbox.home.glob("event"), None)).read_text())
+    assert event["detail"] == "in view"
+
+
 class Real:
     def __init__(self, sandbox):
         self.sandbox = sandbox

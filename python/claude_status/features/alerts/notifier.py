@@ -15,6 +15,7 @@ from claude_status.features.alerts import delivery, trial
 from claude_status.features.alerts.delivery import Courier, Origin, Route, Routes
 from claude_status.features.alerts.policy import Alert, Policy
 from claude_status.features.alerts.silence import Silence
+from claude_status.features.complaints import Complaints
 from claude_status.features.presence import Presence
 from claude_status.features.remote.hosts import Hosts, servers_following
 from claude_status.features.tabs.zellij import ZellijTabs
@@ -42,11 +43,12 @@ class Notifier(Feature):
         zellij: ZellijTabs,
         silence: Silence,
         presence: Presence,
+        complaints: Complaints,
     ) -> None:
         super().__init__(tracker)
-        # Each gets the alerts of a message while the user is away, and a test of each for later.
+        # Called for each message while the user is away. `IsNews` tells if an alert still holds.
         self.on_away: list[Callable[[list[Alert], IsNews], None]] = []
-        self._presence = presence
+        self._presence, self._complaints = presence, complaints
         self._hosts, self._zellij, self._silence = hosts, zellij, silence
         self._storage = tracker.storage("alerts")
         self._policy = Policy(self._storage.get({}))
@@ -69,6 +71,9 @@ class Notifier(Feature):
         is_away = self._presence.is_away()
         self._policy.observe(board, now, self.tracker.remote, self._was_found, is_away)
         alerts = [] if self._is_sending else self._policy.take(now, self._reminder_delay)
+        for alert in alerts:
+            if alert.event == "reminder" and self._silence.covers(alert.row):
+                self._policy.put_off(alert, now)  # a question outlasts a mute
         alerts = list(filter(self._is_wanted, alerts))
         self._storage.set(self._policy.waits)
         if alerts:
@@ -128,15 +133,22 @@ class Notifier(Feature):
         told = set(news)
         for alert in alerts:
             policy.note_outcome(alert, was_told=alert in told, is_away=is_away)
+            if audience.is_watched_in_zellij(alert.row):
+                policy.put_off(alert, self.tracker.loop.time())
         messages = audience.messages(news, repeats)
         if messages or (news and is_away):
             policy.sent(self.tracker.loop.time())
         for route, (origin, shared) in messages.items():
             with contained():
-                self._courier.send(route, origin, shared, is_news)
+                self._courier.send(route, origin, shared, is_news, partial(self._sent, route))
         for callback in self.on_away if news and is_away else ():
             with contained():
                 callback(news, is_news)
+
+    def _sent(self, route: Route, problem: str) -> None:
+        """The user's command may be their only way of hearing of a wait while they are away."""
+        if problem and route.via == "command":
+            self._complaints.tell("@claude_notify_command", problem)
 
     def _set_alarm(self, seconds: float) -> None:
         if self._alarm:
@@ -262,7 +274,14 @@ class _Audience:
             pane = server.snapshot.panes.get(id or "")
             if pane and nesting.is_in_view(server, pane, self._tracker.servers.values()):
                 return not self._presence.is_away()
-        return self._visible_in_zellij.get(row.id, False)  # which tells us nothing of its keys
+        return self.is_watched_in_zellij(row)
+
+    def is_watched_in_zellij(self, row: Row) -> bool:
+        """Zellij tells us nothing of keys, but the agent's terminal does."""
+        if not self._visible_in_zellij.get(row.id):
+            return False
+        terminal = self._agents[row.id].terminal
+        return terminal is None or self._presence.has_lately_read(terminal.path)
 
     def _routes(self, row: Row) -> Routes:
         servers = self._with_outer_servers(row)

@@ -4,7 +4,8 @@
 - Waits that begin close together are held back to go as one message.
 - An agent that is still blocked gets one reminder.
 - A wait that began while the user was here is announced once they are away, if it is still open.
-- A wait that was there before we knew its agent, or that the user has parked, stays silent.
+- A wait that was there before we knew its agent gets only that reminder. A parked one gets nothing.
+- A wait that began while its host was out of reach is announced when the host is back.
 """
 
 from __future__ import annotations
@@ -20,6 +21,7 @@ from claude_status.core.text import one_line
 SETTLE = 1.0
 MAX_HOLD = 3.0  # for the rest of a burst
 GAP = 3.0  # between two messages
+RECHECK = 30.0  # for an alert that was put off
 OLD = 30.0  # a wait of this age is no news
 
 _SILENT_REASONS = {Reason.RETRYING, Reason.UNREAD, *CUT_OFF}
@@ -33,6 +35,7 @@ _WANTS = {
     (State.DONE, Reason.NONE): "is done",
 }
 _NAMED_IN_A_BURST = 4
+_FOUND = "found"  # in place of a wait's first alert: nothing is sent, but its reminder is set
 
 
 class Alert(NamedTuple):
@@ -57,7 +60,7 @@ class Policy:
         self.waits = {id: _Wait(*wait[:known]) for id, wait in saved.items()}  # by agent
         self._rows: dict[str, Row] = {}
         self._deaths: list[tuple[float, Row]] = []
-        self._hosts: set[str] = set()
+        self._hosts: set[str] = set()  # all that have been connected
         self._sent_at = float("-inf")
         self._away_since: float | None = None
 
@@ -83,15 +86,18 @@ class Policy:
                     is_old = row.host not in self._hosts
                 else:  # a failure after retries has the `since` of the first retry
                     is_old = (now - row.since > OLD and wait != _RETRY) or was_found(row)
-                wait = _Wait(name) if is_old else _Wait(name, "wait", now + SETTLE)
+                wait = _Wait(name, _FOUND if is_old else "wait", now + SETTLE)
                 if row.reason is Reason.DIED and not row.host:  # `died` has its first alert
                     wait = _Wait(name, is_kept_for_away=not is_away, was_told=True)
             self.waits[id] = _Wait(name) if row.parked else wait
         self.waits.update({row.id: _RETRY for row in board if row.reason is Reason.RETRYING})
-        for id, wait in before.items():  # its host may be back in time
-            if wait.event == "reminder" and wait.due > now:
+        self._hosts.update(hosts)
+        out_of_reach = self._hosts.difference(hosts)
+        for id, wait in before.items():  # its host may be back
+            if id.partition("/")[0] in out_of_reach or (
+                wait.event == "reminder" and wait.due > now
+            ):
                 self.waits.setdefault(id, wait)
-        self._hosts = set(hosts)
 
     def set_clock_back(self, seconds: int, local: Collection[str]) -> None:
         """`local` are the agents whose `since` has moved with the clock."""
@@ -131,6 +137,10 @@ class Policy:
         is_away = self._away_since is not None
         for id, row in self._rows.items():
             wait = self.waits[id]
+            if wait.event == _FOUND:
+                delay = reminder_delay(row) if row.state in BLOCKED else 0
+                self.waits[id] = _Wait(wait.name, "reminder" if delay else "", now + delay)
+                continue
             if wait.event and wait.due <= now:
                 event, may_remind = wait.event, wait.event == "wait"
             elif wait.is_kept_for_away and is_away:
@@ -143,6 +153,11 @@ class Policy:
             next_event = "reminder" if delay else ""
             self.waits[id] = _Wait(wait.name, next_event, now + delay, is_kept, wait.was_told)
         return [Alert(events[row], row) for row in by_urgency(events)]
+
+    def put_off(self, alert: Alert, now: float) -> None:
+        """What held it back will end without our hearing of it, so it comes due again."""
+        if wait := self._wait_of(alert.row):
+            self.waits[alert.row.id] = wait._replace(event=alert.event, due=now + RECHECK)
 
     def is_repeat(self, alert: Alert) -> bool:
         """Whether the user's terminal has had it already, before they left."""
