@@ -137,6 +137,7 @@ class LiveEntries:
         # A name that follows the command is left out, so that the new window's does too.
         automatic_names = (pane.command, "bash", "zsh", "fish", "sh", *agent.spec.programs)
         row = self._tracker.local_rows()[id]
+        safe_row = row.without_prompt()
         # An agent that is being ended may first call its turn interrupted, which unparks it.
         was_parked = key in process.record.entries and process.record.entries[key].parked
         entry = Entry(
@@ -152,14 +153,14 @@ class LiveEntries:
             pane=pane.id,
             session=pane.session_name,
             window_index=pane.window_index,
-            window_name="" if pane.window_name in automatic_names else pane.window_name,
+            window_name="" if pane.window_name in automatic_names else safe_row.window or "",
             position=server.snapshot.positions.get(pane.id, 0),
             layout=pane.window_layout,
             sidebar=server.snapshot.sidebars.get(pane.window_id, -1),
             program=process.launch.program,
             salt=process.launch.salt,
             variables=process.launch.variables,
-            title=row.without_prompt().title or "",
+            title=safe_row.title or "",
             title_is_checked=True,
             given_name=agent.given_name,
             checkout=row.checkout,
