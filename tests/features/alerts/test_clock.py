@@ -23,13 +23,14 @@ def add_features(rig):
     hosts, zellij = Hosts(tracker, lambda: False), ZellijTabs(tracker)
     notifier = Notifier(tracker, hosts, zellij, rig.silence, rig.presence, mock.Mock())
     notifier.on_away.append(lambda alerts, _: rig.sent.extend((e, row.pane) for e, row in alerts))
+    notifier.on_away.append(lambda alerts, is_news: rig.retries.append(lambda: is_news(alerts[0])))
     tracker.features += [rig.silence, rig.presence, rig.history, notifier]
 
 
 @pytest.fixture
 def rig():
     with PlayedMachine() as machine:
-        rig = SimpleNamespace(machine=machine, sent=[])
+        rig = SimpleNamespace(machine=machine, sent=[], retries=[])
         add_features(rig)
         yield rig
 
@@ -53,6 +54,7 @@ def test_new_waits_and_reminders_come_on_time_and_nothing_twice(rig):
     assert sent_within(rig, 100) == [("wait", "%0")]
     rig.machine.loop.set_clock_back(HOUR)
     assert sent_within(rig, 10) == []
+    assert rig.retries[0]()  # a push that failed is still worth another try
     ask(rig, "%1")
     assert sent_within(rig, 2) == [("wait", "%1")]
     assert sent_within(rig, 195) == [("reminder", "%0")]

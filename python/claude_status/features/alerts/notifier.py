@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping
 from functools import partial
+from weakref import WeakSet
 
 from claude_status.core.board import Row
 from claude_status.core.events import Unread
@@ -57,6 +58,7 @@ class Notifier(Feature):
         self._states_without_hooks: dict[str, set[State]] = {}  # those that each agent has been in
         self._alarm: Timer | None = None
         self._is_sending = False
+        self._audiences: WeakSet[_Audience] = WeakSet()  # of messages that may yet be tried again
         self._started_at = tracker.loop.monotonic()
 
     def on_transition(self, agent: AgentView, transition: Transition) -> None:
@@ -93,6 +95,8 @@ class Notifier(Feature):
 
     def on_clock_set_back(self, seconds: int) -> None:
         self._policy.set_clock_back(seconds, self.tracker.agents)
+        for audience in self._audiences:
+            audience.seconds_lost += seconds
         self._storage.set(self._policy.waits)
 
     def is_busy(self) -> bool:
@@ -111,6 +115,7 @@ class Notifier(Feature):
         """Whatever goes wrong with this message, `deliver` runs, and later ones can follow."""
         agents = {**self._dead, **self.tracker.agents}
         audience = _Audience(self.tracker, self._hosts, self._presence, agents)
+        self._audiences.add(audience)
 
         def deliver() -> None:
             self._is_sending = False
@@ -190,6 +195,7 @@ class _Audience:
         self._exited: dict[Server, list[str]] = {}  # the panes that closed by themselves
         self._server_routes: dict[Server, Routes] = {}
         self._visible_in_zellij: dict[str, bool] = {}
+        self.seconds_lost = 0  # by the clock, since the alerts' rows were made
         self._board: list[Row] = []
         self._waits: set[tuple[str, State, float]] = set()  # those of `_board`, for a large burst
 
@@ -239,7 +245,8 @@ class _Audience:
         if board is not self._board:
             self._board = board
             self._waits = {(each.id, each.state, each.since) for each in board if each.waits}
-        return (row.id, row.state, row.since) in self._waits and not self._is_in_view(row)
+        since = row.since if row.host else round(row.since - self.seconds_lost, 3)
+        return (row.id, row.state, since) in self._waits and not self._is_in_view(row)
 
     def _servers(self, row: Row) -> list[Server]:
         return _servers_for(self._tracker, row, self._agents.get(row.id))
