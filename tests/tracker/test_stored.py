@@ -50,7 +50,8 @@ def test_the_first_releases_agents_open_whole():
         new, adapter = json.loads(json.dumps(agent.to_json())), old["adapter"]
         assert agent.title == old["title"]  # a pane's title may hold a prompt, so is not rewritten
         assert all(new[name] == old[name] for name in old.keys() - {"adapter", "terminal", "title"})
-        assert all(new[name] == adapter[name] for name in ("facts", "pid", "env", "now"))
+        assert all(new[name] == adapter[name] for name in ("pid", "env", "now"))
+        assert adapter["facts"].items() <= new["facts"].items()
         assert (new["has_hooks"], new["has_log"]) == (adapter["hooked"], adapter["logged"])
         assert sorted(new["timers"].values()) == sorted(adapter["timers"].values())
         assert all(

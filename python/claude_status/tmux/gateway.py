@@ -21,7 +21,7 @@ DEADLINE = 5.0
 _SIGKILL = 9
 _ANOTHER_SERVER = "another-server"
 MAX_CALL_BYTES = 12_000  # tmux refuses a call of about 16 KiB
-_TEXT_COMMANDS = ("display-message", "set-buffer", "send-keys", "rename-window")
+_TEXT_COMMANDS = ("display-message", "set-buffer", "rename-window")
 _TEXT_OPTIONS = ("@_claude_title", "@_claude_message")
 # Between double quotes, tmux's parser takes any byte in octal. Surrogates stand for raw bytes.
 _ESCAPES = {
