@@ -19,6 +19,7 @@ _REASON_WORDS = {
     Reason.PERMISSION: "Needs permission",
     Reason.QUESTION: "Has a question",
     Reason.DIALOG: "Shows a dialog",
+    Reason.STILL_SCREEN: "Stands still, and may be at a dialog",
     Reason.PLAN: "Has a plan to approve",
     Reason.RETRYING: "Trying again",
     Reason.FAILED: "Failed",
@@ -60,6 +61,16 @@ class Row(NamedTuple):
     title: str | None = None
     project: str | None = None
     branch: str | None = None
+    title_is_private: bool = False
+
+    def without_prompt(self) -> Row:
+        """The row as it may be stored or pushed. tmux can name a window after its pane's title."""
+        if not self.title_is_private:
+            return self
+        repeats_title = (self.title or "")[:8] in (self.window or "")
+        return self._replace(
+            title=None, title_is_private=False, window="" if repeats_title else self.window
+        )
 
     @property
     def waits(self) -> bool:
@@ -131,6 +142,12 @@ def by_urgency(rows: Iterable[Row], newest_first: bool = False) -> list[Row]:
         return row.parked, RANK[row.urgency], row.reason is not Reason.ASKS, waited
 
     return sorted(rows, key=urgency)
+
+
+def earlier_wait(name: str, seconds: int) -> str:
+    """The name of a wait, which ends in its `since`, once the clock has been set back."""
+    start, _, since = name.rpartition(" ")
+    return f"{start} {round(float(since) - seconds, 3)}" if start else name
 
 
 def age_text(seconds: float) -> str:

@@ -7,7 +7,7 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 
-from claude_status.core.board import Row
+from claude_status.core.board import Row, earlier_wait
 from claude_status.core.events import Unread
 from claude_status.core.history import Happening, digest, event_of
 from claude_status.core.transitions import Transition
@@ -35,6 +35,7 @@ class History(Feature):
         self._unlisted = tracker.storage("unlisted waits")  # so that a restart lists none of them
         self._open |= set(self._unlisted.get([]))
         self._writing = Paced(tracker.loop, self._write)
+        self._is_unsaved = False  # the last write failed
         presence.on_return.append(self._welcome)
 
     def since(self, moment: float) -> list[Happening]:
@@ -71,16 +72,27 @@ class History(Feature):
             del self._entries[wait]
             self._writing.ask(_WRITE_PAUSE)
 
+    def on_clock_set_back(self, seconds: int) -> None:
+        """Open waits move, as their rows have. So do the entries that would lie in the future."""
+        local = (wait for wait in self._open if wait.rsplit(" ", 2)[0] in self.tracker.agents)
+        names = {wait: earlier_wait(wait, seconds) for wait in local}
+        before, self._entries, now = self._entries, {}, self.tracker.loop.time()
+        for wait, entry in before.items():
+            moves = wait in names or entry.at > now
+            self._put(names.get(wait, wait), entry._replace(at=entry.at - seconds * moves))
+        self._open = {names.get(wait, wait) for wait in self._open}
+
+    def is_busy(self) -> bool:
+        return self._is_unsaved
+
     def close(self, *, uninstalling: bool) -> None:
-        if uninstalling:
-            with suppress(OSError):
-                os.unlink(self._path)
-        elif self._writing.is_due:
+        if self._writing.is_due:
             self._write()
 
     def _note(self, wait: str, row: Row) -> None:
         # Any other was put back by `unread` or `restore`, or has made room for newer ones.
         if wait in self._entries or wait not in self._open:
+            row = row.without_prompt()
             names = row.agent, row.name, row.title, row.project, row.branch, row.place
             self._put(wait, Happening(row.since, event_of(row), *names))
         self._open.add(wait)
@@ -110,8 +122,12 @@ class History(Feature):
 
     def _write(self) -> None:
         entries = {wait: entry._asdict() for wait, entry in self._entries.items()}
-        with suppress(OSError):  # the store reports a full disk
+        try:
             write_private(self._path, json.dumps({"version": FORMAT.version, "entries": entries}))
+            self._is_unsaved = False
+        except OSError:  # the store reports a full disk
+            self._is_unsaved = True
+            self._writing.ask(_WRITE_PAUSE)
 
 
 def _name_of_wait(id: str, state: str, since: float) -> str:

@@ -13,11 +13,14 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 
+from claude_status.system.feed import Feed
 from claude_status.system.log import contained
 
 Callback = Callable[[], object]
 
 MAX_OUTPUT = 32 << 20
+_FULL_PIPE_PAUSE = 0.01
+_CLOCK_JUMP = 2.0  # seconds; a smaller step soon mends itself
 
 
 class Timer:
@@ -33,6 +36,9 @@ class Loop:
         self._selector = selectors.DefaultSelector()
         self._timers: list[tuple[float, int, Timer]] = []
         self._order = itertools.count()
+        # Each gets the whole seconds that the machine's clock has lost, before anything else runs.
+        self.on_clock_set_back: list[Callable[[int], object]] = []
+        self._clock_lead = float("-inf")  # over the monotonic clock
 
     def time(self) -> float:
         """The tracker takes both of its clocks from here, so that a test can set them."""
@@ -83,14 +89,22 @@ class Loop:
         now = self.monotonic()
         while self._timers and self._timers[0][0] <= now:
             if callback := heapq.heappop(self._timers)[2].callback:
-                with contained():
-                    callback()
+                self._call(callback)
 
     def wait(self, timeout: float | None) -> None:
         for key, _ in self._selector.select(timeout):
             if self._selector.get_map().get(key.fd) is key:  # an earlier callback may close it
+                self._call(key.data)
+
+    def _call(self, callback: Callback) -> None:
+        before, lead = self.monotonic(), self.time() - self.monotonic()
+        if self.monotonic() - before < _CLOCK_JUMP / 2:  # or we were held up between the two clocks
+            lost, self._clock_lead = self._clock_lead - lead, lead
+            for listener in self.on_clock_set_back if lost > _CLOCK_JUMP else ():
                 with contained():
-                    key.data()
+                    listener(round(lost))
+        with contained():
+            callback()
 
     def run(
         self,
@@ -102,25 +116,21 @@ class Loop:
         env: Mapping[str, str] | None = None,
     ) -> None:
         """Run a program without waiting. `done` gets its status, None if it failed to end."""
-        reader, writer = os.pipe()
+        feed = Feed(stdin)
         try:
-            os.set_blocking(writer, False)
-            os.write(writer, stdin)  # more than a pipe holds is cut off
             process = subprocess.Popen(
                 argv,
-                stdin=reader,
+                stdin=feed.reader,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
                 env=env,
                 start_new_session=True,
             )
         except (OSError, ValueError):
+            feed.close()
             self.later(0, lambda: done(None, ""))
         else:
-            _Child(self, process, done, timeout)
-        finally:
-            os.close(reader)
-            os.close(writer)
+            _Child(self, process, feed, done, timeout)
 
 
 class Paced:
@@ -146,6 +156,7 @@ class _Child:
         self,
         loop: Loop,
         process: subprocess.Popen[bytes],
+        feed: Feed,
         done: Callable[[int | None, str], object],
         timeout: float,
     ) -> None:
@@ -156,6 +167,13 @@ class _Child:
         self.killed = False
         loop.watch(self.pipe.fileno(), self._read)
         self.deadline = loop.later(timeout, self._kill)
+        self._write(feed)
+
+    def _write(self, feed: Feed) -> None:
+        if self.done and feed.write():
+            self.loop.later(_FULL_PIPE_PAUSE, partial(self._write, feed))
+        else:
+            feed.close()
 
     def _read(self) -> None:
         chunk = os.read(self.pipe.fileno(), 1 << 16)

@@ -76,6 +76,8 @@ class AgentView(Protocol):
     @property
     def given_name(self) -> str: ...
     @property
+    def safe_title(self) -> str: ...
+    @property
     def stands_for(self) -> str: ...
     @property
     def added_at(self) -> float: ...
@@ -139,6 +141,9 @@ class Feature:
 
     def on_departure(self, agent: AgentView, row: Row) -> None:
         """Its process, pane or server is gone. `row` is the last that showed it alive."""
+
+    def on_clock_set_back(self, seconds: int) -> None:
+        """Move the times that were kept from `loop.time()`. Local rows' `since` has moved too."""
 
     def is_busy(self) -> bool:
         """Whether the tracker must stay although there is no agent or server."""
