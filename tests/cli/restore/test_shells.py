@@ -13,7 +13,7 @@ from claude_status.tmux.gateway import Tmux
 from claude_status.tmux.snapshot import Snapshot
 from support import machine
 from support.standin import relayed
-from support.waiting import wait_for
+from support.waiting import wait_equal, wait_for
 
 SHELLS = {"bash": "bash --norc", "zsh": "zsh -f", "fish": "fish", "sh": "sh"}
 HOSTILE = [
@@ -147,6 +147,52 @@ def test_a_shell_in_vi_command_mode_takes_the_line(sandbox, name):
     shell.type("\x1b0D")  # only in command mode does this empty the line
     wait_for(lambda: "zzz" not in shell.text(), shell.text)
     shell.expect_only_our_line_to_run()
+
+
+FISH_PROMPTS = {
+    "plain": "",
+    "slow": "function fish_mode_prompt; end; function fish_prompt; sleep 0.2; echo -n '$ '; end",
+}
+
+
+@pytest.mark.parametrize("prompt", FISH_PROMPTS)
+@pytest.mark.parametrize("mode", ["default", "visual", "replace", "replace_one"])
+def test_fish_takes_the_line_in_each_vi_mode(sandbox, mode, prompt):
+    shell = Shell(sandbox, "fish")
+    shell.open()
+    shell.run(f"fish_vi_key_bindings; {FISH_PROMPTS[prompt]}".rstrip("; "))
+    note = "function note -v fish_bind_mode; echo $fish_bind_mode >~/.mode; end; clear"
+    shell.run(note)
+    keys = {"default": [], "visual": ["v"], "replace": ["R"], "replace_one": ["r"]}[mode]
+    for key, expected in zip(["\x1b", *keys], ["default", mode]):
+        shell.type(key)
+        wait_equal(
+            lambda: "".join(f.read_text() for f in sandbox.home.glob(".mode")), expected + "\n"
+        )
+    shell.expect_only_our_line_to_run()
+
+
+def test_a_line_that_the_shell_mangles_is_not_entered(sandbox, monkeypatch):
+    monkeypatch.setattr(shells, "_ECHO_TIME", 0.5)
+    shell = Shell(sandbox, "zsh")
+    shell.open()
+    shell.run("cut() { zle .bracketed-paste; BUFFER=${BUFFER#*&&} }; zle -N bracketed-paste cut")
+    with pytest.raises(UserError, match="did not take the line"):
+        shells.type_line(shell.tmux, shell.pane, "false && touch unchecked")
+    shell.run("clear")
+    assert not (sandbox.home / "unchecked").exists()
+
+
+@pytest.mark.parametrize("size", [(20, 3), (40, 12)], ids=["too small for it", "scrolls"])
+def test_a_long_line_in_a_small_pane_with_a_full_history(shell, sandbox, size):
+    shell.server("set-option", "-g", "history-limit", "50")
+    shell.open()
+    shell.run("PS1='$ '" if shell.name != "fish" else "function fish_prompt; echo -n '$ '; end")
+    shell.server("resize-window", "-t", shell.pane.id, "-x", str(size[0]), "-y", str(size[1]))
+    shell.type("seq 250\r")
+    wait_for(lambda: "50\n$" in shell.text() and shell.at_prompt(), shell.text)
+    shells.type_line(shell.tmux, shell.pane, f"true {'a word ' * 25}&& touch typed")
+    wait_for((sandbox.home / "typed").exists, shell.text)
 
 
 def test_a_shell_that_ignores_ctrl_c_is_refused(sandbox, monkeypatch):

@@ -25,6 +25,9 @@ _SIGN = "[$#%>❯›»λ]"
 _CONTINUATION = {"fish": r"read> *", "zsh": r"[a-z ]+> *"}
 _QUESTION = re.compile(r"([:?]|[\[(]y(es)?/no?[\])]) *$", re.IGNORECASE)
 _SIGNAL_TIME = 2.0  # seconds after which a Ctrl-C counts as missed
+_ECHO_TIME = 3.0  # seconds in which a shell shows a line that it has read
+_QUIET_TIME = 0.1  # for which fish runs nothing, once its prompt is drawn
+_POLL = 0.05
 
 
 class _Prompt(NamedTuple):
@@ -134,32 +137,80 @@ def quote(word: str, shell: str) -> str:
 
 
 def type_line(tmux: Tmux, pane: Pane, line: str) -> None:
-    """Run a line at the pane's prompt. A refusal is a UserError."""
+    """Run a line at the pane's prompt. A refusal is a UserError.
+
+    A key map can take a paste for commands, as fish does in vi's replace mode. So Enter follows
+    only a line that shows whole.
+    """
     prompt = _find_prompt(tmux, pane)
     if prompt is None:
         raise UserError("no shell waits at a prompt")
+    for _ in range(2):
+        cleared = _clear(tmux, pane, prompt)
+        prompt.keys.paste(line)  # unlike keys, a paste expands no abbreviation
+        if _shows(tmux, pane, cleared, line):
+            prompt.keys.press("Enter")
+            return
     _clear(tmux, pane, prompt)
-    if prompt.shell == "fish":  # in vi's visual mode, the first only ends the selection
-        _clear(tmux, pane, prompt)
-    prompt.keys.paste(line)  # unlike keys, a paste expands no abbreviation
-    prompt.keys.press("Enter")
+    raise UserError("its shell did not take the line as text")
 
 
-def _clear(tmux: Tmux, pane: Pane, old: _Prompt) -> None:
+def _clear(tmux: Tmux, pane: Pane, old: _Prompt) -> _Prompt:
     """Half-typed text can pass for a prompt.
 
     Only Ctrl-C drops all of its lines in every shell and key map, and it ends vi's command mode.
     """
     deadline = time.monotonic() + keyboard.SHELL_PATIENCE
-    old.keys.press("C-c")
+    if old.shell == "fish":
+        _let_fish_draw(old)
+        for _ in range(2):  # in vi's visual mode, the first only ends the selection
+            old.keys.press("C-c")
+            _let_fish_draw(old)
+    else:
+        old.keys.press("C-c")
     press_again_at = time.monotonic() + _SIGNAL_TIME
     while time.monotonic() < deadline:
-        time.sleep(0.05)
+        time.sleep(_POLL)
         new = _find_prompt(tmux, pane)
         if new and new.pid == old.pid:
             if new.line != old.line or new.shell == "fish":  # fish clears its line in place
-                return
+                return new
             if time.monotonic() > press_again_at:  # bash can miss one just after a prompt
                 old.keys.press("C-c")
                 press_again_at = time.monotonic() + _SIGNAL_TIME
     raise UserError("its shell showed no new prompt after Ctrl-C")
+
+
+def _let_fish_draw(prompt: _Prompt) -> None:
+    """In vi mode fish runs its prompt again at each change of mode, with the old one on screen.
+
+    A Ctrl-C would kill that run and leave no prompt, so we wait for its programs to end.
+    """
+    began_at = busy_at = time.monotonic()
+    while time.monotonic() < min(busy_at + _QUIET_TIME, began_at + _SIGNAL_TIME):
+        time.sleep(_POLL / 2)
+        processes.refresh(lambda: None)
+        if any(each.parent == each.group == prompt.pid for each in processes.everything()):
+            busy_at = time.monotonic()
+
+
+def _shows(tmux: Tmux, pane: Pane, prompt: _Prompt, line: str) -> bool:
+    """Whether the line's characters are on screen in order, up to the cursor's row."""
+    target = ["-t", pane.id]
+    size = "#{history_size} #{cursor_y} #{pane_width} #{pane_height}"
+    deadline = time.monotonic() + _ECHO_TIME
+    while time.monotonic() < deadline:
+        output = tmux.run(["display-message", "-p", *target, size], ["capture-pane", "-p", *target])
+        numbers, *rows = output.split("\n")
+        history, y, width, height = map(int, numbers.split())
+        wraps = sum(map(cell_width, prompt.text + line)) // width
+        if prompt.shell in _PLAIN or wraps + 2 > height:  # it has no key map, or cannot show it all
+            return True
+        top = prompt.line - history  # an earlier copy of the line, above this row, does not count
+        if top > y - len(line) // width:  # a full history has dropped rows, and so miscounts
+            top = y - wraps - 1
+        shown = iter("".join(rows[max(0, top) : y + 1]))
+        if all(character in shown for character in line if "!" <= character <= "~"):
+            return True
+        time.sleep(_POLL)
+    return False
