@@ -61,11 +61,15 @@ def kinfo_proc(pid, parent, group, tty, foreground, status, started):
     return bytes(info)
 
 
-def procargs2(path, argv, environment):
-    """The path is padded to eight bytes, and the kernel's own strings follow the environment."""
+def procargs2(path, argv, environment, count=None):
+    """The path is padded to eight bytes, and the kernel's own strings follow the environment.
+
+    `count` is the number of arguments at the start, if the process has overwritten them since.
+    """
     strings = b"".join(string + b"\0" for string in [*argv, *environment])
     padded = path + b"\0" * (8 - len(path) % 8)
-    return len(argv).to_bytes(4, "little") + padded + strings + b"\0\0\0ptr_munge=\0main_stack=\0"
+    head = (count or len(argv)).to_bytes(4, "little")
+    return head + padded + strings + b"\0\0\0ptr_munge=\0main_stack=\0"
 
 
 def read(pid, name):
@@ -93,7 +97,9 @@ def answer(name):
         return describe(name[3])
     assert name[:2] == [1, 49]
     argv, environment = (read(name[2], file).split(b"\0")[:-1] for file in ("cmdline", "environ"))
-    return procargs2(os.readlink(b"/proc/%d/exe" % name[2]), argv, environment)
+    # Linux forgets the first count. A title's padding shows that there was one: `node SCRIPT`.
+    count = 2 if argv[-2:] == [b"", b""] else None
+    return procargs2(os.readlink(b"/proc/%d/exe" % name[2]), argv, environment, count)
 
 
 class Libc:

@@ -76,6 +76,24 @@ def test_apples_arguments(path, environment):
     assert darwin.parse_arguments(data) == (argv, environment)
 
 
+@pytest.mark.parametrize("environment", [[], ["A=1", "B="]])
+def test_apples_environment_follows_the_padding_of_a_title(environment):
+    memory = [b"pi", *[b""] * 30]
+    data = apple_kernel.procargs2(b"/bin/node", memory, [*map(os.fsencode, environment)], count=3)
+    assert darwin.parse_arguments(data) == (["pi", "", ""], environment)
+
+
+@ON_LINUX
+@pytest.mark.skipif(not shutil.which("node"), reason="Node is not installed")
+def test_a_real_node_that_sets_its_title_keeps_its_environment_on_a_mac():
+    script = "process.title = 'pi'; console.log(); process.stdin.resume()"
+    argv, pipe = [shutil.which("node"), "-e", script], subprocess.PIPE
+    with subprocess.Popen(argv, stdin=pipe, stdout=pipe, env={"A": "1"}) as child:
+        child.stdout.readline()
+        kernel = darwin.Kernel(apple_kernel.Libc())
+        assert (kernel.argv(child.pid), kernel.environment(child.pid)) == (["pi"], {"A": "1"})
+
+
 def test_a_kernel_whose_answers_are_wrong_is_not_used(monkeypatch):
     monkeypatch.setattr(darwin, "_load_libc", apple_kernel.Libc)
     monkeypatch.setattr(apple_kernel, "answer", lambda name: b"\1" * 648)

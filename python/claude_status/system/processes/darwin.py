@@ -12,6 +12,7 @@ import struct
 import sys
 import time
 from contextlib import suppress
+from itertools import dropwhile, takewhile
 from typing import Any
 
 from claude_status.system.processes.table import Process, ProcessTable
@@ -24,6 +25,8 @@ _NO_TERMINAL = -1
 _KINFO_PROC = struct.Struct("<q28xb3xi516xii4xii68x")
 _PROC_PIDVNODEPATHINFO = 9
 _VNODEPATHINFO_SIZE, _CWD_OFFSET = 2352, 152
+# The first of the strings that the kernel puts after the environment.
+_KERNELS_OWN = ("pfz=", "stack_guard=", "malloc_entropy=", "ptr_munge=", "main_stack=")
 
 
 class Kernel(ProcessTable):
@@ -106,9 +109,14 @@ def parse_processes(data: bytes) -> list[Process]:
 
 
 def parse_arguments(data: bytes) -> tuple[list[str], list[str]]:
-    """The bytes hold a count, the program's path, padding, the arguments and the environment."""
+    """The bytes hold a count, the program's path, padding, the arguments and the environment.
+
+    They are the process's memory as it is now, but the count is from its start. Node fills what a
+    new title leaves of the arguments with NULs, so empty strings can come before the environment.
+    """
     count = int.from_bytes(data[:4], "little")
     after_path = data[4:].partition(b"\0")[2].lstrip(b"\0")
     strings = os.fsdecode(after_path).split("\0")
-    variables = [*strings[count:], ""]
-    return strings[:count], variables[: variables.index("")]
+    rest = dropwhile(lambda string: not string, strings[count:])
+    variables = takewhile(lambda string: string and not string.startswith(_KERNELS_OWN), rest)
+    return strings[:count], list(variables)

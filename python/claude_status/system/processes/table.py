@@ -91,7 +91,9 @@ class ProcessTable:
 
     def argv(self, pid: int) -> list[str]:
         words = self._argv(pid)
-        if words[-2:] == ["", ""]:  # a program that sets its title blanks the rest of its arguments
+        # A program that sets its title blanks the rest of its arguments. macOS shows only as many
+        # as there were, which may be one.
+        if words[-2:] == ["", ""] or words[1:] == [""]:
             words = "\0".join(words).rstrip("\0").split("\0")
         return words if words and words[0] else []
 
