@@ -75,6 +75,24 @@ def test_of_two_copies_of_one_version_the_last_changed_takes_over_and_stays(serv
     assert sandbox.tracker_pid() == pid
 
 
+def test_of_two_copies_dated_1970_the_last_installed_takes_over_and_stays(sandbox):
+    def install(name):
+        root = sandbox.copy_plugin(name, "2.0.0")
+        add_code(root, "__init__.py", f"# {name}")
+        for path in [root, *root.rglob("*")]:
+            os.utime(path, (1, 1), follow_symlinks=False)
+        return root
+
+    sandbox.root = old = install("old")
+    server = sandbox.tmux()
+    agent = server.agent("api").reach("running")
+    agent.hook("Stop", root=install("new")).wait("done")
+    wait_in_charge(sandbox, "new")
+    sandbox.run(old / "claude-status.tmux", env=server.env)
+    server.settle()
+    assert in_charge(sandbox) == ["new"]
+
+
 def test_the_same_code_in_another_folder_does_not_take_over(server, sandbox):
     server.settle()
     pid = sandbox.tracker_pid()

@@ -23,6 +23,8 @@ FORMAT = stored.Format()
 _FILE = "copies.json"
 _RECHECK = 2.0  # seconds between two readings of a folder that keeps sending events
 _RETRY = 3600.0  # a start can also fail by bad luck, such as a machine out of memory
+# Nix dates all files 1970, and zip files 1980. Then the time of the folder's installation counts.
+_UNDATED = 11 * 365 * 86400
 
 
 class Copy(NamedTuple):
@@ -64,16 +66,19 @@ def read_copy(root: str) -> Copy:
         for path in (os.path.join(folder, name) for name in names if name.endswith(".py")):
             with suppress(OSError):
                 info = os.stat(path)
-                files.append((path, info.st_mtime, info.st_size))
-    changed_at = max((mtime for _, mtime, _ in files), default=0.0)
+                files.append((path, info.st_mtime, info.st_size, info.st_ctime))
+    changed_at = max((mtime for _, mtime, *_ in files), default=0.0)
+    if changed_at < _UNDATED:
+        with suppress(OSError):  # not a file's: Nix shares equal files between versions
+            changed_at = os.stat(root).st_ctime
     return Copy(root, version_of(root), _checksum(tuple(sorted(files))), changed_at)
 
 
 @lru_cache(maxsize=8)
-def _checksum(files: tuple[tuple[str, float, int], ...]) -> int:
+def _checksum(files: tuple[tuple[str, float, int, float], ...]) -> int:
     """The times and sizes are only the cache's key."""
     checksum = 0
-    for path, _, _ in files:
+    for path, *_ in files:
         with suppress(OSError), open(path, "rb") as stream:
             checksum = zlib.crc32(stream.read(), checksum)
     return checksum
