@@ -48,7 +48,8 @@ jobs:
       - run: sudo apt-get update && sudo apt-get install -y tmux bubblewrap
       - name: Allow the namespace that keeps the agents off the network
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
-      - run: scripts/test-live "$AGENT" --latest --jobs 2
+      - name: Play the scenarios, and report the flags in --help that we do not know
+        run: scripts/test-live "$AGENT" --latest --jobs 2
       - if: ${{ !cancelled() && contains(fromJSON(needs.list.outputs.walkers), matrix.agent) }}
         run: >-
           scripts/test-live "$AGENT" --latest --jobs 2 --walk 400
