@@ -294,6 +294,8 @@ class NoteResuming(Request[Done]):
     pane: str | None = None
     typed: bool | None = None
     held: Sequence[str] | None = None
+    session_id: str | None = None
+    transcript: str | None = None
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Which flags come back, in which mode, and what counts as missing. No tmux is needed."""
 
 import shlex
+from pathlib import Path
 
 import pytest
 
@@ -27,6 +28,8 @@ def parse(line):
         "grok --always-approve --deny 'Bash(rm *)' --sandbox strict",
         "pi -t read,grep -na",
         "omp --approval-mode=always-ask --no-tools",
+        "claude --channels plugin:a@b server:c --advisor opus --enable-auto-mode",
+        "claude --thinking adaptive --thinking-display omitted --proactivity low",
         "vibe --disabled-tools bash --auto-approve",
     ],
 )
@@ -42,6 +45,8 @@ def test_limits_are_kept_whole(line):
         (f"claude --verbose secret -- {BYPASS}", "--verbose", ""),
         (f"claude 'is {BYPASS} a secret'", "", ""),
         ("gemini -i --yolo", "", ""),
+        ("gemini -w secret -s", "-s", ""),
+        ("claude --rc secret --init --maintenance --prefill 'a secret' --ide", "--ide", ""),
         (f"claude --append-system-prompt {BYPASS}", "", "--append-system-prompt"),
         ("""claude --settings '{"env": "secret"}' --ide""", "--ide", "--settings"),
         ("claude --settings /dev/fd/63", "", "--settings"),
@@ -124,6 +129,68 @@ def test_words_from_ps_count_only_if_they_can_be_read_in_one_way(line, reported,
 )
 def test_the_mode_is_the_last_one_and_a_screen_cannot_raise_it(line, reported, shown, expected):
     assert modes.follow(*parse(line), reported, shown) == (expected.split(), [])
+
+
+@pytest.mark.parametrize(
+    ("line", "footers", "kept", "missing"),
+    [
+        ("opencode --auto --agent build", ["┃  Build auto · m"], "--auto --agent build", []),
+        ("opencode --auto", ["┃  Build auto · m", "┃  Build · m"], "", []),
+        ("kilo --yolo", ["┃  Code  auto  · m", "┃  Code  · m"], "", []),
+        ("opencode", ["┃  Build · m", "┃  Build auto · m"], "", []),
+        ("opencode", ["┃  Build · m", "┃  Read-Only · m"], "", ["its custom mode"]),
+        ("opencode --agent read-only", ["┃  Read-Only · m"] * 2, "--agent read-only", []),
+        ("vibe", ["── ask ─", "── read only ─"], "", ["its custom mode"]),
+        ("vibe --agent ask", ["── ask ─", "── read only ─", "── ask ─"], "--agent ask", []),
+    ],
+)
+def test_switches_that_only_the_footer_shows(line, footers, kept, missing):
+    resume, arguments = parse(line)
+    shown = []
+    for footer in footers:
+        shown = modes.on_screen(resume, footer, shown)
+    assert modes.follow(resume, arguments, [], shown) == (kept.split(), missing)
+
+
+@pytest.mark.parametrize(
+    ("agent", "mode"), [("opencode", "plan"), ("kilo", "ask"), ("vibe", "ask")]
+)
+def test_no_recorded_screen_passes_for_a_custom_agent(agent, mode):
+    files = list((Path(__file__).parents[1] / "screens" / agent).rglob("*.txt"))
+    assert files
+    for file in files:
+        assert "custom" not in modes.on_screen(specs()[agent].resume, file.read_text(), [mode]), (
+            file
+        )
+
+
+@pytest.mark.parametrize(
+    ("line", "script", "added"),
+    [
+        ("claude", f'exec real {BYPASS} "$@"', [BYPASS]),
+        (f"claude {BYPASS}", f'exec real {BYPASS} "$@"', []),
+        ("claude", f'# {BYPASS}\nexec real --model opus "$@"', []),
+        (
+            "claude --permission-mode plan",
+            'real --permission-mode=auto "$@"',
+            ["--permission-mode"],
+        ),
+        ("claude --add-dir /home/me/a", 'exec real --add-dir "$HOME/a" "$@"', []),
+        ("gemini", 'exec real -y "$@"', ["-y"]),
+        ("pi", 'set -a\nexec -a "$0" .pi-wrapped "$@"', []),
+    ],
+)
+def test_the_power_that_a_launcher_script_adds(line, script, added):
+    assert power.added_by(script, *parse(line)) == added
+
+
+@pytest.mark.parametrize(
+    ("line", "arguments"),
+    [("node --no-warnings /opt/a/main.js -c", ["-c"]), ("docker run claude -c", None)],
+)
+def test_a_program_of_another_name_counts_only_if_the_launcher_names_it(line, arguments):
+    script = 'exec node "$here/main.js" "$@"'
+    assert power.arguments_behind(script, line.split()) == arguments
 
 
 def test_a_mode_that_we_do_not_know_is_missing():

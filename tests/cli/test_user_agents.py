@@ -1,6 +1,7 @@
 """A user adds an agent with the files in the manual, while the tracker runs."""
 
 import json
+import shutil
 import sys
 from pathlib import Path
 
@@ -152,9 +153,33 @@ def cut_off(desk, wren, command, *parts):
 
 @exact
 def test_restore_gives_the_listed_flags_again(desk, wren):
-    cut_off(desk, wren, "wren --yolo --verbose -m big hello", HOOKS, RESUME)
+    cut_off(desk, wren, "wren --verbose -m big hello", HOOKS, RESUME)
     desk.restore()
-    assert launches(desk)[-1] == "--resume nest --yolo -m big"
+    assert launches(desk)[-1] == "--resume nest -m big"
+
+
+@exact
+def test_restore_holds_a_widening_flag_and_a_yes_leaves_it_out(desk, wren):
+    cut_off(desk, wren, "wren --yolo -m big", HOOKS, RESUME)
+    assert "held, as it would lack --yolo" in desk.restore(check=False).stdout
+    desk.restore("--yes")
+    assert launches(desk)[1:] == ["--resume nest -m big"]
+
+
+@exact
+@pytest.mark.skipif(not shutil.which("node"), reason="Node is not installed")
+@pytest.mark.parametrize(("lists", "outcome"), [("", "resumed"), ("kept = --read-only", "held")])
+def test_a_title_hides_the_flags_that_a_file_lists(desk, lists, outcome):
+    screen = "[screen work]\nshows = running\npattern = busy\\Z"
+    manual.write(desk.home, "wren", WREN, screen, f"[resume]\ncommand = wren --continue\n{lists}")
+    program = desk.sandbox.program("wren", "")
+    script = "process.title = 'wren'; console.log('busy'); process.stdin.resume()"
+    program.write_text(f"#!{shutil.which('node')}\n{script}")
+    desk.type(desk.server.window("work"), "wren --read-only")
+    (entry,) = wait_for(desk.recorded, desk.sandbox.log).values()
+    assert bool(entry["missing"]) == (outcome == "held")
+    desk.crash()
+    assert ("# held" in desk.restore("--dry-run").stdout) == (outcome == "held")
 
 
 @exact
@@ -169,9 +194,9 @@ def test_restore_by_folder_needs_no_hook(desk, wren):
 @pytest.mark.parametrize(
     ("command", "lack"),
     [
-        ("wren --yolo --jail", "--jail"),
-        ("WREN_JAIL=1 wren --yolo", "WREN_JAIL"),
-        ("sh ~/jail/wren --yolo", "its wrapper wren"),
+        ("wren --jail", "--jail"),
+        ("WREN_JAIL=1 wren", "WREN_JAIL"),
+        ("sh ~/jail/wren", "its wrapper wren"),
     ],
 )
 def test_restore_holds_one_that_would_have_more_power(desk, wren, command, lack):

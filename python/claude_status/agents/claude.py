@@ -43,6 +43,11 @@ RESUME = Resume(
         "--ide",
         "--ax-screen-reader",
         "--teammate-mode WORD",
+        "--advisor WORD",
+        "--thinking WORD",
+        "--thinking-display WORD",
+        "--max-thinking-tokens WORD",
+        "--proactivity WORD",
     ),
     widening=(
         "--dangerously-skip-permissions",
@@ -52,6 +57,9 @@ RESUME = Resume(
         "--plugin-dir PATH",
         "--mcp-config PATH...",
         "--chrome",
+        "--channels WORD...",
+        "--dangerously-load-development-channels WORD...",
+        "--enable-auto-mode",
     ),
     dropped=(
         "-r --resume [WORD]",
@@ -67,8 +75,11 @@ RESUME = Resume(
         "-d --debug [WORD]",
         "--debug-file WORD",
         "--prompt-suggestions [WORD]",
-        "--remote-control [WORD]",
+        "--rc --remote-control [WORD]",
         "--remote-control-session-name-prefix WORD",
+        "--init",
+        "--maintenance",
+        "--prefill WORD",
     ),
     private=(
         "--system-prompt WORD",
@@ -106,6 +117,8 @@ RESUME = Resume(
     ),
     anew="--session-id",
     logged_mode=r'^\{"type": ?"permission-mode", ?"permissionMode": ?"(\w+)"',
+    moved_to=r'^\{"type": ?"continued-in",.*"continuedInSessionId": ?"([\w-]+)"',
+    message=r'^\{"parentUuid"',
     variables=(
         *ANTHROPIC,
         *AWS,

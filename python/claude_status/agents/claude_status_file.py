@@ -8,6 +8,7 @@ from claude_status.agents.claude_turn import SETTLE, Phase, Turn
 from claude_status.agents.payloads import dig, text
 from claude_status.agents.reader import UNNAMED, Events, Json
 from claude_status.core import events as ev
+from claude_status.core.digests import one_way
 from claude_status.core.reasons import Reason
 
 _FAILURE_LAG = 0.08  # StopFailure can follow the file
@@ -22,8 +23,13 @@ def read(turn: Turn, content: Json | None, written_at: float) -> Events:
     turn.status = status if status in ("busy", "waiting", "shell", "idle") else ""
     turn.waiting_for = text(content, "waitingFor")
     turn.hook_at = min(turn.hook_at, turn.now)  # in case the clock was set back
-    turn.shown_session = text(content, "parkedJobId")
     session = text(content, "sessionId")
+    if content:  # a viewer removes its file as it exits, and its own conversation is still stale
+        turn.shown_session, turn.job = text(content, "parkedJobId"), text(content, "jobId")
+        turn.job_session = session if turn.job else ""
+        if turn.job and (name := one_way(text(content, "name"))[:4]) not in turn.job_names:
+            turn.job_names = [*turn.job_names[-3:], name]
+    turn.is_watched = bool(content and turn.job) and not dig(content, "unwatched")
     if session and not turn.agent.has_hooks and (session != turn.session_id or not turn.log_path):
         if turn.session_id not in ("", session):
             yield from turn.end(ev.Reset())

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate, takewhile
 from typing import NamedTuple
 
-from claude_status.agents.resuming import Resume
+from claude_status.agents.resuming import Mode, Resume
 
 UNREADABLE = "its flags, which could not be read exactly"
 _MAX_VALUE = 1024
@@ -182,9 +182,17 @@ def _resumed(resume: Resume, arguments: Sequence[str]) -> str:
     return plain[1] if len(plain) > 1 and plain[0] == marker else ""
 
 
-def _raises_unreported(resume: Resume, flag: Flag, reported: Sequence[str]) -> bool:
-    modes = [m for dial in resume.dials for m in dial if flag.spellings & {m.start, *m.also}]
-    if modes and all(mode.name in reported for mode in modes):
-        return False
+def raises_power(resume: Resume, flag: Flag) -> bool:
     is_bypass = bool(flag.spellings & set(resume.bypasses))
-    return flag.treatment == "widening" or is_bypass or any(mode.raises for mode in modes)
+    raises_mode = any(mode.raises for mode in _modes_of(resume, flag))
+    return flag.treatment == "widening" or is_bypass or raises_mode
+
+
+def _raises_unreported(resume: Resume, flag: Flag, reported: Sequence[str]) -> bool:
+    modes = _modes_of(resume, flag)
+    is_reported = bool(modes) and all(mode.name in reported for mode in modes)
+    return not is_reported and raises_power(resume, flag)
+
+
+def _modes_of(resume: Resume, flag: Flag) -> list[Mode]:
+    return [m for dial in resume.dials for m in dial if flag.spellings & {m.start, *m.also}]

@@ -66,6 +66,7 @@ RESUME = Resume(
         "--session-file WORD",
         "-i --prompt-interactive WORD",
         "-d --debug",
+        "-w --worktree [WORD]",  # it is resumed in the folder that it worked in
     ),
     bypasses=("--yolo", "--approval-mode yolo"),
     dials=(

@@ -15,10 +15,12 @@ RESUME = opencode.RESUME._replace(
     dropped=(*opencode.RESUME.dropped, "--cloud-fork", "--worktree WORD"),
     dials=(
         (
+            opencode.CUSTOM,
             Mode("ask", "--agent ask", sign=r"^ *┃ +Ask +(auto +)?· "),
             Mode("plan", "--agent plan", sign=r"^ *┃ +Plan +(auto +)?· "),
             Mode("code", "--agent code", sign=r"^ *┃ +Code +(auto +)?· ", raises=True),
         ),
+        opencode.APPROVALS,
     ),
     variables=(
         *ANY_PROVIDER,

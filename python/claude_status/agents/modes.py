@@ -20,7 +20,8 @@ def on_screen(resume: Resume, screen: str, before: Sequence[str] = ()) -> list[s
     lines = [line.rstrip() for line in screen.splitlines() if line.strip()][-_FOOTER_LINES:]
     found = []
     for dial in resume.dials:
-        signed = [mode for mode in dial if mode.sign]
+        was_known = any(mode.name in before for mode in dial)
+        signed = [mode for mode in dial if mode.sign and (was_known or not mode.is_any_other)]
         shown = [mode.name for line in lines for mode in signed if re.search(mode.sign, line)]
         found += shown[-1:] or [mode.name for mode in dial if mode.name in before]
     return found

@@ -21,6 +21,12 @@ from claude_status.core.reasons import Reason
 _ABORTED = "MessageAbortedError"
 _PLAN_HEADERS = ("Build Agent", "Implement")  # the second is Kilo's
 
+_AGENT = r"^ *┃ +[\w-]+( [\w-]+)*?"  # its name, in the prompt box's last line
+CUSTOM = Mode("custom", None, sign=_AGENT + " +· ", is_any_other=True)
+APPROVALS = (  # the command palette switches them
+    Mode("asks", "", sign=_AGENT + "(?<! auto) +· "),
+    Mode("auto", "--auto", sign=_AGENT + " +auto +· ", raises=True),
+)
 RESUME = Resume(
     ("opencode", "--session"),
     kept=(
@@ -50,11 +56,13 @@ RESUME = Resume(
     bypasses=("--auto",),
     dials=(
         (
+            CUSTOM,
             Mode("saved plan", None, is_saved=True),
             Mode("plan", "--agent plan", sign=r"^ *┃ +Plan( auto)? · "),
             Mode("saved", None, is_saved=True),
             Mode("build", "--agent build", sign=r"^ *┃ +Build( auto)? · ", raises=True),
         ),
+        APPROVALS,
     ),
     variables=(
         *ANY_PROVIDER,

@@ -1,4 +1,4 @@
-"""What stood around an agent, and must again: its wrappers and its variables. No I/O."""
+"""The wrappers, launcher scripts and variables that decide what an agent may do. No I/O."""
 
 from __future__ import annotations
 
@@ -7,7 +7,9 @@ import re
 from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 
-from claude_status.agents.resuming import PROXIES
+from claude_status.agents import credentials
+from claude_status.agents.flags import Flag, only_flags, raises_power
+from claude_status.agents.resuming import PROXIES, Resume
 from claude_status.agents.spec import Spec
 from claude_status.core.digests import one_way
 
@@ -18,6 +20,7 @@ _LAUNCHERS = re.compile(
     r"|env|time|caffeinate|login|script|figterm|qterm|kiro-cli-term|reattach-to-user-namespace"
 )
 _RUNTIMES = re.compile(r"node(js)?|bun|[pP]ython[\d.]*")
+_WORD = re.compile(r"""[^\s'";()]+""")  # of a shell script
 SHELL_FLAGS_WITH_VALUE = ("--rcfile", "--init-file", "-C", "--init-command", "-o", "-O")
 
 
@@ -54,23 +57,66 @@ def _script_of(arguments: Sequence[str]) -> str:
     return ""
 
 
-def fingerprints(spec: Spec, env: Mapping[str, str], salt: str) -> dict[str, str]:
-    """For each variable that chooses an endpoint, account or limit: enough to see a change."""
-    globs = PROXIES + spec.config_variables + (spec.resume.variables if spec.resume else ())
+def arguments_behind(script: str, argv: Sequence[str]) -> list[str] | None:
+    """The arguments of a program of another name, if this launcher script names that program."""
+    named = {os.path.basename(word) for word in _WORD.findall(script)}
+    for index, word in enumerate(argv):
+        name = os.path.basename(word)
+        if not word.startswith("-") and not _RUNTIMES.fullmatch(name):
+            return list(argv[index + 1 :]) if name in named and name not in _SHELLS else None
+    return None
+
+
+def added_by(script: str, resume: Resume, flags: Sequence[str]) -> list[str]:
+    """The flags in a launcher script that give more power than `flags` do."""
+    words = []
+    for line in re.sub(r"(?m)(^|\s)#.*|exec -a", "", script).splitlines():
+        # A short flag is the agent's only in the line that passes the arguments on.
+        words += [w for w in _WORD.findall(line) if "$@" in line or not re.match(r"-\w", w)]
+    had = only_flags(resume, flags)
+    return [
+        flag.words[0].partition("=")[0]
+        for flag in only_flags(resume, [word for word in words if word != "--"])
+        if raises_power(resume, flag) and not any(_is_same(flag, other) for other in had)
+    ]
+
+
+def _is_same(in_script: Flag, given: Flag) -> bool:
+    """A script's paths can hold variables, so only a mode's value is compared."""
+    is_mode = in_script.treatment == "kept"
+    return in_script.names == given.names and (not is_mode or in_script.values == given.values)
+
+
+def fingerprints(
+    spec: Spec, env: Mapping[str, str], salt: str, *, with_credentials: bool = True
+) -> dict[str, str]:
+    """For each variable that gives an endpoint, account, limit or access: enough to see a change.
+
+    A weak value is quickly guessed from these, so only system/slow_hash.py's form is stored.
+    """
     return {
-        name: one_way(f"{salt} {name} {value}")[:8]
+        name: one_way(f"{salt} {name} {credentials.lasting_part(name, value)}")[:8]
         for name, value in env.items()
-        if value and any(fnmatchcase(name, glob) for glob in globs)
+        if value
+        if _is_agents_own(spec, name)
+        or (with_credentials and credentials.is_credential(name, value))
     }
 
 
-def changed_variables(had: Mapping[str, str], has: Mapping[str, str]) -> list[str]:
+def changed_variables(spec: Spec, had: Mapping[str, str], has: Mapping[str, str]) -> list[str]:
+    """A credential that has gone counts only if another may take its place."""
     changes = []
     for name in sorted({*had, *has}):
         if name not in has:
-            changes.append(f"{name} (not set in this shell)")
+            if _is_agents_own(spec, name) or credentials.chooses_login(name):
+                changes.append(f"{name} (not set in this shell)")
         elif name not in had:
             changes.append(f"an unset {name} (this shell sets it)")
         elif had[name] != has[name]:
             changes.append(f"its {name} (this shell has another)")
     return changes
+
+
+def _is_agents_own(spec: Spec, name: str) -> bool:
+    globs = PROXIES + spec.config_variables + (spec.resume.variables if spec.resume else ())
+    return any(fnmatchcase(name, glob) for glob in globs)

@@ -57,6 +57,10 @@ class Reader:
     log_path: str = ""  # a JSON-lines file whose new lines go to on_log
     subagent_logs: dict[str, str] = field(default_factory=dict)  # more of them, by subagent
     shown_session: str = ""  # the start of the id of the hosted session that this process shows
+    job: str = ""  # of a hosted session: what a viewer calls it, if that is not its id
+    job_session: str = ""  # the session that the job runs now, which is another after /clear
+    job_names: list[str] = field(default_factory=list)  # digests, as a name can be a prompt
+    is_watched: bool = False  # some viewer has the job open
     modes: list[str] = field(default_factory=list)  # as it last reported them, one for each dial
     first_modes: list[str] = field(default_factory=list)  # as it first did
     told_flags: list[list[str]] | None = None  # the kept and the missing, if it hides its flags

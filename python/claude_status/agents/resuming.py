@@ -50,6 +50,9 @@ class Mode(NamedTuple):
     sign: str = ""  # a pattern for the last lines of the screen
     raises: bool = False  # it does things that the agent would otherwise ask about
     is_saved: bool = False  # with the conversation, and no flag can change it
+    is_any_other: bool = (
+        False  # its sign fits all modes, and counts after a switch from a known one
+    )
 
 
 class Resume(NamedTuple):
@@ -64,6 +67,8 @@ class Resume(NamedTuple):
     bypasses: tuple[str, ...] = ()  # flags, with their values, that turn the questions off
     dials: tuple[tuple[Mode, ...], ...] = ()  # the modes of each setting, least power first
     logged_mode: str = ""  # a pattern for a line of the transcript that names a mode
+    moved_to: str = ""  # one for a line that names the conversation in which this one goes on
+    message: str = ""  # with `moved_to`: one for any line that holds a part of the conversation
     variables: tuple[str, ...] = ()  # globs: those that choose the endpoint, account or limits
     has_id: bool = True  # without one, `command` resumes the last conversation in its folder
     anew: str = ""  # the flag that gives a new conversation an id, so that an empty one restarts

@@ -29,6 +29,13 @@ _INTERPRETERS = ("node", "bun", "python", "deno")
 _MAX_PROGRAM_WORDS = 7  # an interpreter, its flags and a script
 
 
+def without_nix_suffix(path: str) -> str:
+    """Nix moves a program to `.NAME-wrapped` or `.NAME-unwrapped`, and gives NAME to a launcher."""
+    return (
+        re.sub(r"(^|/)\.+([^/]+?)(-(un)?wrapped_*)+$", r"\1\2", path) if "wrapped" in path else path
+    )
+
+
 class Role(Enum):
     """How an agent's process relates to its pane."""
 
@@ -155,7 +162,7 @@ class Spec:
         if name.lower().startswith(_INTERPRETERS) or (is_other and "-c" not in argv[:2]):
             scripts = [index for index, word in enumerate(argv) if index and word[:1] != "-"]
         for index in [*scripts[:1], 0]:
-            is_named = os.path.basename(argv[index]) in self.programs
+            is_named = os.path.basename(without_nix_suffix(argv[index])) in self.programs
             if is_named or any(part in argv[index] for part in self.packages):
                 return index
         return None

@@ -37,6 +37,7 @@ RESUME = Resume(
     bypasses=("--auto-approve", "--agent auto-approve"),
     dials=(
         (
+            Mode("custom", None, sign="─ [a-z][a-z0-9 _-]*( · .*)? ─+$", is_any_other=True),
             Mode("plan", "--agent plan", sign="─ plan( · .*)? ─+$"),
             Mode("ask", "--agent ask", sign="─ ask( · .*)? ─+$"),
             Mode(

@@ -47,7 +47,3 @@ vars(neo)["FORMAT_SEPARATOR"] = FIELD  # a name can hold libtmux's own
 def server_of(tmux: Tmux) -> libtmux.Server:
     """The path has the server's pid too, as in TMUX, for `_Command` to check."""
     return libtmux.Server(socket_path=tmux.variable)
-
-
-def pane_of(tmux: Tmux, id: str) -> libtmux.Pane:
-    return libtmux.Pane(server=server_of(tmux), pane_id=id)

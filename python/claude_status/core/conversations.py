@@ -41,6 +41,7 @@ class Entry(NamedTuple):
     given_name: str = ""  # by `rename`
     checkout: str = ""  # its project and branch
     parked: bool = False
+    has_credentials: bool = False  # `variables` covers those of other tools too, as 1.6.0's did not
 
     @property
     def full_name(self) -> str:

@@ -266,7 +266,8 @@ class Requests:
         return cast(protocol.Waiting, self.features.recorder.waiting(request.socket, request.host))
 
     def _resuming(self, request: protocol.NoteResuming) -> Done:
-        given = {name: getattr(request, name) for name in ("server", "pane", "typed", "held")}
+        names = ("server", "pane", "typed", "held", "session_id", "transcript")
+        given = {name: getattr(request, name) for name in names}
         changes = {name: value for name, value in given.items() if value is not None}
         self.features.recorder.note_resuming(request.socket, request.key, changes)
         return {}

@@ -18,6 +18,7 @@ from claude_status.tmux.server import Server
 from claude_status.tracker import placement
 from claude_status.tracker.agent import Agent
 from claude_status.tracker.inbox import Message, to_pid
+from claude_status.tracker.opened_jobs import opened_jobs
 from claude_status.tracker.placement import Place
 from claude_status.tracker.tracker import Tracker
 
@@ -28,6 +29,7 @@ _MAX_SENDERS = 8192
 class Admission:
     def __init__(self, tracker: Tracker) -> None:
         self.tracker, self.table = tracker, tracker.processes
+        self._opened: dict[str, str] = {}  # see `opened_jobs`
         self._senders: dict[tuple[object, ...], str] = {}  # agents' ids; it saves placing each hook
         self._pane_pids: WeakKeyDictionary[Server, set[int]] = WeakKeyDictionary()
         self._has_hosted = False
@@ -200,7 +202,8 @@ class Admission:
         self._has_hosted = bool(hosted)
         # One that has ended must not hide the process that resumes it.
         showable = [agent for agent in hosted if agent.pane or not agent.facts.exited]
-        viewers = placement.find_viewers(showable, others)
+        self._opened = opened_jobs(showable, others, tracker.servers, self._opened)
+        viewers = placement.find_viewers(showable, others, self._opened)
         for agent in hosted:
             viewer = tracker.agents.get(viewers.get(agent.id, ""))
             place = (viewer.server, viewer.pane) if viewer else ("", "")

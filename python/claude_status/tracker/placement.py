@@ -121,15 +121,22 @@ def is_nested(
     return False
 
 
-def find_viewers(hosted: Iterable[AgentView], others: Iterable[AgentView]) -> dict[str, str]:
+def find_viewers(
+    hosted: Iterable[AgentView], others: Iterable[AgentView], opened: Mapping[str, str] = {}
+) -> dict[str, str]:
     """The id of the process that shows each hosted session, by that session's id on the board.
 
     A viewer tells only the start of a session's id. A start that fits two names neither.
+    `opened` has the job of each viewer that shows another than it tells.
     """
-    sessions = sorted((agent.reader.session_id, agent.spec.name, agent.id) for agent in hosted)
+    sessions = sorted(
+        (a.reader.job or a.reader.session_id, a.spec.name, a.id)
+        for a in hosted
+        if a.reader.job_session in ("", a.reader.session_id)
+    )
     viewers: dict[str, str] = {}
     for viewer in others:
-        if start := viewer.reader.shown_session:
+        if start := opened.get(viewer.id, viewer.reader.shown_session):
             first = bisect_left(sessions, (start,))
             fits = [each for each in sessions[first : first + 2] if each[0].startswith(start)]
             if len(fits) == 1 and fits[0][1] == viewer.spec.name:

@@ -1,11 +1,16 @@
 """`attach` in real terminals. Of tmux-resurrect, only what `attach` relies on is played here."""
 
+import os
 import re
 import shlex
 import signal
+import subprocess
+from contextlib import ExitStack
+from types import SimpleNamespace
 
 import pytest
 
+from claude_status.cli.restore import resurrect
 from support.desk import BASH
 from support.waiting import wait_equal, wait_for
 
@@ -145,6 +150,55 @@ def test_agents_that_shared_a_window_come_back_in_its_layout(desk, with_sidebar)
     panes = {note["session"]: note["pane"] for note in desk.resumes()}
     assert [places()[panes[each["session"]]] for each in agents] == ["0,0,79,30", "80,22,40,8"]
     assert len(places()) == 3
+
+
+def test_with_destroy_unattached_it_still_opens_tmux(desk, launch):
+    desk.crash()
+    with open(desk.home / ".tmux.conf", "a") as config:
+        config.write("set -g destroy-unattached on\n")
+    assert sessions_of(desk, launch()) == ["0"]
+    wait_equal(lambda: desk.server("show-options", "-t", "0:"), "")
+
+
+@pytest.fixture
+def hang():
+    """Covers a folder with a FUSE mount that nobody serves."""
+    if os.getuid() or not os.access("/dev/fuse", os.W_OK):
+        pytest.skip("only root can mount, and only with FUSE")
+    with ExitStack() as undo:
+
+        def cover(folder):
+            device = os.open("/dev/fuse", os.O_RDWR)
+            options = f"fd={device},rootmode=40000,user_id=0,group_id=0"
+            mount = ["mount", "-ic", "-t", "fuse", "-o", options, "hung", folder]
+            if not subprocess.run(mount, pass_fds=[device], check=False).returncode:
+                undo.callback(subprocess.run, ["umount", "-icl", folder], check=True)
+                return undo.callback(os.close, device)
+            os.close(device)
+            return pytest.skip("this system allows no FUSE mount")
+
+        yield cover
+
+
+def test_a_folder_on_a_hung_mount_is_reported_and_holds_up_nothing(desk, launch, hang):
+    (desk.home / "nfs").mkdir()
+    stuck, fine = desk.start(cwd=desk.home / "nfs"), desk.start()
+    desk.crash()
+    hang(desk.home / "nfs")
+    user = launch()
+    assert sessions_of(desk, user) == ["main"]
+    user.wait_for("nfs, or a file")
+    assert [note["session"] for note in desk.resumes()] == [fine["session"]]
+    assert stuck["session"] in desk.recorded()
+
+
+def test_the_saved_selection_names_no_session():
+    """From tmux 3.7a a name can hold a colon or a dot, and is then no target."""
+    place = {"session_name": "a:b.c", "window_index": 4, "position": 0}
+    pane = SimpleNamespace(id="%7", session_id="$2", window_id="@3", **place)
+    rows = [pane_line(name, 4, "*").split("\t") for name in ("a:b.c", "gone")]
+    commands = [["select-pane", "-Zt", "%7"], ["select-window", "-t", "$2:@3"]]
+    assert resurrect.selections(rows, [pane]) == commands
 
 
 def test_a_tmux_that_cannot_attach_gives_the_reason_and_a_shell(launch):

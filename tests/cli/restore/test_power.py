@@ -154,6 +154,38 @@ def test_an_alias_adds_no_power(desk):
     assert [(BYPASS in n["argv"], n["pane"]) for n in desk.resumes()] == [(False, pane)]
 
 
+@exact
+@pytest.mark.parametrize("name", [".claude-unwrapped", "claude-2.1"])
+def test_a_launcher_script_that_execs_another_name_comes_back(desk, name):
+    program = desk.home / name
+    source = (desk.sandbox.bin / "claude").read_text()
+    program.write_text(source.replace("os.path.basename(sys.argv[0])", "'claude'"))
+    program.chmod(0o755)
+    desk.sandbox.program("claude", f"export DISABLE_AUTOUPDATER=1\nexec '{program}' \"$@\"")
+    desk.start(command="claude --model opus --rc")
+    desk.reboot()
+    assert flags_on_return(desk) == ["--model", "opus"]
+
+
+@exact
+def test_a_launcher_script_does_not_give_back_a_bypass_that_was_switched_off(desk):
+    program = shutil.move(desk.sandbox.bin / "claude", desk.home / "claude")
+    desk.sandbox.program("claude", f"exec '{program}' {BYPASS} \"$@\"")
+    kept = desk.start(then=["prompt", "mode bypassPermissions"])
+    lowered = desk.start(then=["prompt", "mode plan"])
+    wait_for(lambda: "plan" in desk.entry(lowered)["flags"])
+    desk.reboot()
+    assert f"would lack a start without {BYPASS}" in desk.restore(check=False).stdout
+    assert [note["session"] for note in desk.resumes()] == [kept["session"]]
+
+
+@pytest.mark.skipif(machine.PROCESSES != "", reason="only /proc tells of another's limits")
+def test_a_ulimit_that_a_launcher_set_holds(desk):
+    desk.start(command="(ulimit -n 99; exec claude)")
+    desk.reboot()
+    expect_held(desk, "its ulimit")
+
+
 def test_an_agent_that_is_not_on_the_path_comes_back(desk):
     shutil.move(desk.sandbox.bin / "claude", desk.home / "claude")
     desk.start(command="~/claude")

@@ -5,6 +5,8 @@ import shutil
 import signal
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from support.waiting import wait_equal, wait_for
 
 PLACE = "#{session_name}:#{window_index}.#{pane_index} #{window_name}"
@@ -110,6 +112,25 @@ def test_what_is_missing_is_reported_and_kept_and_the_rest_go_on(desk):
     assert [note["session"] for note in desk.resumes()] == [fine["session"]]
     waiting = {agent["session"] for agent in (folder, transcript, program)}
     wait_equal(lambda: {id for id, entry in desk.recorded().items() if entry["cut_at"]}, waiting)
+
+
+@pytest.mark.parametrize("has_server", [True, False])
+def test_a_session_that_tmux_destroys_is_one_line_and_the_rest_go_on(desk, has_server):
+    desk.server("new-session", "-ds", "api")
+    desk.start(desk.server.format("#D", "api"))
+    rest = [desk.start()["session"]]
+    if has_server:
+        desk.reboot()
+        desk.server.attach()
+        desk.server("set-option", "-g", "destroy-unattached", "on")
+    else:
+        desk.crash()
+        (desk.home / ".tmux.conf").write_text("set -g destroy-unattached on\n")
+    result = desk.restore(check=False)
+    (line,) = [line for line in result.stdout.splitlines() if "api:0" in line]
+    assert "destroy-unattached" in line
+    assert (result.returncode, result.stderr) == (1, "")
+    assert [note["session"] for note in desk.resumes()] == rest * has_server
 
 
 def test_a_failed_resume_stays_and_is_tried_again_in_the_same_pane(desk):

@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import os
 import time
 from pathlib import Path
 
@@ -90,6 +91,20 @@ def test_a_damaged_record_is_set_aside(desk, damage, tracker_runs):
     assert str(aside) in said
     wait_for(desk.recorded)
     assert aside.read_text() == damage
+
+
+def test_a_month_with_the_machine_off_loses_nothing(desk):
+    agent = desk.start()
+    desk.crash()
+    wait_for(lambda: desk.entry(agent)["cut_at"])
+    desk.sandbox.kill_tracker(15)
+    (file,) = desk.files()
+    content, then = json.loads(file.read_text()), time.time() - 30 * 86400
+    for entry in content["entries"].values():
+        entry["cut_at"] = then
+    file.write_text(json.dumps(content))
+    os.utime(file, (then, then))
+    desk.expect_offered(agent)
 
 
 def test_the_record_is_bounded_by_age_and_count():

@@ -102,8 +102,14 @@ SECOND = replace(
     seed=seed_2,
     stop_daemons=lambda s: s.run("opencode", "service", "stop", check=False),
     summary_prompt="(?i)summar",
-    # It opens no dialog for a provider, has no --pure and no --agent, and other choices.
-    unfit=("no_provider", "plugin_not_loaded", "restore_in_the_last_mode", "away_buttons"),
+    # It opens no dialog for a provider, has no --pure or --agent, and other choices and commands.
+    unfit=(
+        "no_provider",
+        "plugin_not_loaded",
+        "restore_in_the_last_mode",
+        "away_buttons",
+        "restore_without_approvals_that_were_switched_off",
+    ),
     screens={
         **without(FIRST.screens, "plan"),
         "retrying": "(?i)retry",

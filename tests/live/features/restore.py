@@ -121,6 +121,76 @@ def expect_held(s, why):
     expect_resumed(s, f"Finished {s.tag}")
 
 
+def move_to_the_background(s):
+    s.key("Left")
+    s.see("(?i)enter to (open|return)")
+    s.key("Enter")
+    s.see_gone("(?i)enter to (open|return)")
+    s.see("ready")
+
+
+def expect_after_reboot(s, *tags, arguments=()):
+    """A reboot also ends the daemon, and here it ends first."""
+    s.profile.stop_daemons(s)
+    come_back(s, *arguments)
+    assert re.findall(r"Finished (\S+-\d+)", s.screen()) == list(tags)
+
+
+@scenario("claude")
+def restore_after_a_move_to_the_background(s):
+    s.start()
+    s.turn()
+    move_to_the_background(s)
+    s.turn()
+    s.kill_server()
+    expect_after_reboot(s, "plain-1", "plain-2")
+
+
+@scenario("claude")
+def restore_a_move_with_no_later_turn(s):
+    s.start()
+    s.turn()
+    move_to_the_background(s)
+    expect_after_reboot(s, "plain-1")
+
+
+@scenario("claude")
+def restore_a_clear_after_a_move(s):
+    s.start()
+    s.turn()
+    move_to_the_background(s)
+    s.prompt("/clear")
+    s.see_gone("Finished")
+    s.turn()
+    expect_after_reboot(s, "plain-2")
+
+
+@scenario("claude")
+def restore_another_background_job(s):
+    s.start()
+    s.turn()
+    s.key("Left")
+    s.see("(?i)enter to (open|return)")
+    s.release(s.send("plain"))
+    s.see("1 working")
+    s.key("Enter")
+    s.see("Finished plain-2")
+    s.see_gone("describe a task")
+    s.wait(lambda: any(entry["missing"] for entry in recorded(s)), "that job in the record")
+    s.turn()
+    expect_after_reboot(s, "plain-2", "plain-3", arguments=["--yes"])
+
+
+@scenario("opencode", "kilo")
+def restore_without_approvals_that_were_switched_off(s):
+    launch(s, f"{s.profile.agent} --auto", seeing=" auto +· ")
+    s.wait(lambda: any("--auto" in entry["flags"] for entry in recorded(s)), "--auto on record")
+    s.key("C-p")
+    s.prompt("Disable auto-approve")
+    s.wait(lambda: all("--auto" not in entry["flags"] for entry in recorded(s)), "change of mode")
+    assert "--auto" not in come_back(s).split()
+
+
 BYPASS = "claude --dangerously-skip-permissions"
 
 

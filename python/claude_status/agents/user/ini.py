@@ -284,4 +284,5 @@ def _resume(section: _Section, spec: Spec) -> Resume:
         if not flag.treatment:
             usage = f"{command[-1]} WORD" if has_id else command[-1]
             resume = resume._replace(dropped=(*resume.dropped, usage))
-    return resume
+    # We would not see the user take that power back inside the session, so we never give it again.
+    return resume._replace(widening=(), private=resume.private + resume.widening)

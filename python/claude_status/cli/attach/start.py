@@ -14,12 +14,13 @@ from claude_status.cli.restore.restorer import Restorer, exclusive
 from claude_status.core.errors import UserError
 from claude_status.system import paths
 from claude_status.tmux import wiring
-from claude_status.tmux.gateway import Tmux, quote
-from claude_status.tmux.language import escaped, in_background
+from claude_status.tmux.gateway import Command, Tmux, quote
+from claude_status.tmux.language import escaped, in_background, when
 from claude_status.tmux.restore_hooks import ATTACHING
 from claude_status.tmux.snapshot import Snapshot
 
 _PLACEHOLDER = "claude-status-starting"
+_KEPT = "@_claude_kept"  # on our session, while it overrides the user's destroy-unattached
 _CONFIG_PATIENCE = 60.0  # for the user's tmux.conf and its plugins
 _EXIT_PATIENCE = 5.0  # after kill-server, the old server turns clients away until it has gone
 
@@ -49,14 +50,24 @@ def ensure_server(socket: str) -> tuple[Tmux, list[str]]:
     return tmux, looked_at
 
 
+def attach_commands(session: str) -> list[Command]:
+    """Once a client is there, our session can follow the user's options again."""
+    unset = [["set-option", "-u", "-t", session, name] for name in ("destroy-unattached", _KEPT)]
+    return [["attach-session", "-t", session], when(f"#{{{_KEPT}}}", unset)]
+
+
 def _start(socket: str) -> None:
     os.makedirs(os.path.dirname(socket), mode=0o700, exist_ok=True)
     deadline = time.monotonic() + _EXIT_PATIENCE
+    new = ["new-session", "-ds", _PLACEHOLDER]
+    # With destroy-unattached on, the session would go as soon as this call ends.
+    options = {"destroy-unattached": "off", _KEPT: "1"}
+    keep = [["set-option", "-t", f"={_PLACEHOLDER}:", *option] for option in options.items()]
     os.environ[ATTACHING] = "1"  # a new server takes our variables
     try:
         while True:
             try:
-                Tmux(socket).run(["new-session", "-ds", _PLACEHOLDER], deadline=_CONFIG_PATIENCE)
+                Tmux(socket).run(new, *keep, deadline=_CONFIG_PATIENCE)
                 return
             except UserError as error:
                 was_exiting = "server exited" in str(error) or "lost server" in str(error)

@@ -80,7 +80,7 @@ def _attach_here(socket: str) -> None:
     with locked(lock, on_wait=lambda: print("Waiting for another terminal.", flush=True)):
         tmux, saved = start.ensure_server(socket)
         session = _choose_session(tmux, _looked_at(socket) + saved)
-        argv = tmux.argv([["attach-session", "-t", session]])
+        argv = tmux.argv(start.attach_commands(session))
         pid = os.posix_spawnp(argv[0], argv, os.environ)
         deadline = time.monotonic() + DEADLINE
         while processes.find_now(pid) and time.monotonic() < deadline:

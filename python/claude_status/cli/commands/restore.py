@@ -11,6 +11,7 @@ from __future__ import annotations
 import argparse
 import os
 import sys
+import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
@@ -25,6 +26,9 @@ from claude_status.core.text import one_line
 from claude_status.tmux import messages, wiring
 from claude_status.tmux.gateway import Tmux
 from claude_status.tmux.restore_hooks import ATTACHING
+from claude_status.tmux.snapshot import Snapshot
+
+_CLIENT_PATIENCE = 30.0
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -147,9 +151,21 @@ def _in_background(socket: str) -> int:
             )
             with suppress(UserError):  # the pane has closed
                 client.ask(badge)
-        if restorer.wanted:
+        if failed := [k for k, why in restorer.problems.items() if why and k not in restorer.held]:
+            _wait_for_client(tmux)  # these have no badge, and the message needs a reader
+            first = f"{restorer.wanted[failed[0]].place}: {restorer.problems[failed[0]]}"
+            say(_summary(restorer, f"run `claude-status restore` for the rest. In {first}"))
+        elif restorer.wanted:
             say(_summary(restorer, "run `claude-status restore` to see why"))
     return 0
+
+
+def _wait_for_client(tmux: Tmux) -> None:
+    deadline = time.monotonic() + _CLIENT_PATIENCE
+    while not messages.readers(snapshot := Snapshot.of(tmux)):
+        if not snapshot.panes or time.monotonic() > deadline:
+            return
+        time.sleep(0.5)
 
 
 def _restore(

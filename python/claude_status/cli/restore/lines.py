@@ -9,26 +9,22 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 
 from claude_status.agents import modes, power, specs
-from claude_status.agents.flags import only_flags
+from claude_status.agents.flags import Flag, only_flags
 from claude_status.agents.resuming import Resume
 from claude_status.cli.restore.shells import quote
 from claude_status.core.conversations import Entry
-from claude_status.system import paths
-
-_TAIL = 64 * 1024
+from claude_status.system import paths, peeking, slow_hash
 
 
 def argv(entry: Entry) -> list[str]:
     resume = _resume(entry)
-    flags, _ = modes.follow(resume, entry.flags, [], _logged_mode(resume, entry.transcript))
     is_there = entry.program and os.path.exists(entry.program)
     program = entry.program if is_there else resume.command[0]
     how = [resume.anew] if entry.is_empty else resume.command[1:]
     session = [entry.session_id] if resume.has_id else []
-    return [program, *how, *session, *flags]
+    return [program, *how, *session, *_flags(entry)]
 
 
 def plain_line(entry: Entry, shell: str) -> str:
@@ -50,20 +46,38 @@ def lacks(entry: Entry) -> list[str]:
     """What it would lack in any shell. Some agents skip a file of limits that has gone."""
     gone = [
         f"{flag.names[-1]} {value} (it has gone)"
-        for flag in only_flags(_resume(entry), entry.flags)
-        if flag.treatment == "kept" and "PATH" in flag.takes
-        for value in flag.values
-        if not os.path.exists(os.path.join(entry.cwd, os.path.expanduser(value)))
+        for flag, value, path in _files_of_limits(entry)
+        if not os.path.exists(path)
     ]
-    return [*entry.missing, *gone]
+    withheld = [f.words[0].partition("=")[0] for f in _given(entry) if f.treatment == "private"]
+    return [*entry.missing, *withheld, *gone]
 
 
 def lacks_in(entry: Entry, env: Mapping[str, str]) -> list[str]:
     """What it would lack in a shell with these variables."""
+    program, *flags = argv(entry)
+    script = peeking.shell_script(program, env.get("PATH", ""))
+    added = dict.fromkeys(power.added_by(script, _resume(entry), flags))
+    starts = [f"a start without {flag} (the script {program} adds it)" for flag in added]
+    return lacks(entry) + starts + _changed_variables(entry, env)
+
+
+def needed_paths(entry: Entry) -> list[str]:
+    """All that we look at before a resume."""
+    spec = specs().get(entry.kind)
+    limits = [path for *_, path in _files_of_limits(entry)] if spec and spec.resume else []
+    return list(filter(None, [entry.cwd, entry.transcript, entry.program, *limits]))
+
+
+def _changed_variables(entry: Entry, env: Mapping[str, str]) -> list[str]:
     if not entry.variables:  # the first release recorded none
-        return lacks(entry)
-    has = power.fingerprints(specs()[entry.kind], {**env, **_config(entry)}, entry.salt)
-    return lacks(entry) + power.changed_variables(entry.variables, has)
+        return []
+    spec, had, env = specs()[entry.kind], entry.variables, {**env, **_config(entry)}
+    has = power.fingerprints(spec, env, entry.salt, with_credentials=entry.has_credentials)
+    stored = [name for name in has if had.get(name, "").startswith(slow_hash.MARK)]
+    slow = slow_hash.of((has[name], entry.salt) for name in stored)
+    has.update({name: slow.get((has[name], entry.salt), "") for name in stored})
+    return power.changed_variables(spec, had, has)
 
 
 def in_folder(cwd: str, env: dict[str, str], words: list[str], shell: str) -> str:
@@ -86,11 +100,29 @@ def _config(entry: Entry) -> dict[str, str]:
     return {name: value for name, value in entry.env.items() if name in known}
 
 
+def _given(entry: Entry) -> list[Flag]:
+    return only_flags(_resume(entry), entry.flags)
+
+
+def _flags(entry: Entry) -> list[str]:
+    """A flag can have become private since it was recorded, with a release or a user's file."""
+    resume = _resume(entry)
+    words = [word for flag in _given(entry) if flag.treatment != "private" for word in flag.words]
+    return modes.follow(resume, words, [], _logged_mode(resume, entry.transcript))[0]
+
+
+def _files_of_limits(entry: Entry) -> list[tuple[Flag, str, str]]:
+    """Each with its flag, its name as given, and its path."""
+    return [
+        (flag, value, os.path.join(entry.cwd, os.path.expanduser(value)))
+        for flag in _given(entry)
+        if flag.treatment == "kept" and "PATH" in flag.takes
+        for value in flag.values
+    ]
+
+
 def _logged_mode(resume: Resume, transcript: str) -> list[str]:
     """An agent may write its last mode as it dies, when the tracker no longer listens."""
-    if resume.logged_mode and os.path.isfile(transcript):
-        with suppress(OSError), open(transcript, "rb") as stream:
-            stream.seek(max(0, os.path.getsize(transcript) - _TAIL))
-            tail = stream.read(_TAIL).decode(errors="replace")
-            return re.findall(resume.logged_mode, tail, re.MULTILINE)[-1:]
-    return []
+    if not resume.logged_mode:
+        return []
+    return re.findall(resume.logged_mode, peeking.tail(transcript), re.MULTILINE)[-1:]

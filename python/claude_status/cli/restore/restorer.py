@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
@@ -13,7 +13,8 @@ from claude_status import client, protocol
 from claude_status.agents import specs
 from claude_status.cli import libraries
 from claude_status.cli.address import server_address
-from claude_status.cli.restore import lines, names, shells
+from claude_status.cli.restore import lines, moves, names, shells
+from claude_status.cli.restore.probes import Probes
 from claude_status.core.conversations import Entry
 from claude_status.core.errors import UserError
 from claude_status.core.text import one_line
@@ -28,6 +29,7 @@ SHELL_PATIENCE = 30.0  # from a shell's start to its prompt
 START_PATIENCE = 60.0  # from typing to the tracker's confirmation
 _PROMPT_WATCH = 2.0  # how long an older pane is watched for a prompt, or a prompt for an agent
 _POLL = 0.2
+_QUICK_DISK, _SLOW_DISK = 0.5, 5.0  # for which the others wait for a folder, and then it alone
 
 
 def exclusive(socket: str, say: Callable[[str], None]) -> AbstractContextManager[int]:
@@ -89,7 +91,8 @@ class Restorer:
         self.server = self.waiting["servers"].get(str(self.tmux.pid), "")
 
     def dry_run(self) -> None:
-        entries = self._resumable()
+        with Probes(self._due) as probes:
+            entries = self._resumable(self._answered(probes, self._due))
         found = self._find_panes(entries)
         for key, entry in entries.items():
             shell = shells.at_prompt(self.tmux, found[key]) if key in found else ""
@@ -102,7 +105,13 @@ class Restorer:
 
     def run(self) -> bool:
         """False if we started a server, and tmux-continuum has yet to restore its layout."""
-        entries = self._resumable()
+        with Probes(self._due) as probes:
+            slow = probes.unanswered(_QUICK_DISK)
+            if not self._run(self._resumable(self._due.keys() - slow)):
+                return False
+            return self._run(self._resumable(self._answered(probes, slow)))
+
+    def _run(self, entries: dict[str, Entry]) -> bool:
         for key, entry in list(entries.items()):
             was_held_here = entry.held and entry.server == self.server  # its pane already says why
             if was_held_here and entry.missing and not self._yes and key not in self._agreed:
@@ -123,7 +132,7 @@ class Restorer:
         """For `restart`: only these entries, each with what it may lack, and in its own pane."""
         self._due = {key: self.wanted[key] for key in agreed}
         self._agreed = {key: lacking for key, lacking in agreed.items() if lacking}
-        entries = self._resumable()
+        entries = self._resumable(self._due)
         found, deadline = self._find_panes(entries), time.monotonic() + SHELL_PATIENCE
         for key in entries.keys() - found.keys():
             self._report(key, "its pane has closed")
@@ -132,7 +141,8 @@ class Restorer:
 
     def make_windows(self) -> None:
         """Give each conversation a pane, where a later run will start it."""
-        entries = self._resumable()
+        with Probes(self._due) as probes:
+            entries = self._resumable(self._due.keys() - probes.unanswered(_QUICK_DISK))
         found = self._find_panes(entries)
         if without_pane := {key: entry for key, entry in entries.items() if key not in found}:
             self._make_panes(without_pane)
@@ -158,11 +168,12 @@ class Restorer:
         return jobs is not None
 
     def _make_panes(self, entries: dict[str, Entry]) -> list[_Job] | None:
+        problems: dict[str, str] = {}
         try:
             libraries.require("libtmux")
             from claude_status.cli.restore.windows import Builder
 
-            made = Builder(self.tmux).build(entries)
+            made = Builder(self.tmux).build(entries, problems)
         except (UserError, OSError) as error:
             self.say(one_line(error, 1000))
             made = {}
@@ -172,15 +183,23 @@ class Restorer:
         jobs = []
         for key, entry in entries.items():
             if pane := self.snapshot.panes.get(made.get(key, "")):
-                self._claim(key, pane, typed=False)
+                self._claim(key, entry, pane, typed=False)
                 jobs.append(_Job(key, entry, pane, _prompt_deadline(pane)))
             else:
-                self._report(key, "its window could not be made")
+                self._report(key, problems.get(key, "its window could not be made"))
         return jobs
 
-    def _resumable(self) -> dict[str, Entry]:
-        """The entries that can be resumed. It reports the others."""
-        entries = dict(self._due)
+    def _answered(self, probes: Probes, keys: Collection[str]) -> set[str]:
+        """Those whose files can be looked at. It reports the others."""
+        hung = probes.unanswered(_SLOW_DISK)
+        for key in hung:
+            what = f"the folder {self._due[key].cwd}, or a file that it needs,"
+            self._report(key, f"{what} does not answer; is a mount hung?")
+        return set(keys) - hung
+
+    def _resumable(self, keys: Collection[str]) -> dict[str, Entry]:
+        """Those of these entries that can be resumed. It reports the others."""
+        entries = {key: entry for key, entry in self._due.items() if key in keys}
         deadline = time.monotonic() + 5  # for agents that are still exiting
         for key, entry in list(entries.items()):
             while processes.is_alive(entry.pid, entry.started) and time.monotonic() < deadline:
@@ -190,7 +209,7 @@ class Restorer:
             if problem := obstacle(entry) or still_runs:
                 self._report(key, problem)
                 del entries[key]
-        return entries
+        return {key: moves.latest(entry) for key, entry in entries.items()}
 
     def _start_all(self, jobs: list[_Job]) -> list[_Job]:
         """Visible panes go first. Returns the jobs whose panes never showed a prompt."""
@@ -223,23 +242,30 @@ class Restorer:
             shell = shells.at_prompt(self.tmux, job.pane)
             if not shell:
                 return False
-            self._claim(job.key, job.pane, typed=True)
+            self._claim(job.key, job.entry, job.pane, typed=True)
             line = lines.check_line(job.entry, shell, yes=self._yes)
             if self._yes or job.key in self._agreed or not job.entry.missing:
                 line += " && " + lines.start_line(job.entry, shell)
             try:
                 shells.type_line(self.tmux, job.pane, line)
             except UserError as error:
-                self._claim(job.key, job.pane, typed=False)
+                self._claim(job.key, job.entry, job.pane, typed=False)
                 job.refusal = f"nothing was typed in pane {job.pane.id}: {error}"
                 return False
         job.deadline = time.monotonic() + START_PATIENCE
         return True
 
-    def _claim(self, key: str, pane: Pane, *, typed: bool) -> None:
+    def _claim(self, key: str, entry: Entry, pane: Pane, *, typed: bool) -> None:
         agreed = self._agreed.get(key, []) if typed else []
         note = protocol.NoteResuming(
-            socket=self.socket, key=key, server=self.server, pane=pane.id, typed=typed, held=agreed
+            socket=self.socket,
+            key=key,
+            server=self.server,
+            pane=pane.id,
+            typed=typed,
+            held=agreed,
+            session_id=entry.session_id,
+            transcript=entry.transcript,
         )
         client.ask(note)
 

@@ -6,7 +6,7 @@ import os
 import subprocess
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from claude_status.cli.restore import names, shells
@@ -62,7 +62,9 @@ def restore_layout(tmux: Tmux) -> list[str]:
     if any(names.find(row[1], present) not in present for row in panes):
         env, nowhere = {**os.environ, "TMUX": tmux.variable, ATTACHING: "1"}, subprocess.DEVNULL
         print("Restoring the layout.", flush=True)
-        subprocess.run([script], env=env, stdin=nowhere, stdout=nowhere, stderr=nowhere)
+        run = subprocess.Popen([script], env=env, stdin=nowhere, stdout=nowhere, stderr=nowhere)
+        with suppress(subprocess.TimeoutExpired):  # it goes on while the user looks on
+            run.wait(_RESTORE_PATIENCE)
     _select_as_saved(tmux, file)
     server = processes.find_now(tmux.pid)
     close_restored_sidebars(tmux, file, processes.age(server) if server else 0.0)
@@ -84,12 +86,26 @@ def _is_restoring(tmux: Tmux, script: str) -> bool:
 
 def _select_as_saved(tmux: Tmux, file: str) -> None:
     """tmux-resurrect picks the current windows and panes by moving a client, and there was none."""
-    active = [row for row in _rows(file, "pane") if row[8:9] == ["1"]]
-    commands: list[Command] = [["select-pane", "-Zt", f"={r[1]}:{r[2]}.{r[5]}"] for r in active]
-    for flag in "-*":  # the last window, then the current one
-        commands += [["select-window", "-t", f"={r[1]}:{r[2]}"] for r in active if flag in r[4]]
+    commands = selections(_rows(file, "pane"), Snapshot.of(tmux).in_each_session)
     # Inside if-shell, one that fails does not stop the rest.
     tmux.run(*(when("1", [command]) for command in commands), check=False)
+
+
+def selections(rows: list[list[str]], panes: Sequence[Pane]) -> list[Command]:
+    """By ids: from tmux 3.7a a session's name can hold a colon or a dot, and is then no target."""
+    sessions = {pane.session_name for pane in panes}
+    by_place = {(p.session_name, str(p.window_index), str(p.position)): p for p in panes}
+    active = [
+        (pane, row[4])
+        for row in rows
+        if row[8:9] == ["1"]
+        and (pane := by_place.get((names.find(row[1], sessions), row[2], row[5])))
+    ]
+    commands: list[Command] = [["select-pane", "-Zt", pane.id] for pane, _ in active]
+    for flag in "-*":  # the last window, then the current one
+        windows = [f"{pane.session_id}:{pane.window_id}" for pane, flags in active if flag in flags]
+        commands += [["select-window", "-t", window] for window in windows]
+    return commands
 
 
 def _restore_script(tmux: Tmux) -> str:

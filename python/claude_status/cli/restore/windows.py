@@ -7,7 +7,7 @@ import re
 from contextlib import suppress
 
 from libtmux import Pane, Session, Window
-from libtmux.exc import LibTmuxException
+from libtmux.exc import LibTmuxException, TmuxObjectDoesNotExist
 
 from claude_status.cli.restore import layouts, names
 from claude_status.cli.tmux_objects import server_of
@@ -17,6 +17,9 @@ from claude_status.tmux.gateway import Tmux
 from claude_status.tmux.language import escaped
 from claude_status.tmux.restore_hooks import CONTINUUM
 
+# The user's options and hooks can close whatever we make, between any two calls.
+_FAILURES = (UserError, LibTmuxException, TmuxObjectDoesNotExist, LookupError)
+
 
 class Builder:
     def __init__(self, tmux: Tmux) -> None:
@@ -24,10 +27,11 @@ class Builder:
         self._server = server_of(tmux)
         self._sessions = {str(session.name): session for session in self._server.sessions}
 
-    def build(self, entries: dict[str, Entry]) -> dict[str, str] | None:
+    def build(self, entries: dict[str, Entry], problems: dict[str, str]) -> dict[str, str] | None:
         """Each entry's new pane. None if it started a server that tmux-continuum is about to fill.
 
         Agents that shared a window do so again, in its layout. A window that exists is never split.
+        `problems` gets the reason for each entry that has no pane.
         """
         groups: dict[tuple[str, int, str], list[str]] = {}  # by session, index and old server
         for key, entry in sorted(entries.items(), key=lambda item: item[1].position):
@@ -43,7 +47,7 @@ class Builder:
             layout = layouts.shared_by(list(group.values()))
             panes: list[Pane] = []
             for key, entry in _in_order(group, layout):
-                with suppress(UserError, LibTmuxException):  # the others may still get theirs
+                try:
                     pane = self._pane(entry, panes[-1] if panes else None, layout)
                     if starts_server and pane.display_message(CONTINUUM, get_text=True) == ["1"]:
                         return None
@@ -51,8 +55,10 @@ class Builder:
                     panes.append(pane)
                     if key:
                         made[key] = str(pane.id)
+                except _FAILURES as error:  # the others may still get theirs
+                    problems[key] = _reason(error)
             if layout and len(panes) == layout.panes:
-                with suppress(UserError, LibTmuxException):  # they stay tiled
+                with suppress(*_FAILURES):  # they stay tiled
                     panes[0].window.select_layout(layout.text)
                     if layout.sidebar >= 0:
                         panes[layout.sidebar].kill()
@@ -93,6 +99,12 @@ class Builder:
         with suppress(UserError):  # it has that index already
             window.move_window(str(entry.window_index))
         return window
+
+
+def _reason(error: Exception) -> str:
+    if isinstance(error, UserError) and not re.search("no server|server exited", str(error)):
+        return f"its window could not be made: {error}"
+    return "tmux closed its new window at once, as it does with destroy-unattached on"
 
 
 def _in_order(group: dict[str, Entry], layout: layouts.Layout | None) -> list[tuple[str, Entry]]:

@@ -12,7 +12,6 @@ from claude_status.features.recorder.live_entries import (
     LiveEntries,
     PaneProcess,
     key_of,
-    worth_keeping,
 )
 from claude_status.features.recorder.records import Records
 from claude_status.features.recorder.todos import EXIT_TIME
@@ -43,8 +42,7 @@ class Departures:
         entry = process.record.entries.get(key) if process else None
         if not process or not entry:
             return
-        if agent.has_hooks and not agent.is_viewer:  # its last events may be news to us
-            entry = worth_keeping(self._live.updated(entry, agent, process))
+        entry = self._live.at_departure(entry, agent, process)
         self._records.put(process.record, key, entry and entry._replace(cut_at=loop.time()))
         self._records.trim(process.record)
         self._just_gone[key] = agent, process, self._live.stop_of(agent).goodbye_at

@@ -6,13 +6,15 @@ import os
 import shutil
 from typing import NamedTuple
 
-from claude_status.agents import flags, modes, power
-from claude_status.agents.spec import Spec
+from claude_status.agents import built_in, flags, modes, power
+from claude_status.agents.spec import Spec, without_nix_suffix
 from claude_status.features.recorder.record_file import digest
+from claude_status.system import peeking
 from claude_status.system.processes import processes
 from claude_status.tracker.interface import AgentView
 
 _UNREADABLE = "its surroundings, which could not be read"
+_SALT = os.urandom(8).hex()  # one for all agents, so that each value is hashed slowly only once
 
 
 class Launch(NamedTuple):
@@ -37,13 +39,16 @@ def inspect(agent: AgentView, pane_pid: int, server_pid: int, before: Launch | N
     assert resume
     chain = _chain(agent.pid, pane_pid)
     commands = {pid: processes.argv(pid) for pid in chain or [agent.pid]}
-    arguments = spec.arguments(commands[agent.pid])
 
     names = [power.wrapper(spec, commands[pid]) for pid in chain[1:] if commands[pid]]
     missing = [f"its wrapper {name}" for name in dict.fromkeys(names) if name]
     limits = processes.confinement(agent.pid) - processes.confinement(server_pid)
     if limits and not missing:
         missing.append("its sandbox")
+    if not missing and _has_lower_limits(
+        agent.pid, server_pid if chain[:1] == [pane_pid] else pane_pid
+    ):
+        missing.append("its ulimit")
 
     # An agent's own launcher adds variables for its child, and would do so again.
     outermost = [pid for pid in commands if pid == agent.pid or spec.recognises(commands[pid])]
@@ -52,7 +57,13 @@ def inspect(agent: AgentView, pane_pid: int, server_pid: int, before: Launch | N
         if before and before.is_whole:
             return before
         missing.append(_UNREADABLE)
-    salt = before.salt if before else os.urandom(8).hex()
+    arguments = spec.arguments(commands[agent.pid])
+    if arguments is None:
+        script = peeking.shell_script(resume.command[0], env.get("PATH", ""))
+        arguments = power.arguments_behind(script, commands[agent.pid])
+    lists_flags = spec.name not in built_in() and bool(resume.kept or resume.private)
+    if lists_flags and processes.has_set_title(agent.pid):  # built-in ones have other ways to tell
+        missing.append("its flags, which it has overwritten with a title")
     cwd = processes.cwd(agent.pid) or agent.reader.cwd
     resumed = flags.read(resume, arguments or []).resumed
     if not resume.has_id:
@@ -64,8 +75,8 @@ def inspect(agent: AgentView, pane_pid: int, server_pid: int, before: Launch | N
         resumed=resumed,
         program=_program(spec, commands[outermost[-1]], env),
         missing=missing,
-        salt=salt,
-        variables=power.fingerprints(spec, env, salt),
+        salt=_SALT,
+        variables=power.fingerprints(spec, env, _SALT),
         spec=spec,
     )
 
@@ -102,6 +113,11 @@ def _chain(pid: int, pane_pid: int) -> list[int]:
     return pids[: pids.index(pane_pid) + 1] if pane_pid in pids else []
 
 
+def _has_lower_limits(pid: int, starter: int) -> bool:
+    usual = processes.hard_limits(starter)
+    return any(limit < usual.get(name, 0) for name, limit in processes.hard_limits(pid).items())
+
+
 def _program(spec: Spec, argv: list[str], env: dict[str, str]) -> str:
     """An alias or npx can start an agent that the shell's PATH does not have."""
     assert spec.resume
@@ -114,5 +130,6 @@ def _program(spec: Spec, argv: list[str], env: dict[str, str]) -> str:
         return found if found and not own else ""
     if shutil.which(name, path=search):
         return ""
-    paths = (word for word in argv[:3] if os.path.isabs(word) and spec.recognises([word]))
+    own_words = [word for word in argv[:3] if os.path.isabs(word) and spec.recognises([word])]
+    paths = [without_nix_suffix(word) for word in own_words] + own_words
     return next((path for path in paths if os.access(path, os.X_OK)), "")

@@ -15,14 +15,14 @@ from claude_status.core.conversations import Entry
 from claude_status.core.reasons import Reason
 from claude_status.core.states import State
 from claude_status.core.transitions import Transition
-from claude_status.features.recorder import launch
+from claude_status.features.recorder import launch, moves
 from claude_status.features.recorder.mode_watch import ModeWatch
 from claude_status.features.recorder.record_file import Record, digest
 from claude_status.features.recorder.records import Records
 from claude_status.features.recorder.todos import TODOS, Stop, todo_of
 from claude_status.system.processes import processes
 from claude_status.tmux import restore_hooks
-from claude_status.tracker.interface import AgentView, Tracking
+from claude_status.tracker.interface import AgentView, ReaderView, Tracking
 
 # A resume that fails can also start and name its conversation. It is believed after this long.
 _PROOF_WITH_HOOK, _PROOF_WITHOUT = 1.0, 4.0
@@ -131,7 +131,8 @@ class LiveEntries:
         if not agent.spec.resume.has_id and not agent.reader.session_id and has_begun:
             self._tracker.name_conversation(id, launch.folder_id(agent.spec, known.cwd))
         self._modes.watch(agent, pane.tty)
-        if not self._has_conversation(agent, process):
+        reader, started = moves.conversation(agent, in_pane), moves.launch_of(agent, in_pane, known)
+        if not self._has_conversation(agent, reader, process):
             process.entry = None
             return
         # A name that follows the command is left out, so that the new window's does too.
@@ -142,7 +143,7 @@ class LiveEntries:
         entry = Entry(
             kind=agent.spec.name,
             session_id=process.session_id,
-            cwd=process.launch.cwd,
+            cwd=started.cwd,
             flags=[],
             env={name: value for name, value in agent.env.items() if name != "HOME"},
             transcript="",
@@ -159,20 +160,34 @@ class LiveEntries:
             program=process.launch.program,
             salt=process.launch.salt,
             variables=process.launch.variables,
+            has_credentials=True,
             title=row.title or "",
             given_name=agent.given_name,
             checkout=row.checkout,
             parked=row.parked or (row.reason is Reason.INTERRUPTED and was_parked),
         )
-        process.entry = self.updated(entry, agent, process)
+        process.entry = self._updated(entry, agent, reader, started, process)
         self._records.put(process.record, key, worth_keeping(process.entry))
 
-    def updated(self, entry: Entry, agent: AgentView, process: PaneProcess) -> Entry | None:
+    def at_departure(self, entry: Entry, agent: AgentView, process: PaneProcess) -> Entry | None:
+        """An agent's last events may be news to us. A viewer's are not about what it showed."""
+        if not agent.has_hooks or agent.reader.shown_session:
+            return entry
+        return worth_keeping(self._updated(entry, agent, agent.reader, process.launch, process))
+
+    def _updated(
+        self,
+        entry: Entry,
+        agent: AgentView,
+        reader: ReaderView,
+        started: launch.Launch | None,
+        process: PaneProcess,
+    ) -> Entry | None:
         """With what the conversation is now. None if it has no id."""
-        session_id, before = agent.reader.session_id, process.record.entries.get(process.key, entry)
+        session_id, before = reader.session_id, process.record.entries.get(process.key, entry)
         if not session_id:
             return None
-        transcript = agent.reader.log_path or before.transcript
+        transcript = reader.log_path or before.transcript
         # As it resumes, an agent may name a new transcript, and then go on in the old one.
         if process.session_id == session_id and os.path.exists(process.inherited_transcript):
             transcript = process.inherited_transcript
@@ -184,8 +199,8 @@ class LiveEntries:
         entry = entry._replace(restarting=before.restarting, is_empty=is_empty)
         if before.is_empty and agent.facts.exited:  # its goodbye makes it no longer fresh
             return before
-        if process.launch:
-            flags, missing = launch.flags_now(agent, process.launch, self._modes.shown(agent.id))
+        if started:
+            flags, missing = launch.flags_now(agent, started, self._modes.shown(agent.id))
             entry = entry._replace(flags=flags, missing=missing)
         todo = todo_of(agent.status)
         if agent.facts.exited:  # an earlier release kept no time of the goodbye
@@ -193,15 +208,18 @@ class LiveEntries:
             todo = stop.todo_at_goodbye if stop.goodbye_at else Reason(before.todo)
         return entry._replace(session_id=session_id, transcript=transcript, todo=todo.value)
 
-    def _has_conversation(self, agent: AgentView, process: PaneProcess) -> bool:
+    def _has_conversation(self, agent: AgentView, reader: ReaderView, process: PaneProcess) -> bool:
         """Whether it should have an entry now. One that resumes another's must first last."""
-        reader, cut_off = agent.reader, self._records.cut_off()
+        cut_off = self._records.cut_off()
         is_unnamed = not process.session_id and not reader.session_id
         if is_unnamed and (agent.spec.name, process.resumed) in cut_off:
             self._tracker.name_conversation(agent.id, process.resumed)
         session_id = reader.session_id
-        if not session_id.startswith(reader.shown_session):
-            if process.session_id.startswith(reader.shown_session):
+        if moves.has_moved(agent):
+            if process.session_id not in ("", session_id):
+                return False  # its host has gone, and its own conversation is stale
+        elif not session_id.startswith(agent.reader.shown_session):
+            if process.session_id.startswith(agent.reader.shown_session):
                 return False  # its host has gone, and can tell us no more
             session_id = ""
         if session_id != process.session_id:

@@ -11,7 +11,7 @@ from functools import cache
 
 from claude_status.agents import modes, specs
 from claude_status.core.conversations import Entry
-from claude_status.system import paths, stored
+from claude_status.system import paths, slow_hash, stored
 from claude_status.system.files import write_private
 from claude_status.system.record_path import record_path
 
@@ -82,6 +82,10 @@ class Record:
             os.rename(path, f"{path}.{time.time_ns()}.damaged")
             return None
 
+    @property
+    def written_at(self) -> float:
+        return self._stamp[0] / 1e9 if self._stamp else 0.0
+
     def is_intact(self) -> bool:
         """Whether the file is as we left it. If it was damaged meanwhile, it is set aside."""
         if _stamp(self.path) == self._stamp:
@@ -98,7 +102,7 @@ class Record:
                 "version": FORMAT.version,
                 "machine": machine(),
                 "socket": self.socket,
-                "entries": {key: entry._asdict() for key, entry in entries.items()},
+                "entries": {key: entry._asdict() for key, entry in _safe_to_store(entries).items()},
             }
             write_private(self.path, json.dumps(content), durable=True)
         else:
@@ -117,6 +121,27 @@ class Record:
             for count, (key, entry) in enumerate(self.cut_off().items())
             if count >= MAX_CUT_OFF or now - entry.cut_at > MAX_DAYS * 86400
         ]
+
+
+def _safe_to_store(entries: dict[str, Entry]) -> dict[str, Entry]:
+    """With slow fingerprints. One that cannot be worked out fits no value, and so holds."""
+    quick = {key: _quick_secrets(entry) for key, entry in entries.items()}
+    slow = slow_hash.of(pair for secrets in quick.values() for pair in secrets.values())
+    safe = {}
+    for key, entry in entries.items():
+        changed = {name: slow.get(pair, slow_hash.MARK) for name, pair in quick[key].items()}
+        safe[key] = entry._replace(variables={**entry.variables, **changed})
+    return safe
+
+
+def _quick_secrets(entry: Entry) -> dict[str, tuple[str, str]]:
+    """Folders are in the entry anyway. What an earlier release stored stays as it is."""
+    return {
+        name: (fingerprint, entry.salt)
+        for name, fingerprint in entry.variables.items()
+        if entry.has_credentials and not fingerprint.startswith(slow_hash.MARK)
+        if name != "HOME" and name not in entry.env
+    }
 
 
 def _stamp(path: str) -> tuple[int, int] | None:

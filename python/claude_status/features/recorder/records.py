@@ -12,6 +12,7 @@ from claude_status.system.log import log
 from claude_status.system.loop import Loop
 
 WRITE_PAUSE = 1.0
+_ABSENCE = 86400.0
 Index = dict[tuple[str, str], list[tuple[Record, str]]]
 
 
@@ -29,10 +30,18 @@ class Records:
         self._writer: threading.Thread | None = None
         self._write_due = False
         self._taken: set[str] = set()  # files whose entries have moved to another
+        self._leave_out_absence(loaded)
         for record in loaded:
             if self.by_socket.get(record.socket) is not record:
                 self._take(record)
         self.adopt()
+
+    def _leave_out_absence(self, loaded: list[Record]) -> None:
+        """Days without a tracker do not age an entry, or a holiday would lose them all."""
+        away = self.loop.time() - max((record.written_at for record in loaded), default=0.0)
+        for record in loaded if away > _ABSENCE else ():
+            for key, entry in record.cut_off().items():
+                self.put(record, key, entry._replace(cut_at=entry.cut_at + away))
 
     def adopt(self, host: str = "") -> list[str]:
         """Take the records of this machine's earlier names, and those of `host`.

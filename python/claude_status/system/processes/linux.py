@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import os
+import re
 from contextlib import suppress
 
 from claude_status.system.processes.table import Process, ProcessTable
 
 _NAMESPACES = ("mnt", "net", "pid", "user")
 _LIMITS = {"Uid": "user-id", "NoNewPrivs": "no-new-privs", "Seccomp_filters": "seccomp"}
+# Not the size of a core file, which some agents lower for themselves.
+_RESOURCES = r"Max (cpu time|file size|data size|processes|open files|address space) +\w+ +(\w+)"
 
 
 class ProcFiles(ProcessTable):
@@ -50,6 +53,10 @@ class ProcFiles(ProcessTable):
             root = os.stat(f"/proc/{pid}/root")
             found.add(f"root:{root.st_dev}/{root.st_ino}")
         return frozenset(found)
+
+    def hard_limits(self, pid: int) -> dict[str, float]:
+        rows = re.findall(_RESOURCES, _read(f"/proc/{pid}/limits").decode())
+        return {name: float(limit.replace("unlimited", "inf")) for name, limit in rows}
 
     def inside(self, pid: int) -> tuple[str, int]:
         line = _read(f"/proc/{pid}/status").partition(b"\nNSpid:")[2].partition(b"\n")[0]

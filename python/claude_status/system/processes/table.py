@@ -26,6 +26,11 @@ class Process(NamedTuple):
     started: str  # with the pid, this names one process for ever
 
 
+def _is_blanked(argv: list[str]) -> bool:
+    """A title blanks the arguments after it. macOS shows only as many as there were, even one."""
+    return argv[-2:] == ["", ""] or argv[1:] == [""]
+
+
 class ProcessTable:
     boot = ""  # on Linux, a name for this boot
     namespace = ""  # and one for our own pids
@@ -91,11 +96,13 @@ class ProcessTable:
 
     def argv(self, pid: int) -> list[str]:
         words = self._argv(pid)
-        # A program that sets its title blanks the rest of its arguments. macOS shows only as many
-        # as there were, which may be one.
-        if words[-2:] == ["", ""] or words[1:] == [""]:
+        if _is_blanked(words):
             words = "\0".join(words).rstrip("\0").split("\0")
         return words if words and words[0] else []
+
+    def has_set_title(self, pid: int) -> bool:
+        """Then its arguments are lost."""
+        return _is_blanked(self._argv(pid))
 
     def environment(self, pid: int) -> dict[str, str]:
         """As it was at the start. macOS hides that of its own programs, such as /bin/zsh."""
@@ -105,6 +112,10 @@ class ProcessTable:
     def confinement(self, pid: int) -> frozenset[str]:
         """What confines it, each as KIND:VALUE: its namespaces, user, root folder or sandbox."""
         return frozenset()
+
+    def hard_limits(self, pid: int) -> dict[str, float]:
+        """Those that `ulimit` sets, by name. Only Linux tells another process's."""
+        return {}
 
     def inside(self, pid: int) -> tuple[str, int]:
         """A sandboxed process's namespace, and its pid there. Empty and 0 for one in ours."""
