@@ -29,7 +29,7 @@ def read(turn: Turn, content: Json | None, written_at: float) -> Events:
         turn.job_session = session if turn.job else ""
         if turn.job and (name := one_way(text(content, "name"))[:4]) not in turn.job_names:
             turn.job_names = [*turn.job_names[-3:], name]
-    turn.is_watched = bool(content and turn.job) and not dig(content, "unwatched")
+        turn.is_watched = bool(turn.job) and not dig(content, "unwatched")
     if session and not turn.agent.has_hooks and (session != turn.session_id or not turn.log_path):
         if turn.session_id not in ("", session):
             yield from turn.end(ev.Reset())

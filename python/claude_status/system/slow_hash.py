@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import subprocess
 import sys
+import threading
 from collections.abc import Iterable
 from contextlib import suppress
 
@@ -21,15 +22,30 @@ def stretch(line):
 print(*ThreadPoolExecutor(4).map(stretch, sys.stdin.buffer.read().splitlines()))
 """
 _known: dict[tuple[str, str], str] = {}
+_prepared: set[tuple[str, str]] = set()
+_working = threading.Lock()
 
 
 def of(salted: Iterable[tuple[str, str]]) -> dict[tuple[str, str], str]:
     """For each fingerprint and salt. It blocks. One that cannot be worked out is left out."""
     wanted = set(salted)
-    if new := list(wanted - _known.keys()):
-        lines = "".join(f"{fingerprint} {salt}\n" for fingerprint, salt in new)
+    if any(pair not in _known for pair in wanted):
+        with _working:
+            _work_out([pair for pair in wanted if pair not in _known])
+    return {pair: _known[pair] for pair in wanted if pair in _known}
+
+
+def prepare(salted: Iterable[tuple[str, str]]) -> None:
+    """Starts on these in the background, so that `of` need not wait. Each is started only once."""
+    if new := set(salted) - _prepared:
+        _prepared.update(new)
+        threading.Thread(target=of, args=[new], daemon=True).start()
+
+
+def _work_out(pairs: list[tuple[str, str]]) -> None:
+    if pairs:
+        lines = "".join(f"{fingerprint} {salt}\n" for fingerprint, salt in pairs)
         with suppress(OSError, subprocess.SubprocessError):
             argv = [sys.executable, "-IS", "-c", _PROGRAM]
             done = subprocess.run(argv, input=lines, capture_output=True, text=True, timeout=120)
-            _known.update(zip(new, (MARK + digest for digest in done.stdout.split())))
-    return {pair: _known[pair] for pair in wanted if pair in _known}
+            _known.update(zip(pairs, (MARK + digest for digest in done.stdout.split())))

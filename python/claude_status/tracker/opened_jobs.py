@@ -21,6 +21,7 @@ def opened_jobs(
 ) -> dict[str, str]:
     """By viewer. One that was open `before` counts until another is, even after it has ended."""
     watched = [each.reader for each in hosted if each.reader.is_watched]
+    unwatched = {each.reader.job for each in hosted if not each.reader.is_watched}
     opened = {}
     for viewer in (each for each in others if each.reader.shown_session):
         server, own = servers.get(viewer.server), viewer.reader.shown_session
@@ -28,8 +29,9 @@ def opened_jobs(
         named = {each.job for each in watched if pane and _is_named(each, pane.title)}
         if len(named) == 1:
             opened[viewer.id] = named.pop()
-        elif viewer.id in before and all(each.job != own for each in watched):
-            opened[viewer.id] = before[viewer.id]
+        elif last := before.get(viewer.id):
+            has_gone_back = last in unwatched and any(each.job == own for each in watched)
+            opened[viewer.id] = own if has_gone_back else last
     return opened
 
 

@@ -135,6 +135,19 @@ def test_another_job_that_the_pane_has_opened_is_held(desk, moved, start_job):
     assert [note["session"] for note in desk.resumes()] == [other.session]
 
 
+def test_a_pane_that_goes_back_to_its_own_job_is_followed(desk, moved, start_job):
+    viewer, _, job = moved
+    other = start_job("second")
+    other.turn()
+    job.show(watched=False)
+    desk.server("select-pane", "-t", viewer["pane"], "-T", "✳ second")
+    desk.sandbox.cli("list")
+    expect_shown(desk, viewer, other)
+    other.show(watched=False)
+    job.show(watched=True)
+    expect_shown(desk, viewer, job)
+
+
 @pytest.mark.parametrize(
     ("after_the_move", "in_the_new", "is_followed"),
     [("", MESSAGE, True), ("", "", False), (MESSAGE, MESSAGE, False)],

@@ -32,7 +32,8 @@ OTHERS = {
     "--restore-ask-user-question --telemetry --telemetry-log-prompts "
     "--telemetry-otlp-endpoint --telemetry-otlp-protocol --telemetry-outfile "
     "--telemetry-target --worktree",
-    "vibe": "",
+    "vibe": "--check-upgrade --max-price --max-tokens --max-turns --output --output-dir --setup "
+    "--worktree",
 }
 
 

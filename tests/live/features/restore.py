@@ -122,8 +122,10 @@ def expect_held(s, why):
 
 
 def move_to_the_background(s):
+    first = json.loads(s.cli("list", "--json"))["agents"][0]["session_id"]
     s.key("Left")
     s.see("(?i)enter to (open|return)")
+    s.wait(lambda: s.cli("list", "--json").count(first) == 0, "job in its place")
     s.key("Enter")
     s.see_gone("(?i)enter to (open|return)")
     s.see("ready")

@@ -17,9 +17,10 @@ from claude_status.core.states import State
 from claude_status.core.transitions import Transition
 from claude_status.features.recorder import launch, moves
 from claude_status.features.recorder.mode_watch import ModeWatch
-from claude_status.features.recorder.record_file import Record, digest
+from claude_status.features.recorder.record_file import Record, digest, quick_secrets
 from claude_status.features.recorder.records import Records
 from claude_status.features.recorder.todos import TODOS, Stop, todo_of
+from claude_status.system import slow_hash
 from claude_status.system.processes import processes
 from claude_status.tmux import restore_hooks
 from claude_status.tracker.interface import AgentView, ReaderView, Tracking
@@ -166,6 +167,7 @@ class LiveEntries:
             checkout=row.checkout,
             parked=row.parked or (row.reason is Reason.INTERRUPTED and was_parked),
         )
+        slow_hash.prepare(quick_secrets(entry).values())  # ahead of its first turn, and the write
         process.entry = self._updated(entry, agent, reader, started, process)
         self._records.put(process.record, key, worth_keeping(process.entry))
 

@@ -125,7 +125,7 @@ class Record:
 
 def _safe_to_store(entries: dict[str, Entry]) -> dict[str, Entry]:
     """With slow fingerprints. One that cannot be worked out fits no value, and so holds."""
-    quick = {key: _quick_secrets(entry) for key, entry in entries.items()}
+    quick = {key: quick_secrets(entry) for key, entry in entries.items()}
     slow = slow_hash.of(pair for secrets in quick.values() for pair in secrets.values())
     safe = {}
     for key, entry in entries.items():
@@ -134,8 +134,11 @@ def _safe_to_store(entries: dict[str, Entry]) -> dict[str, Entry]:
     return safe
 
 
-def _quick_secrets(entry: Entry) -> dict[str, tuple[str, str]]:
-    """Folders are in the entry anyway. What an earlier release stored stays as it is."""
+def quick_secrets(entry: Entry) -> dict[str, tuple[str, str]]:
+    """The fingerprints that need a slow hash.
+
+    Folders are in the entry anyway. What an earlier release stored stays as it is.
+    """
     return {
         name: (fingerprint, entry.salt)
         for name, fingerprint in entry.variables.items()
