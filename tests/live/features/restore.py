@@ -135,7 +135,7 @@ def expect_after_reboot(s, *tags, arguments=()):
     """A reboot also ends the daemon, and here it ends first."""
     s.profile.stop_daemons(s)
     come_back(s, *arguments)
-    assert re.findall(r"Finished (\S+-\d+)", s.screen()) == list(tags)
+    assert re.findall(r"Finished (\S+-\d+)", s.screen()) == list(tags), s.screen()
 
 
 @scenario("claude")
