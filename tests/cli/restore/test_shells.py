@@ -137,7 +137,7 @@ def test_half_typed_lines_never_run(sandbox, name, vi):
     shell.expect_only_our_line_to_run()
 
 
-@pytest.mark.parametrize("name", VI_MODE)
+@pytest.mark.parametrize("name", ["bash", "zsh"])
 def test_a_shell_in_vi_command_mode_takes_the_line(sandbox, name):
     shell = Shell(sandbox, name)
     shell.open()

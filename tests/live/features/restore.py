@@ -135,7 +135,8 @@ def expect_after_reboot(s, *tags, arguments=()):
     """A reboot also ends the daemon, and here it ends first."""
     s.profile.stop_daemons(s)
     come_back(s, *arguments)
-    assert re.findall(r"Finished (\S+-\d+)", s.screen()) == list(tags), s.screen()
+    s.tmux("resize-window", "-t", s.pane, "-x120", "-y50")  # a new session is too small for both
+    s.wait(lambda: re.findall(r"Finished (\S+-\d+)", s.screen()) == list(tags), f"just {tags}")
 
 
 @scenario("claude")
