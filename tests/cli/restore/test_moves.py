@@ -119,14 +119,21 @@ def test_a_clear_after_the_move_is_followed(desk, moved):
     assert desk.offered() == {job.session}
 
 
-def test_another_job_that_the_pane_has_opened_is_held(desk, moved, start_job):
-    viewer, file, job = moved
-    other = start_job("second")
-    other.turn()
+@pytest.fixture
+def other(desk, moved, start_job):
+    """A second job, which the viewer has opened."""
+    viewer, _, job = moved
+    opened = start_job("second")
+    opened.turn()
     job.show(watched=False)
-    desk.server("select-pane", "-t", viewer["pane"], "-T", "second")
+    desk.server("select-pane", "-t", viewer["pane"], "-T", "✳ second")
     desk.sandbox.cli("list")
-    expect_shown(desk, viewer, other)
+    expect_shown(desk, viewer, opened)
+    return opened
+
+
+def test_another_job_that_the_pane_has_opened_is_held(desk, moved, other):
+    _, file, job = moved
     other.end()
     desk.sandbox.cli("list")
     shut_down(desk, file, job)
@@ -135,14 +142,8 @@ def test_another_job_that_the_pane_has_opened_is_held(desk, moved, start_job):
     assert [note["session"] for note in desk.resumes()] == [other.session]
 
 
-def test_a_pane_that_goes_back_to_its_own_job_is_followed(desk, moved, start_job):
+def test_a_pane_that_goes_back_to_its_own_job_is_followed(desk, moved, other):
     viewer, _, job = moved
-    other = start_job("second")
-    other.turn()
-    job.show(watched=False)
-    desk.server("select-pane", "-t", viewer["pane"], "-T", "✳ second")
-    desk.sandbox.cli("list")
-    expect_shown(desk, viewer, other)
     other.show(watched=False)
     job.show(watched=True)
     expect_shown(desk, viewer, job)
