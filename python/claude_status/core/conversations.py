@@ -42,6 +42,7 @@ class Entry(NamedTuple):
     checkout: str = ""  # its project and branch
     parked: bool = False
     title_is_checked: bool = False  # it is no prompt. 1.6.0 stored those too
+    has_credentials: bool = False  # `variables` covers those of other tools too, as 1.6.0's did not
 
     @property
     def full_name(self) -> str:
