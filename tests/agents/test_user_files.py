@@ -207,4 +207,4 @@ def test_a_rule_that_could_never_match_is_named_with_its_line(lines, fault):
 @pytest.mark.parametrize("screen", ['Don\'t run "ls"?', "Don\u2019t run \u201cls\u201d?"])
 def test_a_curly_quote_in_a_pattern_matches_a_straight_one_too(screen):
     pattern = "pattern = ^Don\u2019t run \u201c[^\u201d]+\u201d\\?\\Z"
-    assert screens.match(spec(WREN, RULE + pattern).screen, screen)
+    assert rules.match(spec(WREN, RULE + pattern).screen, screen)

@@ -70,6 +70,8 @@ LAYOUT = Layout(
         r"^(?!─).*\n─{8,}\n(?:❯(?: |$)|(?=[! ] ))(?P<draft>.*(?:\n(?:  .*)?$)*?)"
         r"\n─{8,}(?:\n(?!─{8}).*){1,14}\Z"
     ),
+    inserting=r"^─{8,}\n.*-- INSERT --",
+    commanding=r"^─{8,}\n.*-- NORMAL --",
     top=r"^╭─+╮$|^ Copilot needs information",
     cut=r"\b\d+ (?:more )?lines? (?:hidden|more)\b|\.\.\. \(?\d+ more",
     command=r"(?s)(?:^│ ╭─+╮ │\n|\A(?=[^╭]*\Z))(?:.*?\n)??((?:│ │[^\n]*\n)+)│ ╰─+╯ │",

@@ -123,7 +123,7 @@ def finish(pane: Pane, keys: str) -> None:
 
     pane.press(keys)
     with suppress(AgentExited):  # as with "No, exit"
-        if not pane.wait_until(is_answered):
+        if not pane.wait_until(is_answered) and pane.sight.screen.kind is Kind.DIALOG:
             raise UserError("it has read the key, but its dialog is still there")
 
 

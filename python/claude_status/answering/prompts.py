@@ -39,6 +39,10 @@ def give(pane: Pane, text: str) -> None:
     typed = text + " " * bool(_OPEN_END.search(text))
     if controls.shielded and re.match(controls.shielded, text):
         typed = " " + typed
+    if pane.sight.screen.is_commanding:
+        pane.move("i")
+        if not pane.wait_until(lambda now: now.screen.is_inserting):
+            raise UserError("it does not leave vim's normal mode")
     if controls.knows_pastes:
         pane.write(_keystrokes(pane.sight, typed))
     else:

@@ -17,7 +17,9 @@ class Unfit(NamedTuple):
 
 
 RUNS_IN_SHELL = Unfit(r"\A\s*!", "it would run text that starts with `!` in a shell")
-LOSES_TABS = Unfit(r"\t", "it would turn the tabs into spaces; do that first, as with `expand`")
+LOSES_TABS = Unfit(
+    r"\t", "its prompt box takes no tab; turn tabs into spaces first, as with `expand`"
+)
 
 
 class FormKeys(NamedTuple):
@@ -44,7 +46,7 @@ class Controls(NamedTuple):
     paste_lines: int = 0
     paste_rows: int = 0  # a pane has this many rows more than the newlines that one paste may hold
     shielded: str = ""  # a pattern for prompts that stay text once a space is before them
-    unfit: Sequence[Unfit] = (RUNS_IN_SHELL,)
+    unfit: Sequence[Unfit] = (RUNS_IN_SHELL, LOSES_TABS)
     folded: str = ""  # a pattern for what the box shows in place of a long paste
     unknown_command: str = ""  # a pattern for its answer to a command `/NAME` that it lacks
     confirms_prompts: bool = False  # its reader gives Receipt.PROMPT

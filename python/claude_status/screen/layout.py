@@ -27,6 +27,7 @@ class Layout(NamedTuple):
     has_cursor: bool = False  # the terminal's cursor is in the box whenever keys would go there
     menu: str = ""  # a menu of the user's that no rule names, or that could pass for the box
     inserting: str = ""  # vim's insert mode
+    commanding: str = ""  # vim's normal mode, if the agent drops a paste there
 
     # Dialogs
     holds_dialogs: bool = False  # above a draft, whose box then gets the keys

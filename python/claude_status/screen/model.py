@@ -39,6 +39,7 @@ class Screen(NamedTuple):
     kind: Kind
     draft: str | None = None  # unsent text in the prompt box; None if no box is on the screen
     is_inserting: bool = False  # in vim mode, so an Esc only leaves that mode
+    is_commanding: bool = False  # in vim mode, so text needs an `i` first
     # Of a dialog. A menu has the whole screen as its subject
     subject: str = ""  # its lines above the menu
     is_whole: bool = False  # the subject has its top, and nothing of it is folded away

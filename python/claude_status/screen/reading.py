@@ -51,7 +51,8 @@ def read(
         return Screen(Kind.MENU, subject=unframed(text))
     else:
         return Screen(Kind.UNKNOWN)
-    return Screen(kind, draft, bool(_search(layout.inserting, text)))
+    is_inserting, is_commanding = _search(layout.inserting, text), _search(layout.commanding, text)
+    return Screen(kind, draft, bool(is_inserting), bool(is_commanding))
 
 
 def _dialog(match: Match, layout: Layout, text: str, coloured: str, is_starting: bool) -> Screen:

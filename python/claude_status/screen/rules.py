@@ -66,7 +66,8 @@ def plain(screen: str) -> str:
 
 def match(rules: Sequence[ScreenRule], text: str) -> Match | None:
     """`text` comes from `plain`."""
-    for rule, groups in _matches(rules, text):
+    for rule, found in _matches(rules, text):
+        groups = found.groupdict("")
         return Match(rule, groups.get("detail") or rule.detail, groups.get("turn", ""))
     return None
 
@@ -77,16 +78,21 @@ def draft_rules(rules: Sequence[ScreenRule]) -> list[ScreenRule]:
 
 def draft(rules: Sequence[ScreenRule], text: str) -> str | None:
     """The unsent text. None if no rule that can tell matches."""
-    return next((groups["draft"].strip() for _, groups in _matches(draft_rules(rules), text)), None)
+    for _, found in _matches(draft_rules(rules), text):
+        start = max(0, found.start("draft"))
+        mark = text[text.rfind("\n", 0, start) + 1 : start].strip()  # each line may repeat it
+        first, *others = (found["draft"] or "").split("\n")
+        return "\n".join([first, *(line.removeprefix(mark) for line in others)]).strip()
+    return None
 
 
-def _matches(rules: Sequence[ScreenRule], text: str) -> Iterator[tuple[ScreenRule, dict[str, str]]]:
+def _matches(rules: Sequence[ScreenRule], text: str) -> Iterator[tuple[ScreenRule, re.Match[str]]]:
     limited = Searches(text)
     for rule in rules:
         pattern = compiled(rule.pattern)
         found = limited.search(rule.pattern, pattern) if rule.is_users else pattern.search(text)
         if found:
-            yield rule, found.groupdict("")
+            yield rule, found
 
 
 @lru_cache(maxsize=8192)

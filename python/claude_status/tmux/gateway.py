@@ -32,6 +32,10 @@ FIELD = f"<{os.urandom(4).hex()}>"
 RECORD = f"<{os.urandom(4).hex()}>"
 
 
+class SlowTmux(UserError):
+    """The server may still carry the call out."""
+
+
 class Tmux:
     def __init__(self, socket: str, pid: int = 0, search_path: str = "") -> None:
         self.socket, self.pid = socket, pid
@@ -89,14 +93,17 @@ class Tmux:
             argv.append(";")
         return argv[:-1]
 
-    def run(self, *commands: Command, check: bool = True, deadline: float = 0) -> str:
-        """Blocks, so the tracker uses `Server.send` instead."""
+    def run(
+        self, *commands: Command, check: bool = True, deadline: float = 0, stdin: str = ""
+    ) -> str:
+        """Blocks, so the tracker uses `Server.send` instead. `stdin` is for `load-buffer -`."""
         output = ""
         for batch in batches(commands):
             try:
-                status, printed, complaint = _run(*self.call(batch), deadline or DEADLINE)
+                call = (self.guarded(batch), os.fsencode(stdin)) if stdin else self.call(batch)
+                status, printed, complaint = _run(*call, deadline or DEADLINE)
             except TimeoutError:
-                raise UserError(f"tmux did not answer in {deadline or DEADLINE:.0f} s") from None
+                raise SlowTmux(f"tmux did not answer in {deadline or DEADLINE:.0f} s") from None
             except OSError as error:
                 raise UserError(f"cannot run tmux: {error.strerror}") from None
             if _ANOTHER_SERVER in complaint and check:

@@ -13,17 +13,16 @@ from __future__ import annotations
 import os
 import re
 import select
-import subprocess
 import termios
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from glob import glob
 from typing import NamedTuple
 
 from claude_status.core.errors import UserError
 from claude_status.system.processes import Process, processes
-from claude_status.tmux.gateway import DEADLINE, Command, Tmux, record_format, records, script
+from claude_status.tmux.gateway import Command, SlowTmux, Tmux, record_format, records, script
 from claude_status.tmux.language import equal
 
 _READ_TIME = 1.5  # seconds that a key may stay unread
@@ -107,7 +106,8 @@ class Keyboard:
         try:
             self._send(pane, paste, (buffer, text), **how)
         except UserError:
-            self._tmux.run(["delete-buffer", "-b", buffer], check=False)
+            with suppress(UserError):
+                self._tmux.run(["delete-buffer", "-b", buffer])
             raise
 
     def _send(
@@ -129,7 +129,10 @@ class Keyboard:
             if not self._is_shell and any(map(_has_unread, terminals)):
                 raise UserError("it has not read the keys before this one")
             tmux = self._tmux
-            printed = load_buffer(tmux, *buffer, guarded) if buffer else tmux.run(guarded)
+            try:
+                printed = load_buffer(tmux, *buffer, guarded) if buffer else tmux.run(guarded)
+            except SlowTmux as error:
+                raise PartlyTyped(error) from None
             if printed.strip() == "refused":
                 self._terminals(self._read_pane(), as_keys)
                 raise UserError("its pane has just changed")
@@ -205,15 +208,7 @@ def bracketed(text: str) -> str:
 
 def load_buffer(tmux: Tmux, name: str, text: str, *then: Command) -> str:
     """Fills a buffer from standard input, and returns what the further commands print."""
-    argv = tmux.guarded([["load-buffer", "-b", name, "-"], *then])
-    try:
-        ran = subprocess.run(argv, input=os.fsencode(text), capture_output=True, timeout=DEADLINE)
-    except subprocess.TimeoutExpired:
-        raise PartlyTyped("tmux does not answer") from None
-    printed = tmux.own_output(os.fsdecode(ran.stdout))
-    if printed is None or ran.returncode:
-        raise UserError("its tmux server has gone, or another tmux server has its socket")
-    return printed
+    return tmux.run(["load-buffer", "-b", name, "-"], *then, stdin=text)
 
 
 def foreground(pane_pid: int) -> Process | None:

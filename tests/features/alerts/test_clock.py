@@ -18,7 +18,7 @@ HOUR = 3600
 
 def add_features(rig):
     tracker = rig.machine.tracker
-    rig.silence, rig.presence = Silence(tracker), Presence(tracker)
+    rig.silence, rig.presence = Silence(tracker, mock.Mock()), Presence(tracker)
     rig.history = History(tracker, rig.presence)
     hosts, zellij = Hosts(tracker, lambda: False), ZellijTabs(tracker)
     notifier = Notifier(tracker, hosts, zellij, rig.silence, rig.presence, mock.Mock())

@@ -43,8 +43,8 @@ def edits_a_line(pane: Pane) -> bool:
     process = keyboard.foreground(pane.pid)
     shell = shells.shell_name(process.pid) if process else ""
     with suppress(UserError):
-        if process and shell in shells._EDITORS:
-            return shells._is_editing(process, shell)
+        if process and shell in shells.LINE_EDITORS:
+            return shells.is_editing(process, shell)
     return False
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 import time
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
@@ -127,17 +127,6 @@ class Restorer:
             else:
                 without_pane[job.key] = job.entry
         return self._start_in_new_windows(without_pane) if without_pane else True
-
-    def run_in_place(self, agreed: Mapping[str, Sequence[str]]) -> None:
-        """For `restart`: only these entries, each with what it may lack, and in its own pane."""
-        self._due = {key: self.wanted[key] for key in agreed}
-        self._agreed = {key: lacking for key, lacking in agreed.items() if lacking}
-        entries = self._resumable(self._due)
-        found, deadline = self._find_panes(entries), time.monotonic() + SHELL_PATIENCE
-        for key in entries.keys() - found.keys():
-            self._report(key, "its pane has closed")
-        for job in self._start_all([_Job(k, entries[k], p, deadline) for k, p in found.items()]):
-            self._report(job.key, job.refusal or f"no shell prompt in pane {job.pane.id}")
 
     def make_windows(self) -> None:
         """Give each conversation a pane, where a later run will start it."""

@@ -18,7 +18,7 @@ from claude_status.tmux.gateway import Tmux
 from claude_status.tmux.keyboard import Keyboard
 from claude_status.tmux.snapshot import Pane
 
-_EDITORS = ("bash", "zsh", "fish")
+LINE_EDITORS = ("bash", "zsh", "fish")
 _PLAIN = ("sh", "dash", "ash", "ksh")  # these may have no line editor
 _SIGN = "[$#%>❯›»λ]"
 # What a shell shows for the rest of an unfinished command, and fish for its `read`.
@@ -46,7 +46,7 @@ def shell_name(pid: int) -> str:
         is_value = before in SHELL_FLAGS_WITH_VALUE
         if not is_value and re.match(r"[^-]|-[a-zA-Z]*c|--command", word):
             return ""
-    return name if name in _EDITORS + _PLAIN else ""
+    return name if name in LINE_EDITORS + _PLAIN else ""
 
 
 def interactive_shell(pane: Pane) -> str:
@@ -74,7 +74,7 @@ def _find_prompt(tmux: Tmux, pane: Pane) -> _Prompt | None:
         return None
     cursor = "#{cursor_x} #{cursor_y} #{pane_width} #{history_size}"
     try:
-        if shell in _EDITORS and not _is_editing(process, shell):
+        if shell in LINE_EDITORS and not is_editing(process, shell):
             return None
         keys = Keyboard(tmux, pane.id, process.pid, process.started, is_shell=True)
         keys.check()
@@ -104,7 +104,7 @@ def looks_like_prompt(text: str, shell: str) -> bool:
     return bool(text.strip()) and text.endswith(" ") and not re.search(rf"{_SIGN} +\S", text)
 
 
-def _is_editing(process: Process, shell: str) -> bool:
+def is_editing(process: Process, shell: str) -> bool:
     """A line editor leaves marks on the terminal that `read`, even for one key, does not."""
     input_modes, local_modes = keyboard.modes(keyboard.terminal_of(process))
     marked = input_modes & termios.INLCR if shell == "zsh" else not input_modes & termios.ICRNL
