@@ -123,7 +123,8 @@ def finish(pane: Pane, keys: str) -> None:
 
     pane.press(keys)
     with suppress(AgentExited):  # as with "No, exit"
-        if not pane.wait_until(is_answered) and pane.sight.screen.kind is Kind.DIALOG:
+        is_gone = pane.wait_until(is_answered)
+        if not is_gone and (before.asks or pane.sight.screen.kind is Kind.DIALOG):
             raise UserError("it has read the key, but its dialog is still there")
 
 
