@@ -44,6 +44,7 @@ WHOLE = {
     "qwen/permission.permission": QWEN_COMMAND,
     "qwen/permission.subagent": QWEN_COMMAND,
     "qwen/question.choice": ">Red | Blue | Type som…",
+    "qwen/question.several": "",
     "qwen/start_dialog.login": "",
     "vibe/permission.command": VIBE_PERMISSION,
     "vibe/question.choice": "Red | Blue | Type you…",

@@ -74,7 +74,7 @@ _END_OF_COMMAND = r"(?<=\n)\Z"
 LAYOUT = Layout(
     box=r"^ *╭─+╮\n *│ ❯(?P<draft>.*(?:\n *│.*)*)\n *╰─.*╯(?:\n.*){1,3}\Z",
     placeholder="Build anything",
-    has_cursor=True,
+    menu=r"─ \[✗\] ─┐",  # it lies over the box. Else a paste reaches the box, wherever the focus is
     # It folds a long command, shows nothing of an edit, and scrolls a plan.
     cut=rf"(?<= )…$|\.\.\. Ctrl-F to expand|Allow Edit to |█│|{_MAY_BE_CLIPPED}|{_END_OF_COMMAND}",
     command=r"\[stop\]\n+ *┃\n *┃  (?!Allow Edit to ).*\n((?: *┃  (?!← →)\S.*\n)+)",

@@ -101,6 +101,7 @@ PI_LAYOUT = Layout(
     menus=(MenuStyle.POINTED,),
     pointers="→",
     field="Type your answer",
+    refusal=r"(?:No|Do not|Deny|Reject|Cancel)\b",
 )
 PI_CONTROLS = Controls(
     clear=("C-c",),

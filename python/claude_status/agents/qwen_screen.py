@@ -10,14 +10,14 @@
 
 from __future__ import annotations
 
-from claude_status.core.controls import Controls
+from claude_status.core.controls import Controls, Unfit
 from claude_status.screen.layout import Layout, MenuStyle
 from claude_status.screen.parts import lines_until
 from claude_status.screen.rules import ScreenRule, Sign
 
 _BODY = lines_until("─{8}", 30)  # the rest of one dialog
 _WAITS = r"^[⠀-⣿] Waiting for user confirmation\.\.\.\Z"
-_FIRST_CHOICE = r"\n(?:[›❯] )?1\. "
+_FIRST_CHOICE = r"\n(?:[›❯] )?(?:\[.\] )?1\. "
 
 _BOX = r"^─{8}.*\n[>*!].*\n(?:(?!─{8}).*\n){0,30}─{8,}\n"
 _HINTS = r"\(shift \+ tab|Enter to steer|Press \S+ again"
@@ -96,7 +96,7 @@ CONTROLS = Controls(
     # It would put an `@` before a path that is all of a paste.
     paste_break=r"\A\s*(?:[/~.](?=.{1,500}\Z)|\w(?=\S{1,500}\Z))",
     shielded=r"\s*!",
-    unfit=(),
+    unfit=(Unfit(r"\A\s*(?:exit|quit|:w?q!?)\Z", "it would take that for /quit"),),
     folded=r"\[Pasted Content \d+ chars\](?: #\d+)?[ \u200b]*",
     unknown_command=r"Unknown command: /NAME\b",
 )

@@ -10,7 +10,7 @@
 
 from __future__ import annotations
 
-from claude_status.core.controls import Controls
+from claude_status.core.controls import Controls, Unfit
 from claude_status.screen.layout import Layout, MenuStyle
 from claude_status.screen.rules import ScreenRule, Sign
 
@@ -83,6 +83,6 @@ CONTROLS = Controls(
     # It would put an `@` before a path that is all of a paste.
     paste_break=r"\A\s*[/~](?=.{1,500}\Z)",
     shielded=r"\s*[!&]",
-    unfit=(),
+    unfit=(Unfit(r"(?i)\A\s*(?:exit|:?quit|:q)\Z", "it would take that for /exit"),),
     folded=r"\[Pasted \d+ characters\]",
 )
