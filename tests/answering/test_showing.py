@@ -12,6 +12,7 @@ from claude_status.answering import prompts
 from claude_status.answering.showing import situation
 from claude_status.answering.shown import Shown
 from claude_status.core import typed_json
+from claude_status.core.asks import Ask
 from claude_status.core.board import Row
 from claude_status.core.reasons import Reason
 from claude_status.core.states import State
@@ -70,6 +71,16 @@ def test_an_edit_is_not_taken_for_a_command_that_names_its_file():
     assert shown(whole("rm x.txt"), edit, bash("rm x.txt")).parts[0].text == "rm x.txt"
     create = whole("1 a").replace("proceed", "create x.txt")
     assert shown(create, edit, bash("rm x.txt")).parts[0].text == "+a"
+
+
+def test_a_pane_with_room_only_for_the_menu_needs_a_lone_request_that_is_surely_its_own():
+    menu = "│ ❯ 1. Yes\n│   2. No, and tell Copilot what to do differently\n"
+    menu += "│ ↑/↓ to navigate · enter to select · esc to cancel\n╰────╯"
+    ask = bash("make")._replace(choices=(), is_every_one_noted=True)
+    found = shown(menu, ask, agent="copilot")
+    assert (found.parts[0].text, labels(found)[::2]) == ("make", ["Yes", "No"])
+    for asks in ([ask, Ask()], [ask._replace(is_every_one_noted=False)]):
+        assert "Yes" not in labels(shown(menu, *asks, agent="copilot"))
 
 
 def test_a_request_that_is_not_on_the_screen_is_not_shown():

@@ -273,7 +273,8 @@ class CopilotReader(Reader):
         request = text(entry, "data", "requestId")
         if kind == "permission.requested" and request:
             ask = copilot_asks.permission(dig(entry, "data", "permissionRequest"))
-            self.note_ask(request, ev.MAIN, ask and ask._replace(is_subagents=bool(subagent)))
+            ask = ask._replace(is_subagents=bool(subagent), is_every_one_noted=True)
+            self.note_ask(request, ev.MAIN, ask)
         elif kind in ("permission.completed", "human_response.recorded"):
             self.forget_asks(request or "none", ev.MAIN)
             if not written_before(entry, self.opened_at):

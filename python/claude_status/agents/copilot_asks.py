@@ -7,14 +7,14 @@ from claude_status.agents.payloads import Json, dig, objects, text
 from claude_status.core.asks import Ask, Option, Part, Question, Style
 
 
-def permission(request: object) -> Ask | None:
-    """Of other kinds, the screen says all that there is."""
+def permission(request: object) -> Ask:
+    """Empty for other kinds, of which the screen says all that there is."""
     kind, file = text(request, "kind"), text(request, "fileName")
     if kind == "shell" and (command := text(request, "fullCommandText")):
         return Ask("Run a command", asking.command(command, text(request, "intention")))
     if kind == "write" and (diff := text(request, "diff")):
         return Ask(f"Edit {file}", [asking.patch(diff)], file=file)
-    return None
+    return Ask()
 
 
 def of_tool(tool: str, arguments: object) -> Ask | None:

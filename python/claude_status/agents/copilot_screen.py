@@ -9,7 +9,7 @@
 
 from __future__ import annotations
 
-from claude_status.core.controls import LOSES_TABS, RUNS_IN_SHELL, Controls, FormKeys, Unfit
+from claude_status.core.controls import Controls, FormKeys
 from claude_status.screen.layout import Layout, MenuStyle
 from claude_status.screen.parts import lines_until
 from claude_status.screen.rules import ScreenRule, Sign
@@ -44,11 +44,25 @@ RULES = (
         Sign.PERMISSION,
         rf"^(?P<detail>Do you want to [^?]{{1,300}}\?){_FIRST_CHOICE}Yes{_BODY}{_KEYS}",
     ),
+    # A low pane has room only for the last choices.
+    ScreenRule(
+        "long plan",
+        Sign.PLAN,
+        rf"^(?:❯ ?)?\d\. (?:Suggest changes|Exit to Interactive){_BODY}{_KEYS}",
+    ),
+    ScreenRule(
+        "long permission", Sign.PERMISSION, rf"^(?:❯ ?)?\d\. No, and tell Copilot{_BODY}{_KEYS}"
+    ),
     ScreenRule(
         "question",
         Sign.QUESTION,
         rf"^Copilot needs information\.\n(?P<detail>.*){_BODY}"
         rf".*esc cancel\n─{{8,}}(?:\n{_BOX[1:-2]})?\Z",
+    ),
+    ScreenRule(
+        "long question",
+        Sign.QUESTION,
+        rf"ctrl\+d decline · esc cancel\n─{{8,}}(?:\n{_BOX[1:-2]})?\Z",
     ),
     ScreenRule(
         "retry", Sign.RETRYING, rf"^● (?P<detail>.*(?:\n[^●\n]*)?) Retrying{_REST_OF_ITEM}{_BUSY}"
@@ -86,11 +100,7 @@ CONTROLS = Controls(
     knows_pastes=True,
     # It would attach a file whose path is all of a paste.
     paste_break=r"(?i)\A[^\n]*\.(?=(?:png|jpe?g|gif|webp|pdf)\W*\Z)",
-    unfit=(
-        RUNS_IN_SHELL,
-        LOSES_TABS,
-        Unfit(r"(?s)\A.{20000}", "it would give the model a file's name in place of so much text"),
-    ),
+    most_bytes=20_000,
     folded=r"\[Paste #\d+ - \d+ lines?\]",
     unknown_command=r"Unknown command: /NAME\b",
     confirms_prompts=True,

@@ -159,7 +159,8 @@ class GeminiReader(TitleReader):
             detail = self.question if reason is Reason.QUESTION else _wish(payload.get("details"))
             yield ev.Recovered()
             yield from self.open(ev.DialogOpened("tool", reason, detail))
-            self.note_ask("call", ev.MAIN, _ask_of(payload.get("details")))
+            ask = _ask_of(payload.get("details"))
+            self.note_ask("call", ev.MAIN, ask and ask._replace(is_every_one_noted=True))
             self.after(_SLOWEST_DRAWING, "answered")
 
     def on_screen(self, screen: str) -> Events:

@@ -101,6 +101,8 @@ class OpenCodeReader(Reader):
             read = opencode_asks.form if event == "question.asked" else opencode_asks.permission
             self.note_ask(text(payload, "id"), session, read(payload))
             self.said = text(payload, "said")
+        elif event == "said":
+            self.said = text(payload, "said")
         elif event == "reply.posted":
             receipt = Receipt.DECIDED if payload.get("taken") else Receipt.SETTLED
             self.receipts.append((receipt, ask_key(text(payload, "id"), session)))

@@ -42,7 +42,7 @@ RULES = (
         Sign.PERMISSION,
         rf"^△ (?:Permission required|Always allow|Reject permission).*\n"
         r"(?:(?:# .*\n)?(?:(?!\$ ).*\n)?(?=\$ ))?"  # above a command: a heading, and the sidebar
-        rf"(?:\S )?(?P<detail>.*)${_BODY}.*enter confi{footer(2)}",
+        rf"(?:\S )?(?P<detail>.*)${_BODY}.*enter con{footer(2)}",
     ),
     ScreenRule(
         "plan",
@@ -91,7 +91,8 @@ LAYOUT = Layout(
     has_cursor=True,
     menu=r"^ {4,}[A-Z][\w ]+ {4,}esc(?: |$)",  # the heading of a menu that lies over the box
     top=r"^(?! *┃).*\n(?= *┃)",
-    cut=r"^ *┃.*[▀▄█] *$",  # a scroll bar
+    # A scroll bar, or a command that fills its box: version 2 cuts that short with no mark.
+    cut=r"^ *┃.*[▀▄█] *$|△ Permission required.*\n(?: *┃.*\n){10,}? *┃ +Allow once",
     menus=(MenuStyle.BUTTONS, MenuStyle.KEYED),
     field="Type your own answer",
 )

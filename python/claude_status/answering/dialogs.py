@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from claude_status.answering.matching import is_label_of
 from claude_status.answering.pane import DRAW_TIME, Pane
+from claude_status.answering.showing import PLAIN_NO
 from claude_status.core.errors import AgentExited, UserError
 from claude_status.core.text import squeezed, without_colours
 from claude_status.screen.model import Item, Kind, Picking, Screen
@@ -17,6 +18,7 @@ from claude_status.tmux.keyboard import bracketed
 CHANGED = "its dialog has changed; read it first"
 NOT_FOLLOWED = "its dialog does not follow our keys"
 _ARROW_TIME = 1.0
+_HIDDEN_MOVE_TIME = 0.4
 _ARROWS = {Picking.UP_AND_DOWN: ("Up", "Down"), Picking.LEFT_AND_RIGHT: ("Left", "Right")}
 
 
@@ -24,6 +26,9 @@ def choose(pane: Pane, item: Item, text: str) -> None:
     """By the arrows where we can see the pointer, because a text field would take a digit."""
     screen = pane.sight.screen
     check_text(pane, text)
+    if item == PLAIN_NO:
+        finish(pane, pane.controls.cancel)
+        return
     if screen.picking in _ARROWS:
         if not is_label_of(point_at(pane, position_of(screen, item)), item.label):
             raise UserError(CHANGED)
@@ -54,7 +59,12 @@ def pointed_at(screen: Screen) -> tuple[int, Item] | None:
 
 
 def point_at(pane: Pane, goal: int) -> Item:
-    dialog = _identity(pane.sight)
+    dialog, screen = _identity(pane.sight), pane.sight.screen
+    if screen.pointer is None and screen.items:  # it is on an item above the top of the pane
+        for _ in range(position_of(screen, screen.items[0])):
+            pane.move("Down")
+            if pane.wait_until(lambda now: pointed_at(now.screen), _HIDDEN_MOVE_TIME):
+                break
     while (pointed := pointed_at(pane.sight.screen)) and pointed[0] != goal:
         back, forward = _ARROWS[pane.sight.screen.picking]
         expected = pointed[0] + (1 if goal > pointed[0] else -1)

@@ -17,7 +17,16 @@ def ask_on_screen(asks: Sequence[Ask], screen: Screen) -> Ask | None:
     scores = [_evidence(ask, screen) for ask in asks]
     best = [ask for ask, score in zip(asks, scores) if score and score == max(scores)]
     is_one = len({(ask.title, tuple(ask.parts), tuple(ask.questions)) for ask in best}) == 1
-    return best[0] if is_one else None
+    if is_one:
+        return best[0]
+    return asks[0] if len(asks) == 1 and _is_unseen_permission(asks[0], screen) else None
+
+
+def _is_unseen_permission(ask: Ask, screen: Screen) -> bool:
+    """A low pane can show nothing but a dialog's menu."""
+    shows_nothing = screen.sign == "permission" and not (screen.is_whole or any(screen.command))
+    is_permission = any(part.style in (Style.COMMAND, Style.DIFF) for part in ask.parts)
+    return ask.is_every_one_noted and is_permission and shows_nothing
 
 
 def _evidence(ask: Ask, screen: Screen) -> int:
@@ -52,7 +61,8 @@ def shows_text(screen: Screen, question: Question) -> bool:
 def shows_options(screen: Screen, question: Question) -> bool:
     """For a pane that is too low for the question's text."""
     labels = {str(number): option.label for number, option in enumerate(question.options, 1)}
-    items = [item for item in screen.items if item.key in labels]
+    items = [item._replace(key=item.key or str(n)) for n, item in enumerate(screen.items, 1)]
+    items = [item for item in items if item.key in labels]
     return bool(items) and all(
         is_label_of(item, labels[item.key])
         and (item.is_ticked is not None) == question.takes_several

@@ -91,6 +91,8 @@ def _check(controls: Controls, text: str) -> None:
         raise UserError("the prompt is empty")
     if is_command(text) and "\n" in text.strip():
         raise UserError(f"it would take {text.split()[0][:40]} for a command; put a word before it")
+    if controls.most_bytes and len(text.encode()) > controls.most_bytes:
+        raise UserError(f"it takes at most {controls.most_bytes:,} bytes as a prompt")
     for pattern, reason in controls.unfit:
         if re.search(pattern, text):
             raise UserError(reason)

@@ -17,6 +17,7 @@ from claude_status.screen.model import Item, Kind, Picking, Screen
 from claude_status.screen.sight import Sight
 from claude_status.system import waiting_hooks
 
+PLAIN_NO = Item("No", approves=False)  # for a menu whose only No wants words. It cancels the dialog
 _MAX_PLAN = 1 << 20
 _NOT_WHOLE = "Part of this dialog is neither on its screen nor in its request. Go there to approve."
 _HELD = "Its dialog takes no key while its prompt box holds text. Go there to answer."
@@ -83,6 +84,9 @@ def _by_keys(sight: Sight) -> Situation:
     has_ticks = any(item.is_ticked is not None for item in items)
     if has_ticks or (screen.picking is Picking.KEY and any(len(i.key) != 1 for i in items)):
         items = ()
+    refusals = [item for item in items if not item.approves]
+    if refusals and all(item.takes_text for item in refusals):
+        items += (PLAIN_NO,)
     verbs = [Verb.CHOOSE] * bool(items) + [Verb.PRESS] * (is_whole and not items) + [Verb.ESCAPE]
     menu = "".join(f"\n{_as_drawn(item)}" for item in screen.items if not items)
     shown = shown._replace(

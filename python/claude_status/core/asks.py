@@ -61,6 +61,7 @@ class Ask(NamedTuple):
     file: str = ""  # that an edit is for
     plan_file: str = ""  # holds the plan, which the agent's request only names
     is_subagents: bool = False
+    is_every_one_noted: bool = False  # of its agent's dialogs, so a lone ask is the one that shows
     # `Reader.note_ask` sets these.
     key: str = ""
     asked_at: float = 0.0  # tells it from an earlier ask for the same thing

@@ -47,6 +47,7 @@ class Controls(NamedTuple):
     paste_rows: int = 0  # a pane has this many rows more than the newlines that one paste may hold
     shielded: str = ""  # a pattern for prompts that stay text once a space is before them
     unfit: Sequence[Unfit] = (RUNS_IN_SHELL, LOSES_TABS)
+    most_bytes: int = 0  # of more text, the model would get only a file's name
     folded: str = ""  # a pattern for what the box shows in place of a long paste
     unknown_command: str = ""  # a pattern for its answer to a command `/NAME` that it lacks
     confirms_prompts: bool = False  # its reader gives Receipt.PROMPT

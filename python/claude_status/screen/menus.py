@@ -55,7 +55,9 @@ def _described(item: Item, layout: Layout) -> Item:
 
 def _numbered(lines: list[str], coloured: list[str], pointers: str) -> Menu | None:
     menu = _keyed(lines, coloured, pointers)
-    return menu if menu and menu.picking is Picking.UP_AND_DOWN else None
+    if menu and (menu.picking is Picking.UP_AND_DOWN or menu.items[0].key != "1"):
+        return menu._replace(picking=Picking.UP_AND_DOWN)  # the pointer may be above the pane
+    return None
 
 
 def _keyed(lines: list[str], coloured: list[str], pointers: str) -> Menu | None:

@@ -152,7 +152,7 @@ class Copies:
 
     def _may_start(self, copy: Copy) -> bool:
         failure = self._failed.get(copy.root)
-        if failure and failure.checksum == copy.checksum and time.time() < failure.at + _RETRY:
+        if failure and failure.checksum == copy.checksum and abs(time.time() - failure.at) < _RETRY:
             return False
         return is_whole(copy.root)
 

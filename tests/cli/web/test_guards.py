@@ -110,8 +110,9 @@ def test_a_link_expires_and_cannot_be_stretched(tmp_path, monkeypatch):
     expiry, signature = token.split(".")
     assert tokens.is_fresh_token(token)
     assert not any(map(tokens.is_fresh_token, ("", ".", "é.é", f"{int(expiry) + 1}.{signature}")))
-    monkeypatch.setattr(tokens.time, "time", lambda: int(expiry))
-    assert not tokens.is_fresh_token(token)
+    for now in (int(expiry), int(expiry) - 3600):  # the second is a clock that was set back
+        monkeypatch.setattr(tokens.time, "time", lambda now=now: now)
+        assert not tokens.is_fresh_token(token)
 
 
 def test_revoking_voids_links_cookies_and_open_sockets(server, view):

@@ -202,6 +202,7 @@ MANNERS = {
         denies_with_words=True,
         keeps_tabs=False,
         takes_leading_bang=False,
-        longest_prompt=20 * 1024,  # a longer paste becomes a file
+        returns_prompt=True,
+        longest_prompt=20_000,  # a longer paste becomes a file
     ),
 }

@@ -93,6 +93,9 @@ export const ClaudeStatus = async (context) => {
     if (fields.status === "idle") turns.delete(session);
     if (type.endsWith(".asked")) return ask(type, { ...payload, said: turn.said });
     release((id, its) => id === fields.id || (its === session && fields.status === "idle"));
+    // The words before a call can end after its dialog has opened.
+    const isAsking = [...waiting.values()].some((dialog) => dialog.session === session);
+    if (isAsking && fields.text) send("said", { ...payload, said: fields.text });
     if (told) send(type, payload);
   });
 

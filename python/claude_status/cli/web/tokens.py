@@ -37,7 +37,8 @@ def link(url: str) -> str:
 
 def is_fresh_token(token: str) -> bool:
     expiry = token.partition(".")[0]
-    return is_same(token, _token(expiry)) and time.time() < int(expiry)
+    # The upper bound is for a clock that has been set back since.
+    return is_same(token, _token(expiry)) and 0 < int(expiry) - time.time() <= LINK_MINUTES * 60
 
 
 def cookie(host: str) -> str:
