@@ -16,6 +16,11 @@ from contextlib import suppress
 
 KIND, HOME = os.path.basename(sys.argv[0]), os.environ["HOME"]
 PROMPT = {"claude": "UserPromptSubmit", "gemini": "BeforeAgent", "copilot": "userPromptSubmitted"}
+BOXES = {
+    "claude": "{rule}\n❯{}\n{rule}\n",
+    "gemini": "{rule}\n Shift+Tab to accept edits\n >{}\n",
+    "copilot": " ~\n{rule}\n❯{}\n{rule}\n / commands\n",
+}
 resumed = sys.argv[sys.argv.index("--resume") + 1] if "--resume" in sys.argv else ""
 given = sys.argv[sys.argv.index("--session-id") + 1] if "--session-id" in sys.argv else ""
 session = resumed or given or str(uuid.uuid4())
@@ -82,7 +87,11 @@ def obey(line):
     elif line.startswith("box"):  # a prompt box, with the rest of the line in it
         set_line_mode(False)
         has_box = True
-        print(f"\033[2J{'─' * 20}\n❯{line[3:]}\n{'─' * 20}\n", end="", flush=True)
+        print(
+            "\033[2J" + BOXES.get(KIND, BOXES["claude"]).format(line[3:], rule="─" * 20),
+            end="",
+            flush=True,
+        )
     elif line.startswith("footer "):
         print(line[7:], flush=True)
     elif line.startswith("messy"):  # as Codex: it dies of SIGTERM, and leaves its screen as it is

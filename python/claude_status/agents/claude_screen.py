@@ -172,7 +172,7 @@ _BORDER = r"─+(?: [↑↓] \d+ more )?─{8}.*"
 LAYOUT = Layout(
     # A long draft scrolls its mark away, and a low pane loses the foot of the box.
     box=(
-        rf"^(?:{_BORDER}\n(?:❯\xa0|❯$|(?=![\xa0\n]))|─+ ↑ \d+ more ─.*\n)"
+        rf"^(?:{_BORDER}\n(?:❯[\xa0 ]|❯$|(?=![\xa0 \n]))|─+ ↑ \d+ more ─.*\n)"
         rf"(?P<draft>.*(?:\n(?:  .*)?$)*?)(?:\n{_BORDER}(?:\n(?:  .*)?$){{0,40}})?\Z"
     ),
     menu=r"^▔{8}",
