@@ -20,7 +20,7 @@ from claude_status.system import waiting_hooks
 PLAIN_NO = Item("No", approves=False)  # for a menu whose only No wants words. It cancels the dialog
 _MAX_PLAN = 1 << 20
 _NOT_WHOLE = "Part of this dialog is neither on its screen nor in its request. Go there to approve."
-_HELD = "Its dialog takes no key while its prompt box holds text. Go there to answer."
+_HELD = "Its dialog takes no key while its prompt box holds text. Send that, or go there."
 
 
 class Situation(NamedTuple):
@@ -45,7 +45,7 @@ def situation(sight: Sight, last_act: str) -> Situation:
     verbs = [*shown.verbs]
     if shown.draft:
         verbs += [Verb.CLEAR_BOX] * bool(sight.controls.clear and not sight.row.is_mid_turn)
-        verbs += [Verb.SEND_BOX] * (shown.kind is Kind.PROMPT)
+        verbs += [Verb.SEND_BOX] * (shown.kind in (Kind.PROMPT, Kind.DIALOG))
     verbs += [Verb.LEAVE_COPY_MODE] * sight.is_in_copy_mode
     if sight.obstacle:
         verbs, shown = [], shown._replace(note=_sentence(sight.obstacle), choices=(), questions=())
