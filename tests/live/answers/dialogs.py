@@ -13,7 +13,7 @@ from live.answers.trials import NOTHING, RIGHT, Trial
 # Labels, as a person would look for them. The first choice that fits is meant.
 YES = r"(?i)^(yes|allow|approve)\b"
 ALWAYS = r"(?i)don.t ask again|always|for this session"
-NO = r"(?i)^(no|reject|deny)\b"
+NO = r"(?i)^(no|reject|deny)\b(?!, and tell Copilot)"  # that one wants words
 WORDS = r"(?i)\btell\b|\bsay\b|feedback|suggest|what to|reason"
 
 

@@ -34,6 +34,7 @@ class Manners:
     denies_with_words: bool = False
     takes_plan_feedback: bool = True
     returns_prompt: bool = False  # an interrupt before any output puts the prompt back in the box
+    returns_prompt_on_ctrl_c: bool = False  # as the walk's own hands interrupt
     has_subagent_dialogs: bool = False
     # What nobody can give at its pane.
     keeps_tabs: bool = True
@@ -129,6 +130,7 @@ MANNERS = {
         has_status_line=True,
         denies_with_words=True,
         returns_prompt=True,
+        returns_prompt_on_ctrl_c=True,
         has_subagent_dialogs=True,
         keeps_tabs=False,
     ),

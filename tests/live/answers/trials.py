@@ -159,7 +159,7 @@ class SendBox(Trial):
     verb = "send"
 
     def draw(self):
-        self.is_returned = self.manners.returns_prompt and self.dice.random() < 0.3
+        self.is_returned = self.manners.returns_prompt_on_ctrl_c and self.dice.random() < 0.3
         count = self.dice.choice([1, 10])
         self.text = f"do:{self.tag}" if self.is_returned else texts.draft(self.mark, count)
         held = "the prompt that an interrupt put back" if self.is_returned else f"{count} lines"
