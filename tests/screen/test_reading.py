@@ -80,6 +80,13 @@ def test_a_dialog_that_has_lost_its_top_is_not_whole(agent):
     assert not screen_of(agent, text[start:]).is_whole
 
 
+def test_a_panel_beside_a_dialog_is_no_part_of_it():
+    name = "claude/permission.command.45"
+    lines = (SCREENS / f"{name}.txt").read_text(encoding="utf-8").rstrip().split("\n")
+    beside = "\n".join(f"{line:110}│a.txt │ {number}" for number, line in enumerate(lines))
+    assert screen_of("claude", beside) == recorded(name)
+
+
 def test_an_option_that_sounds_like_a_field_is_none():
     text = f"{RULE}\n  Ask · Plan\n  What?\n  ❯ 1. Tell users what went wrong"
     text += "\n    2. Type something else"

@@ -170,6 +170,7 @@ RULES = (
 
 _BORDER = r"─+(?: [↑↓] \d+ more )?─{8}.*"
 LAYOUT = Layout(
+    panel_edge="│",  # of its list of changed files
     # A long draft scrolls its mark away, and a low pane loses the foot of the box.
     box=(
         rf"^(?:{_BORDER}\n(?:❯[\xa0 ]|❯$|(?=![\xa0 \n]))|─+ ↑ \d+ more ─.*\n)"

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import shutil
 import sys
-import unicodedata
 from collections.abc import Sequence
 
-from claude_status.core.text import one_line
+from claude_status.core.text import cell_width, one_line
 
 _GAP = "  "
 _MAX_CELL, _MIN_CELL, _MIN_LAST = 40, 8, 24
@@ -41,8 +40,3 @@ def _fit(text: str, width: int) -> str:
             text = text[:-1]
         text = text.rstrip() + "…"
     return text + " " * (width - cell_width(text))
-
-
-def cell_width(text: str) -> int:
-    drawn = [each for each in text if unicodedata.category(each) not in ("Mn", "Me", "Cf")]
-    return sum(2 if unicodedata.east_asian_width(each) in "WF" else 1 for each in drawn)

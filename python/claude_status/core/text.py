@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 
 MAX_DETAIL = 200
 MAX_TITLE = 80
@@ -57,3 +58,8 @@ def visible(text: str) -> str:
 def squeezed(text: str) -> str:
     """Without white space, so that text compares equal however a pane has wrapped it."""
     return "".join(text.split())
+
+
+def cell_width(text: str) -> int:
+    drawn = [each for each in text if unicodedata.category(each) not in ("Mn", "Me", "Cf")]
+    return sum(2 if unicodedata.east_asian_width(each) in "WF" else 1 for each in drawn)

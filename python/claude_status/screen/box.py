@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 
 from claude_status.core.colours import rgb
 from claude_status.screen.layout import Layout
+from claude_status.screen.panels import first_cells
 
 _RUN = re.compile(r"(\x1b\[[\d;:]*m)?([^\x1b]*)")
 _CODE = re.compile(r"[345]8;5;\d+|[345]8;2;\d+;\d+;\d+|[\d:]+")
@@ -23,7 +23,7 @@ def draft_in(box: re.Match[str], layout: Layout, coloured: str) -> str:
     looks = _looks(coloured)[first : first + len(lines)]
     looks[0] = looks[0][column:]
     if edge := box.groupdict().get("edge"):
-        lines = [_first_cells(line, len(edge)) for line in lines]
+        lines = [first_cells(line, len(edge)) for line in lines]
     lines = [_SIDES.sub(lambda side: " " * len(side[0]), line) for line in lines]
     drawn = {
         look
@@ -60,12 +60,3 @@ def _is_grey(code: str) -> bool:
     numbers = [int(number) for number in code.split(";")[2:]]
     levels = rgb(f"colour{numbers[0]}") if len(numbers) == 1 else numbers
     return bool(levels and max(levels) - min(levels) <= 40 and max(levels) in _GREYS)
-
-
-def _first_cells(line: str, count: int) -> str:
-    for index, character in enumerate(line):
-        if count <= 0:
-            return line[:index]
-        if not unicodedata.combining(character):
-            count -= 2 if unicodedata.east_asian_width(character) in "WF" else 1
-    return line

@@ -20,6 +20,8 @@ class MenuStyle(Enum):
 
 
 class Layout(NamedTuple):
+    panel_edge: str = ""  # the left side of a panel, which would run into every line
+
     # The prompt box. Its group `draft` has the lines that can hold text. With a group `edge`,
     # what is to the right of that group belongs to a side panel.
     box: str = ""

@@ -11,6 +11,7 @@ from claude_status.screen import menus, rules
 from claude_status.screen.box import draft_in
 from claude_status.screen.layout import PLAIN_BOX, Layout
 from claude_status.screen.model import Kind, Screen
+from claude_status.screen.panels import without_panel
 from claude_status.screen.rules import Match, ScreenRule, Sign
 
 _DIALOGS = (Sign.START_DIALOG, Sign.PERMISSION, Sign.QUESTION, Sign.PLAN)
@@ -27,6 +28,8 @@ def read(
     is_starting: bool = True,
 ) -> Screen:
     """`coloured` is a capture whose only escapes are colours."""
+    if layout.panel_edge:
+        coloured = without_panel(coloured, layout.panel_edge)
     text = "\n".join(line.rstrip(" ") for line in without_colours(coloured).split("\n")).rstrip(
         "\n"
     )
