@@ -8,17 +8,18 @@ has a default.
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypedDict, TypeVar
+import sys
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar, Generic, TypedDict, TypeVar
 
 from claude_status.core.errors import UserError
 from claude_status.system import paths
 
-if TYPE_CHECKING:
-    from typing_extensions import dataclass_transform
+if sys.version_info >= (3, 11):
+    from typing import dataclass_transform
 else:
 
-    def dataclass_transform(**_):
+    def dataclass_transform(**_: object) -> Callable[[Any], Any]:
         return lambda kind: kind
 
 

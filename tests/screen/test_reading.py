@@ -119,6 +119,11 @@ def test_a_draft(agent, text, draft):
     assert screen_of(agent, text).draft == draft
 
 
+@pytest.mark.parametrize("border", ["", f"\n{RULE}"])
+def test_a_draft_that_fills_a_low_pane(border):
+    assert screen_of("codex", f"› Fix:\n\n  this{border}", cursor_line=2).draft == "Fix:\n\nthis"
+
+
 def test_a_box_without_the_cursor_takes_no_prompt():
     text = OPENCODE.format("  ┃")
     kinds = [screen_of("opencode", text, cursor_line=line).kind for line in (2, 0)]

@@ -130,7 +130,8 @@ class CodexReader(TitleReader):
             detail = "Edit " + (", ".join(_PATCHED.findall(command)) or "files")
         key = _dialog_key(tool, command)
         # Not under the dialog's key: the title can close that dialog before it has been shown.
-        self.note_ask(_ASKED + key, owner, _ask_of(tool, arguments, detail))
+        ask = _ask_of(tool, arguments, detail)._replace(is_every_one_noted=True)
+        self.note_ask(_ASKED + key, owner, ask)
         self.requests = [*self.requests, [key, brief(detail), owner]][-MAX_ITEMS:]
         self.tool_returned, self.opened_at = False, self.now
         has_title = self.title_works or self.agent.role is Role.HOSTED
@@ -367,10 +368,10 @@ def _modes(settings: Json) -> tuple[str, str]:
     return sandbox, "asks" if text(settings, "approvals_reviewer") in ("user", "") else "reviews"
 
 
-def _ask_of(tool: str, arguments: object, detail: str) -> Ask | None:
+def _ask_of(tool: str, arguments: object, detail: str) -> Ask:
     command = text(arguments, "command")
     if not isinstance(arguments, dict):
-        return None
+        return Ask()  # the payload was too large
     if tool == QUESTION_TOOL:
         return Ask(questions=asking.questions(arguments))
     if tool == "apply_patch":

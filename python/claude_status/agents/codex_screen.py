@@ -64,8 +64,8 @@ RULES = (
     ScreenRule(
         "question",
         Sign.QUESTION,
-        rf"^(?:Question|Field) \d+/\d+.*\n(?P<detail>(?s:.{{1,400}}?)){_FIRST_CHOICE}{_BODY}"
-        r"esc to (?:interrupt|cancel)\Z",
+        rf"^(?:Question|Field) \d+/\d+.*\n(?P<detail>(?s:.{{1,400}}?))\n(?:[›>] )?\d+\. {_BODY}"
+        r"(?:esc to (?:interrupt|cancel)|navigate questions|enter to submit \w+)\Z",
     ),
     ScreenRule(
         "notes",
@@ -85,12 +85,11 @@ RULES = (
     ),
 )
 
+# A long draft scrolls, but its first line on the screen always has the mark.
+_DRAFT = r"^(?:[›»](?: |$)|(?=! ))(?P<draft>.*(?:\n(?:  .*)?$)*)"
 LAYOUT = Layout(
-    # A long draft scrolls, but its first line on the screen always has the mark.
-    box=(
-        r"^(?:[›»](?: |$)|(?=! ))(?P<draft>.*(?:\n(?:  .*)?$)*)"
-        r"\n(?:─{8,})?(?:\n  .*){1,10}\Z"
-    ),
+    box=rf"{_DRAFT}\n(?:─{{8,}})?(?:\n  .*){{1,10}}\Z",
+    low_box=rf"{_DRAFT}(?:\n─{{8,}})?\Z",
     placeholder="Ask Codex to do anything",
     has_cursor=True,
     menu=r"esc\s+(?:back|close)\Z",
@@ -113,6 +112,7 @@ CONTROLS = Controls(
     unknown_command=r"Unrecognized command '/NAME'",
     confirms_prompts=True,
     opens_field=True,
+    hidden_field=r"(?s)\A(?!.*\n  › (?!\d+\. )).*to clear notes",
     takes_lines=True,
     form=FormKeys(),
 )

@@ -91,12 +91,15 @@ def type_text(pane: Pane, text: str) -> None:
         shown = re.sub("[\u2500-\u259f]", "", without_colours(sight.capture))
         return squeezed(shown).count(end) + len(re.findall(folded, shown))
 
+    def is_hidden(sight: Sight) -> bool:
+        return bool(re.search(pane.controls.hidden_field or "(?!)", without_colours(sight.capture)))
+
     before, asked = count(pane.sight), _asked(pane.sight)
     if pane.controls.knows_pastes:
         pane.write(bracketed(text))
     else:
         pane.write(text, is_bare_paste=True)
-    if not pane.wait_until(lambda now: count(now) > before):
+    if not pane.wait_until(lambda now: count(now) > before or is_hidden(now)):
         raise UserError("its dialog does not show the text; look there before you try again")
     if not asked <= _asked(pane.sight):
         raise UserError(CHANGED)

@@ -54,5 +54,6 @@ class Controls(NamedTuple):
 
     # Dialogs
     opens_field: bool = False  # an item that takes text must first be picked
+    hidden_field: str = ""  # a pattern: a field has the cursor, but the pane has no room to draw it
     takes_lines: bool = False  # a dialog's field keeps the newlines of a paste
     form: FormKeys | None = None

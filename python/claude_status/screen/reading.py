@@ -36,9 +36,9 @@ def read(
     match = rules.match(its_rules, rules.plain(text))
     sign = match.rule.sign if match else None
     is_menu = bool(_search(layout.menu, text))
-    box = None if is_menu else _search(layout.box or (PLAIN_BOX if match else ""), text)
-    if box and layout.has_cursor and not _is_in_draft(box, cursor_line):
-        box = None
+    boxes = (_search(box, text) for box in (layout.box or PLAIN_BOX * bool(match), layout.low_box))
+    line = cursor_line if layout.has_cursor else None
+    box = None if is_menu else next((box for box in boxes if box and _is_in_draft(box, line)), None)
     draft = draft_in(box, layout, coloured) if box else None
     if match and match.rule.sign in _DIALOGS:
         if draft and layout.holds_dialogs:

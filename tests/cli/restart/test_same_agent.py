@@ -140,7 +140,7 @@ def test_a_panes_own_command_is_left_if_a_new_pane_has_no_shell_of_ours(desk):
 
 
 def test_one_that_is_left_after_a_wait_is_reported(desk):
-    agent = desk.start(then=(*RESTS, "footer  draft stashed"))
+    agent = desk.start(then=(*RESTS, "footer   draft stashed"))
     screen = desk.server.attach()
     assert f"pending, as {STASHED}" in restart(desk, "--pane", agent["pane"]).stdout
     (desk.sandbox.bin / "claude").unlink()
