@@ -83,6 +83,14 @@ def test_a_pane_with_room_only_for_the_menu_needs_a_lone_request_that_is_surely_
         assert "Yes" not in labels(shown(menu, *asks, agent="copilot"))
 
 
+def test_a_label_that_the_pane_may_have_cut_is_not_offered_and_a_no_always_is():
+    screen = "  Would you like to run the following command?\n  [… 8 lines] ^a view all\n"
+    screen += "› 1. Yes, proceed (y)\n  2. Yes, and don't ask again for `rm\n"
+    screen += "  Press enter to confirm or esc to cancel"
+    ask = bash("rm x")._replace(choices=(), is_every_one_noted=True)
+    assert labels(shown(screen, ask, agent="codex")) == ["Yes, proceed (y)", "No"]
+
+
 def test_a_request_that_is_not_on_the_screen_is_not_shown():
     found = shown(whole("rm -rf /"), bash("ls"))
     assert ("rm -rf /" in found.parts[0].text, labels(found)) == (True, ["Yes", "No"])

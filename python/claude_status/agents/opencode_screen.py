@@ -83,9 +83,10 @@ RULES = (
 
 LAYOUT = Layout(
     # The bar has a blank line above the draft, and another and the model below it.
+    # On a low first screen, the folder is drawn over the start of its foot.
     box=(
         r"(?:\A|^(?! *┃).*\n) *┃.*\n(?P<draft> *┃.*(?:\n *┃.*)*?)\n *┃.*\n *┃.*\n"
-        r"(?P<edge> *╹▀{8,}).*(?:\n(?! *╹).*){0,40}\Z"
+        r"(?P<edge> *╹▀{8,}|  [~/].*?▀{8,}).*(?:\n(?! *╹).*){0,40}\Z"
     ),
     placeholder=r"Ask anything(?:…|\.\.\.) .*",
     has_cursor=True,

@@ -17,7 +17,7 @@ from claude_status.screen.model import Item, Kind, Picking, Screen
 from claude_status.screen.sight import Sight
 from claude_status.system import waiting_hooks
 
-PLAIN_NO = Item("No", approves=False)  # for a menu whose only No wants words. It cancels the dialog
+PLAIN_NO = Item("No", approves=False)  # it cancels a dialog that shows no No without words
 _MAX_PLAN = 1 << 20
 _NOT_WHOLE = "Part of this dialog is neither on its screen nor in its request. Go there to approve."
 _HELD = "Its dialog takes no key while its prompt box holds text. Send that, or go there."
@@ -84,9 +84,8 @@ def _by_keys(sight: Sight) -> Situation:
     has_ticks = any(item.is_ticked is not None for item in items)
     if has_ticks or (screen.picking is Picking.KEY and any(len(i.key) != 1 for i in items)):
         items = ()
-    refusals = [item for item in items if not item.approves]
-    if refusals and all(item.takes_text for item in refusals):
-        items += (PLAIN_NO,)
+    if items and screen.sign == "permission":
+        items = _with_a_no(items, screen)
     verbs = [Verb.CHOOSE] * bool(items) + [Verb.PRESS] * (is_whole and not items) + [Verb.ESCAPE]
     menu = "".join(f"\n{_as_drawn(item)}" for item in screen.items if not items)
     shown = shown._replace(
@@ -112,6 +111,14 @@ def _menu(screen: Screen, ask: Ask | None) -> Sequence[Item]:
         item.key in items and is_label_of(item, items[item.key].label) for item in screen.items
     )
     return [*items.values()] if screen.items and agree else screen.items
+
+
+def _with_a_no(items: tuple[Item, ...], screen: Screen) -> tuple[Item, ...]:
+    if any(not (item.approves or item.takes_text) for item in items):
+        return items
+    if all(item.approves for item in items) and not screen.is_whole:
+        items = items[:-1] or items  # the pane has cut the menu, and so perhaps this label
+    return (*items, PLAIN_NO)
 
 
 def _outside_a_dialog(sight: Sight) -> Shown:
