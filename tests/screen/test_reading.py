@@ -124,6 +124,11 @@ def test_a_draft_that_fills_a_low_pane(border):
     assert screen_of("codex", f"› Fix:\n\n  this{border}", cursor_line=2).draft == "Fix:\n\nthis"
 
 
+@pytest.mark.parametrize("top", [f"{RULE}\n > ", " > ", "   "])
+def test_a_draft_that_pushes_geminis_mode_off_the_top(top):
+    assert screen_of("gemini", f"{top}a\n   b\n{RULE}\n workspace\n ~/project").draft == "a\nb"
+
+
 def test_a_box_without_the_cursor_takes_no_prompt():
     text = OPENCODE.format("  ┃")
     kinds = [screen_of("opencode", text, cursor_line=line).kind for line in (2, 0)]

@@ -87,6 +87,11 @@ LAYOUT = Layout(
         r" (?:[>*](?: |$)|(?=! ))(?P<draft>.*(?:\n(?:   .*)?$)*?)"
         r"(?:\n[▀─]{8,})?(?:\n ?\S.*(?:\n(?![─╭│]).*){0,14})?\Z"
     ),
+    # A long draft pushes that line, and then its own start, off the top.
+    low_box=(
+        r"\A(?:(?:.*\n)?[▄─]{8,}\n [>*] | [>*] |(?=   \S))(?P<draft>.*(?:\n(?:   .*)?$)*?)"
+        r"\n[▀─]{8,}(?:\n(?![─▄╭│✦]).*){1,3}\Z"
+    ),
     placeholder=r"(?:Type your message or @path/to/file|Press '(?:i|Esc)' for \w+ mode\.)",
     inserting=r"^ *\[INSERT\] ",
     top=r"^╭─+╮$",

@@ -25,7 +25,7 @@ class Layout(NamedTuple):
     # The prompt box. Its group `draft` has the lines that can hold text. With a group `edge`,
     # what is to the right of that group belongs to a side panel.
     box: str = ""
-    low_box: str = ""  # the same in a pane that has no room for the lines below it
+    low_box: str = ""  # the same in a pane that has no room for the lines around it
     placeholder: str = ""  # what an empty box shows, for a terminal without colours
     has_cursor: bool = False  # the terminal's cursor is in the box whenever keys would go there
     menu: str = ""  # a menu of the user's that no rule names, or that could pass for the box
