@@ -1,14 +1,9 @@
 """What is shown of a sight, and which actions it allows. No process runs."""
 
-import re
-
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from claude_status.agents import specs
 from claude_status.agents.claude_asks import ask_of
-from claude_status.answering import prompts
 from claude_status.answering.showing import situation
 from claude_status.answering.shown import Shown
 from claude_status.core import typed_json
@@ -138,18 +133,6 @@ def test_an_edit_shows_every_line_and_every_other_argument():
     edit = {"file_path": "/f", "old_string": "a\nb", "new_string": "a\nc", "replace_all": True}
     parts = ask_of({"tool_name": "Edit", "tool_input": edit}).parts
     assert [part.text for part in parts] == [" a\n-b\n+c", "replace_all: true"]
-
-
-@given(st.text("ab!\n .png\\", min_size=1, max_size=60), st.integers(1, 30), st.integers(6, 50))
-def test_claudes_pastes_are_small_and_add_up_to_the_text(piece, times, rows):
-    text = "x" + piece * times
-    keys = prompts._keystrokes(sight(BOX, rows=rows), text)
-    pastes = re.findall(r"(?s)\x1b\[200~(.*?)\x1b\[201~", keys)
-    assert re.sub(r"\x1b\[20[01]~", "", keys) == text
-    for paste in pastes if len(pastes) > 1 else ():
-        assert 0 < len(paste) <= 700
-        assert paste.count("\n") <= max(0, min(2, rows - 10))
-        assert not paste.endswith(".png")
 
 
 def test_what_is_shown_survives_json_and_nonsense_is_a_value_error():

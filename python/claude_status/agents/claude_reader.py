@@ -12,11 +12,14 @@ The first three each have a file of their own, and claude_turn.py has what all f
 
 from __future__ import annotations
 
+import re
+
 from claude_status.agents import claude_hooks, claude_screen, claude_status_file, claude_transcript
 from claude_status.agents.claude_turn import SETTLE, Phase, Turn, digest_of
 from claude_status.agents.reader import UNNAMED, Events, Json
 from claude_status.agents.witness import DIALOGS
 from claude_status.core import events as ev
+from claude_status.core.controls import Controls
 from claude_status.core.reasons import Reason
 from claude_status.core.states import State
 from claude_status.screen.rules import Match, Sign
@@ -32,6 +35,11 @@ class ClaudeReader(Turn):
         if self.is_active():
             return self._file_misses_esc()
         return self._may_miss_turn() or any(cron["is_wakeup"] for cron in self.crons)
+
+    def controls(self) -> Controls:
+        """2.1.220 loses the pastes before a newline key, and can run the rest in a shell."""
+        numbers = [int(number) for number in re.findall("[0-9]+", self.version)]
+        return self.spec.controls._replace(takes_newline_key=numbers >= [2, 1, 358])
 
     def puzzles(self) -> list[str]:
         turns = {"status file": self.turns_without_status, "transcript": self.turns_without_log}

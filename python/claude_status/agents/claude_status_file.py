@@ -21,7 +21,7 @@ def read(turn: Turn, content: Json | None, written_at: float) -> Events:
     if not stamp or (status, stamp) != (turn.status, turn.status_stamp):
         turn.status_at, turn.status_read_at, turn.status_stamp = written_at, turn.now, stamp
     turn.status = status if status in ("busy", "waiting", "shell", "idle") else ""
-    turn.waiting_for = text(content, "waitingFor")
+    turn.waiting_for, turn.version = text(content, "waitingFor"), text(content, "version")[:20]
     turn.hook_at = min(turn.hook_at, turn.now)  # in case the clock was set back
     session = text(content, "sessionId")
     if content:  # a viewer removes its file as it exits, and its own conversation is still stale

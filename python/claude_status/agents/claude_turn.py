@@ -53,6 +53,7 @@ class Turn(Reader):
     # The status file
     status: str = ""  # busy, waiting, shell or idle; empty without a usable file
     waiting_for: str = ""
+    version: str = ""
     status_at: float = 0.0  # when it was written
     status_stamp: str = ""  # its own time for the status, which a new name leaves as it is
     status_read_at: float = 0.0

@@ -20,6 +20,7 @@ from claude_status.agents.payloads import text
 from claude_status.core import events as ev
 from claude_status.core import typed_json
 from claude_status.core.asks import Ask, Receipt, prompt_digest
+from claude_status.core.controls import Controls
 from claude_status.core.machine import MAX_ITEMS, Facts
 from claude_status.screen.rules import Match
 
@@ -124,6 +125,9 @@ class Reader:
     def watched_pids(self) -> Sequence[int]:
         """Processes whose ends go to on_pid_gone."""
         return ()
+
+    def controls(self) -> Controls:
+        return self.spec.controls
 
     def puzzles(self) -> list[str]:
         """For `doctor`: signals that come, but that it cannot make sense of."""

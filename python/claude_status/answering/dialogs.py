@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
+from operator import gt
 
 from claude_status.answering.matching import is_label_of
 from claude_status.answering.pane import DRAW_TIME, Pane
@@ -17,6 +19,7 @@ from claude_status.tmux.keyboard import bracketed
 
 CHANGED = "its dialog has changed; read it first"
 NOT_FOLLOWED = "its dialog does not follow our keys"
+_LABEL_START = 12  # characters
 _ARROW_TIME = 1.0
 _HIDDEN_MOVE_TIME = 0.4
 _ARROWS = {Picking.UP_AND_DOWN: ("Up", "Down"), Picking.LEFT_AND_RIGHT: ("Left", "Right")}
@@ -30,7 +33,9 @@ def choose(pane: Pane, item: Item, text: str) -> None:
         finish(pane, pane.controls.cancel)
         return
     if screen.picking in _ARROWS:
-        if not is_label_of(point_at(pane, position_of(screen, item)), item.label):
+        # A field's hint can run into its label, once it has the pointer.
+        label = item.label[:_LABEL_START] if item.takes_text else item.label
+        if not is_label_of(point_at(pane, position_of(screen, item)), label):
             raise UserError(CHANGED)
         if item.takes_text:
             if pane.controls.opens_field:
@@ -46,34 +51,43 @@ def choose(pane: Pane, item: Item, text: str) -> None:
     finish(pane, "Enter")
 
 
-def position_of(screen: Screen, item: Item) -> int:
-    """In the whole menu, of which the screen may show a part."""
-    return int(item.key) - 1 if item.key.isdecimal() else screen.items.index(item)
+def position_of(screen: Screen, item: Item, labels: Sequence[str] = ()) -> int:
+    """In the whole menu, of which the screen may show a part. A field follows all `labels`."""
+    if item.key.isdecimal():
+        return int(item.key) - 1
+    if labels and item.takes_text:
+        return len(labels)
+    same = [index for index, label in enumerate(labels) if squeezed(label) == squeezed(item.label)]
+    return same[0] if len(same) == 1 else screen.items.index(item)
 
 
-def pointed_at(screen: Screen) -> tuple[int, Item] | None:
-    if screen.kind is not Kind.DIALOG or screen.pointer is None:
-        return None
-    item = screen.items[screen.pointer]
-    return position_of(screen, item), item
-
-
-def point_at(pane: Pane, goal: int) -> Item:
+def point_at(pane: Pane, goal: int, labels: Sequence[str] = ()) -> Item:
+    """`labels` are those of a menu that has no numbers, if we know them."""
     dialog, screen = _identity(pane.sight), pane.sight.screen
+
+    def pointed(now: Sight) -> tuple[int, Item] | None:
+        if now.screen.pointer is None or _identity(now) != dialog:
+            return None
+        item = now.screen.items[now.screen.pointer]
+        return position_of(now.screen, item, labels), item
+
+    def is_at(position: int, now: Sight) -> bool:
+        found = pointed(now)
+        return found is not None and found[0] == position
+
     if screen.pointer is None and screen.items:  # it is on an item above the top of the pane
-        for _ in range(position_of(screen, screen.items[0])):
+        for _ in range(position_of(screen, screen.items[0], labels)):
             pane.move("Down")
-            if pane.wait_until(lambda now: pointed_at(now.screen), _HIDDEN_MOVE_TIME):
+            if pane.wait_until(pointed, _HIDDEN_MOVE_TIME):
                 break
-    while (pointed := pointed_at(pane.sight.screen)) and pointed[0] != goal:
-        back, forward = _ARROWS[pane.sight.screen.picking]
-        expected = pointed[0] + (1 if goal > pointed[0] else -1)
-        pane.move(forward if goal > pointed[0] else back)
-        if not pane.wait_until(_points_at(expected, dialog)):
+    while (at := pointed(pane.sight)) and at[0] != goal:
+        back, forward = _ARROWS[screen.picking]
+        pane.move(forward if goal > at[0] else back)
+        if not pane.wait_until(partial(is_at, at[0] + (1 if goal > at[0] else -1))):
             raise UserError(NOT_FOLLOWED if _identity(pane.sight) == dialog else CHANGED)
-    if not pointed:
+    if not at:
         raise UserError(NOT_FOLLOWED)
-    return pointed[1]
+    return at[1]
 
 
 def check_text(pane: Pane, text: str) -> None:
@@ -85,21 +99,22 @@ def check_text(pane: Pane, text: str) -> None:
 
 def type_text(pane: Pane, text: str) -> None:
     """Into the field that has the cursor."""
-    end, folded = squeezed(text)[-12:], pane.controls.folded or "(?!)"
+    # Single words, since a hint beside the field can come between its lines.
+    ends, folded = [word[-12:] for word in text.split()[-3:]], pane.controls.folded or "(?!)"
 
-    def count(sight: Sight) -> int:
+    def counts(sight: Sight) -> list[int]:
         shown = re.sub("[\u2500-\u259f]", "", without_colours(sight.capture))
-        return squeezed(shown).count(end) + len(re.findall(folded, shown))
+        return [*map(squeezed(shown).count, ends), len(re.findall(folded, shown))]
 
     def is_hidden(sight: Sight) -> bool:
         return bool(re.search(pane.controls.hidden_field or "(?!)", without_colours(sight.capture)))
 
-    before, asked = count(pane.sight), _asked(pane.sight)
+    before, asked = counts(pane.sight), _asked(pane.sight)
     if pane.controls.knows_pastes:
         pane.write(bracketed(text))
     else:
         pane.write(text, is_bare_paste=True)
-    if not pane.wait_until(lambda now: count(now) > before or is_hidden(now)):
+    if not pane.wait_until(lambda now: any(map(gt, counts(now), before)) or is_hidden(now)):
         raise UserError("its dialog does not show the text; look there before you try again")
     if not asked <= _asked(pane.sight):
         raise UserError(CHANGED)
@@ -139,14 +154,6 @@ def finish(pane: Pane, keys: str) -> None:
         is_gone = pane.wait_until(is_answered)
         if not is_gone and (before.asks or pane.sight.screen.kind is Kind.DIALOG):
             raise UserError("it has read the key, but its dialog is still there")
-
-
-def _points_at(position: int, dialog: object) -> Callable[[Sight], bool]:
-    def holds(now: Sight) -> bool:
-        pointed = pointed_at(now.screen)
-        return bool(pointed and pointed[0] == position and _identity(now) == dialog)
-
-    return holds
 
 
 def _identity(sight: Sight) -> object:

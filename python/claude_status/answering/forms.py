@@ -34,19 +34,22 @@ def fill(pane: Pane, questions: Sequence[Question], answers: Sequence[Answer]) -
 def _enter(pane: Pane, keys: FormKeys, question: Question, answer: Answer) -> None:
     """Up to the Enter that ends this question."""
     options, several = question.options, question.takes_several
+    labels = [option.label for option in options]
     for index in range(len(options)) if several else answer.picked:
-        item = _point_at_option(pane, index, options[index].label)
+        item = dialogs.point_at(pane, index, labels)
+        if not is_label_of(item, labels[index]):
+            raise UserError(dialogs.CHANGED)
         if several and bool(item.is_ticked) != (index in answer.picked):
             _toggle(pane, keys, item)
     own = len(options) + keys.extra_items * (several and len(options) > 1)
     if answer.text:
         if options:
-            dialogs.point_at(pane, own)
+            dialogs.point_at(pane, own, labels)
             if pane.controls.opens_field:
                 dialogs.step(pane, "Enter")
         dialogs.type_text(pane, answer.text)
     if several and keys.done:
-        dialogs.point_at(pane, own)
+        dialogs.point_at(pane, own, labels)
         pane.move("Down")
         if not pane.wait_until(lambda now: re.search(keys.done, without_colours(now.capture))):
             raise UserError(dialogs.NOT_FOLLOWED)
@@ -57,13 +60,6 @@ def _toggle(pane: Pane, keys: FormKeys, item: Item) -> None:
     toggled = item._replace(is_ticked=not item.is_ticked)
     if not pane.wait_until(lambda now: toggled in now.screen.items):
         raise UserError(dialogs.NOT_FOLLOWED)
-
-
-def _point_at_option(pane: Pane, index: int, label: str) -> Item:
-    item = dialogs.point_at(pane, index)
-    if not is_label_of(item, label):
-        raise UserError(dialogs.CHANGED)
-    return item
 
 
 def _shows(question: Question) -> Callable[[Screen], bool]:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import itertools
 import re
 import unicodedata
 from collections.abc import Callable
 from contextlib import suppress
 
+from claude_status.answering import pastes
 from claude_status.answering.pane import DRAW_TIME, Pane
 from claude_status.core.asks import Receipt, prompt_digest
 from claude_status.core.controls import Controls
@@ -15,16 +15,14 @@ from claude_status.core.errors import AgentExited, UserError
 from claude_status.core.text import squeezed, without_colours
 from claude_status.screen.model import Kind
 from claude_status.screen.sight import Sight
-from claude_status.tmux.keyboard import bracketed
 
 _COMMAND = re.compile(r"\s*/[\w:.-]*(?:\s|\Z)")  # and not a path
 # Enter would complete this last word or continue the line, unless a space follows.
 _OPEN_END = re.compile(r"(?:\\|[@:/#$]\S*)\Z")
-_MOST_PASTES = 3000  # each takes the agent longer than the one before
 _SLOWEST_TYPING = 3000  # characters a second that an agent takes in, on a busy machine
 _SUBMIT_TIME = 1.0  # seconds after which the next way to submit is tried
 _RECEIPT_TIME = 15.0  # the user's own hooks may run before ours
-_COMPLAINT_TIME = 0.3
+_COMPLAINT_TIME = _ECHO_TIME = 0.3
 _RECEIPT_LAG = 1.0  # behind the start of its turn
 
 
@@ -39,21 +37,8 @@ def give(pane: Pane, text: str) -> None:
     typed = text + " " * bool(_OPEN_END.search(text))
     if controls.shielded and re.match(controls.shielded, text):
         typed = " " + typed
-    if pane.sight.screen.is_commanding:
-        pane.move("i")
-        if not pane.wait_until(lambda now: now.screen.is_inserting):
-            raise UserError("it does not leave vim's normal mode")
-    if controls.knows_pastes:
-        pane.write(_keystrokes(pane.sight, typed))
-    else:
-        pane.write(typed, is_bare_paste=True)
-    pane.expires += len(text) / _SLOWEST_TYPING
-    if not pane.wait_until(lambda now: _holds(now, text), DRAW_TIME + len(text) / _SLOWEST_TYPING):
-        raise UserError("its prompt box does not show the text; look there before you try again")
-    if _has_lost_newlines(pane.sight, text):
-        clear(pane)
-        pane.is_touched = False
-        raise UserError("its pane is too low to take several lines in this mode")
+    _leave_normal_mode(pane)
+    _fill_box(pane, typed, text)
     submit(pane, text)
 
 
@@ -80,6 +65,7 @@ def submit(pane: Pane, text: str | None = None) -> None:
 
 
 def clear(pane: Pane) -> None:
+    _leave_normal_mode(pane)
     for keys in pane.controls.clear:
         pane.press(keys)
     if not pane.wait_until(lambda now: not now.screen.draft):
@@ -98,37 +84,28 @@ def _check(controls: Controls, text: str) -> None:
             raise UserError(reason)
 
 
-def _keystrokes(sight: Sight, text: str) -> str:
-    """Several small pastes, where the agent would set a large one apart from the user's words."""
-    controls = sight.controls
-    pieces = re.sub(controls.paste_break or "(?!)", "\\g<0>\0", text).split("\0")
-    if not controls.paste_size:
-        return "".join(map(bracketed, pieces))
-    newlines = _newlines_in_a_paste(sight)
-    # No paste starts with `!`, which an older Claude would take for a shell command.
-    small = re.compile(rf"(?:[^\n]*\n){{0,{newlines}}}[^\n]*")
-    keys = []
-    for piece in pieces:
-        start = 0
-        while start < len(piece):
-            if not newlines and piece[start] == "\n":
-                keys.append("\n")  # as a key
-                start += 1
-                continue
-            found = small.match(piece, start, start + controls.paste_size)
-            assert found
-            end = found.end()
-            while piece[end : end + 1] == "!" and end > start + 1:
-                end -= 1
-            keys.append(bracketed(piece[start:end]))
-            start = end
-    if len(keys) > _MOST_PASTES and len(pieces) == 1:
-        return bracketed(text)  # a message that is nothing but one paste also counts as the user's
-    return "".join(keys)
+def _leave_normal_mode(pane: Pane) -> None:
+    if pane.sight.screen.is_commanding:
+        pane.move("i")
+        if not pane.wait_until(lambda now: now.screen.is_inserting):
+            raise UserError("it does not leave vim's normal mode")
 
 
-def _newlines_in_a_paste(sight: Sight) -> int:
-    return max(0, min(sight.controls.paste_lines - 1, sight.rows - sight.controls.paste_rows))
+def _fill_box(pane: Pane, typed: str, text: str) -> None:
+    controls, rows = pane.controls, pane.sight.rows
+    if pastes.types_newlines(controls, rows, text):
+        # Vim's normal mode would drop them, and no mode shows. These two suit either mode.
+        pane.press("i")
+        pane.wait_until(lambda now: now.screen.draft, _ECHO_TIME)
+        pane.press("BSpace")
+        pane.wait_until(lambda now: not now.screen.draft)
+    if controls.knows_pastes:
+        pane.write(pastes.keystrokes(controls, rows, typed))
+    else:
+        pane.write(typed, is_bare_paste=True)
+    pane.expires += len(text) / _SLOWEST_TYPING
+    if not pane.wait_until(lambda now: _holds(now, text), DRAW_TIME + len(text) / _SLOWEST_TYPING):
+        raise UserError("its prompt box does not show the text; look there before you try again")
 
 
 def _holds(sight: Sight, text: str) -> bool:
@@ -139,19 +116,9 @@ def _holds(sight: Sight, text: str) -> bool:
     if folded and re.fullmatch(folded, " ".join(draft.split())):
         return True
     shown = _letters(draft)
+    if pastes.types_newlines(sight.controls, sight.rows, text):  # the pane cuts off its foot too
+        return bool(shown) and shown in _letters(text)
     return _letters(text).endswith(shown) and bool(shown or not _letters(text))
-
-
-def _has_lost_newlines(sight: Sight, text: str) -> bool:
-    """Where they are typed and not pasted, vim's normal mode drops them."""
-    lines = [line for line in text.split("\n") if line.strip()]
-    if re.match(sight.controls.folded or "(?!)", sight.screen.draft or ""):
-        return False
-    if not sight.controls.paste_size or _newlines_in_a_paste(sight) or len(lines) < 2:
-        return False
-    shown = (sight.screen.draft or "").split("\n")
-    lengths = list(itertools.accumulate(len(_letters(line)) for line in reversed(shown)))
-    return lengths[-1] > (last := len(_letters(lines[-1]))) and last not in lengths
 
 
 def _letters(text: str) -> str:

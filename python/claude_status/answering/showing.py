@@ -80,7 +80,11 @@ def _by_keys(sight: Sight) -> Situation:
         return Situation(shown._replace(verbs=[Verb.FILL, Verb.ESCAPE]), ask)
     parts = _parts(ask) if ask and not ask.questions else ()
     is_whole = bool(parts) or screen.is_whole
-    items = tuple(item for item in _menu(screen, ask) if is_whole or not item.approves)
+
+    def approves(item: Item) -> bool:
+        return item.approves and not (item.takes_text and screen.sign == "plan")  # it is feedback
+
+    items = tuple(item for item in _menu(screen, ask) if is_whole or not approves(item))
     has_ticks = any(item.is_ticked is not None for item in items)
     if has_ticks or (screen.picking is Picking.KEY and any(len(i.key) != 1 for i in items)):
         items = ()
@@ -93,7 +97,7 @@ def _by_keys(sight: Sight) -> Situation:
         note="" if is_whole else _NOT_WHOLE,
         title=ask.title if ask and parts else "",
         parts=parts or [Part(Style.SCREEN, screen.subject + menu)],
-        choices=[Choice(item.label, item.takes_text, item.approves) for item in items],
+        choices=[Choice(item.label, item.takes_text, approves(item)) for item in items],
     )
     return Situation(shown, ask, items=items)
 

@@ -45,6 +45,7 @@ class Controls(NamedTuple):
     paste_size: int = 0
     paste_lines: int = 0
     paste_rows: int = 0  # a pane has this many rows more than the newlines that one paste may hold
+    takes_newline_key: bool = False  # between two pastes
     shielded: str = ""  # a pattern for prompts that stay text once a space is before them
     unfit: Sequence[Unfit] = (RUNS_IN_SHELL, LOSES_TABS)
     most_bytes: int = 0  # of more text, the model would get only a file's name

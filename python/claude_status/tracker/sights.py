@@ -65,7 +65,7 @@ def _sight(sources: Sources, find: Callable[[], str], ok: bool, output: str) -> 
         capture=capture,
         rows=rows,
         is_in_copy_mode=bool(modes),
-        controls=spec.controls,
+        controls=agent.reader.controls(),
         owner=owner.id,
         server_pid=tracker.servers[agent.server].tmux.pid,
         pid=owner.pid,
