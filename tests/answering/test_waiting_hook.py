@@ -2,10 +2,8 @@
 
 import os
 import signal
-import time
 
-from claude_status import answering
-from claude_status.answering.shown import Action, Answer, Verb
+from claude_status.answering.shown import Answer
 from support.waiting import wait_equal, wait_for
 
 ALLOW = {"decision": {"behavior": "allow"}}
@@ -15,56 +13,56 @@ def waiting(claude):
     return list(claude.server.sandbox.state.glob("waiting/*"))
 
 
-def test_a_yes_needs_no_key(claude, do):
+def test_a_yes_needs_no_key(claude):
     command = "\n".join(f"echo {number}" for number in range(200))
     claude.ask(command).server("copy-mode", "-t", claude.pane)
-    assert answering.look(claude.row).parts[0].text == command
-    assert (do("choose", choice=0).result, claude.received()) == ("done", [ALLOW])
+    assert claude.look().parts[0].text == command
+    assert (claude.act("choose", choice=0).result, claude.received()) == ("done", [ALLOW])
     assert (waiting(claude), claude.server("list-buffers")) == ([], "")
     claude.server.settle()
     assert "echo 199" not in (claude.server.sandbox.state / "state.json").read_text()
 
 
-def test_each_dialog_keeps_its_own_request_across_a_restart_of_the_tracker(claude, do):
+def test_each_dialog_keeps_its_own_request_across_a_restart_of_the_tracker(claude):
     content = "x" * 300_000
     claude.request("Write", {"file_path": "/a/f", "content": content}).ask("second")
     claude.server.sandbox.kill_tracker()
-    assert answering.look(claude.row).parts[0].text == "+" + content
-    assert do("choose", choice=2, text="No,\n\tthanks").result == "done"
-    assert answering.look(claude.row).parts[0].text == "second"
+    assert claude.look().parts[0].text == "+" + content
+    assert claude.act("choose", choice=2, text="No,\n\tthanks").result == "done"
+    assert claude.look().parts[0].text == "second"
     assert claude.received() == [{"decision": {"behavior": "deny", "message": "No,\n\tthanks"}}]
 
 
-def test_a_form_is_sent_once(claude, do):
+def test_a_form_is_sent_once(claude):
     options = [{"label": "Red"}, {"label": "Tell users what went wrong"}]
     asked = [
         {"question": "Which?", "options": options, "multiSelect": True},
         {"question": "Why?", "options": options},
     ]
     claude.request("AskUserQuestion", {"questions": asked})
-    assert do("fill", answers=[Answer([0])]).result == "refused"
-    assert do("fill", answers=[Answer([1, 0]), Answer(text="2 yes")]).result == "done"
+    assert claude.act("fill", answers=[Answer([0])]).result == "refused"
+    assert claude.act("fill", answers=[Answer([1, 0]), Answer(text="2 yes")]).result == "done"
     [received] = claude.received()
     answers = {"Which?": "Red, Tell users what went wrong", "Why?": "2 yes"}
     assert received["decision"]["updatedInput"] == {"questions": asked, "answers": answers}
 
 
 def test_an_answer_is_for_one_dialog_and_for_a_time(claude):
-    shown, yes = answering.look(claude.ask("same").row), Action(Verb.CHOOSE)
-    late = answering.act(claude.row, shown.fingerprint, yes, time.time() - 1)
+    shown = claude.ask("same").look()
+    late = claude.act("choose", shown, seconds=-1)
     assert (late, claude.received()) == (("refused", "the request has expired"), [])
-    assert answering.act(claude.row, shown.fingerprint, yes, time.time() + 30).result == "done"
-    again = answering.act(claude.ask("same").row, shown.fingerprint, yes, time.time() + 30)
+    assert claude.act("choose", shown).result == "done"
+    again = claude.ask("same").act("choose", shown)
     assert (again.result, claude.received()) == ("refused", [ALLOW])
 
 
-def test_the_pipe_alone_approves_nothing(claude, do):
+def test_the_pipe_alone_approves_nothing(claude):
     """A sandboxed command can write to it. The dialog then takes keys."""
     [pipe] = waiting(claude.ask())
     pipe.write_text('take\n{"hookSpecificOutput": {"decision": {"behavior": "allow"}}}\n')
     wait_equal(lambda: waiting(claude), [])
     assert claude.received() == []
-    assert do("choose", choice=2).result == "done"
+    assert claude.act("choose", choice=2).result == "done"
     assert claude.received() == [{"choice": "No", "of": {"command": "rm -rf build"}}]
 
 
@@ -82,7 +80,7 @@ def test_it_ends_after_a_yes_at_the_pane_even_with_the_tracker_stopped(claude):
 def test_the_tracker_lets_it_go_though_the_next_dialog_is_open(claude):
     claude.ask("first").ask("second").server("send-keys", "-t", claude.pane, "Enter")
     wait_equal(lambda: len(waiting(claude)), 1)
-    assert answering.look(claude.row).parts[0].text == "second"
+    assert claude.look().parts[0].text == "second"
 
 
 def test_it_ends_with_its_agent(claude):
@@ -91,10 +89,10 @@ def test_it_ends_with_its_agent(claude):
     wait_for(lambda: not waiting(claude))
 
 
-def test_a_subagents_dialog_is_not_held_up_and_takes_keys(claude, do):
+def test_a_subagents_dialog_is_not_held_up_and_takes_keys(claude):
     claude.ask("a && make test", agent_id="one").ask("b && make test", agent_id="two")
     assert waiting(claude) == []
     for command in ("a && make test", "b && make test"):
-        assert answering.look(claude.row).parts[0].text == command
-        assert do("choose", choice=0).result == "done"
+        assert claude.look().parts[0].text == command
+        assert claude.act("choose", choice=0).result == "done"
         assert claude.received()[-1] == {"choice": "Yes", "of": {"command": command}}

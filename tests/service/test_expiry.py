@@ -12,13 +12,13 @@ from claude_status import client, protocol
 
 
 def test_a_request_to_a_stopped_tracker_never_happens_later(server, monkeypatch):
-    monkeypatch.setenv("HOME", str(server.sandbox.home))
+    monkeypatch.setattr(client.paths, "state", lambda name: str(server.sandbox.state / name))
     agent, tracker = server.agent("api").reach("done"), server.sandbox.tracker_pid()
     [row] = server.sandbox.board()
     os.kill(tracker, signal.SIGSTOP)
     try:
         with pytest.raises(client.NoAnswer):
-            client.ask(protocol.Dismiss(id=row["id"]), timeout=0.2)
+            client.ask(protocol.Dismiss(id=row["id"]), start=False, timeout=0.2)
     finally:
         os.kill(tracker, signal.SIGCONT)
     server.cli("list")

@@ -16,6 +16,7 @@ import re
 import select
 import subprocess
 import sys
+import time
 import tty
 import uuid
 from pathlib import Path
@@ -80,6 +81,33 @@ class DrawingClaude:
         """Each a `prompt`, a hook's `decision`, a `choice` by keys, or an `escape`."""
         file = self.folder / "received"
         return list(map(json.loads, file.read_text().splitlines())) if file.exists() else []
+
+    def look(self):
+        from claude_status.answering.shown import Shown
+
+        return self._call(Shown, call="look")
+
+    def act(self, verb, shown=None, seconds=30, **members):
+        """On what was shown, or else on what it shows now. It expires after `seconds`."""
+        from claude_status.answering.shown import Action, Outcome, Verb
+        from claude_status.core.typed_json import dump
+
+        fingerprint, action = (
+            (shown or self.look()).fingerprint,
+            dump(Action(Verb(verb), **members)),
+        )
+        expires = time.time() + seconds
+        return self._call(
+            Outcome, call="act", fingerprint=fingerprint, action=action, expires=expires
+        )
+
+    def _call(self, kind, **request):
+        """In the sandbox, as a view on another machine would."""
+        from claude_status.core.typed_json import load
+
+        line = json.dumps({**request, "id": self.row.id}) + "\n"
+        answer = self.server.cli("dash", "--serve", input=line).stdout.splitlines()[-1]
+        return load(kind, json.loads(answer))
 
     @property
     def row(self):

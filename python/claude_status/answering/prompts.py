@@ -65,10 +65,15 @@ def submit(pane: Pane, text: str | None = None) -> None:
 
 
 def clear(pane: Pane) -> None:
-    _leave_normal_mode(pane)
+    may_leave_mode = pane.sight.screen.is_inserting
     for keys in pane.controls.clear:
         pane.press(keys)
-    if not pane.wait_until(lambda now: not now.screen.draft):
+    pane.wait_until(
+        lambda now: not now.screen.draft or (may_leave_mode and now.screen.is_commanding)
+    )
+    if may_leave_mode and pane.sight.screen.draft and pane.sight.screen.is_commanding:
+        clear(pane)  # as in vim, the key has only ended insert mode
+    elif pane.sight.screen.draft:
         raise UserError("its prompt box still holds text")
 
 
