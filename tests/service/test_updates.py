@@ -51,6 +51,13 @@ def pull_new_key_binding(root):
     add_code(root, "tmux/hooks.py", 'KEYS["@claude_next_key"] += " ; set -g @pulled 1"')
 
 
+def wait_for_starter(sandbox):
+    """With no /proc, loading the plugin also starts a process that tries the tracker's lock."""
+    file = sandbox.state / "starting.pid"
+    pid = int(file.read_text() or 0) if file.exists() else 0
+    wait_for(lambda: not (pid and is_running(pid)) or pid == sandbox.tracker_pid())
+
+
 def test_a_pull_with_no_new_version_takes_over_at_a_reload(server, sandbox):
     agent = server.agent("api").reach("question")
     old = sandbox.tracker_pid()
@@ -90,6 +97,7 @@ def test_of_two_copies_dated_1970_the_last_installed_takes_over_and_stays(sandbo
     wait_in_charge(sandbox, "new")
     sandbox.run(old / "claude-status.tmux", env=server.env)
     server.settle()
+    wait_for_starter(sandbox)
     assert in_charge(sandbox) == ["new"]
 
 
@@ -146,7 +154,8 @@ def test_a_broken_newer_copy_is_tried_once(server, sandbox, fault):
 
     sandbox.run(broken / "scripts/hook", "tmux", "load", env=server.env)
     server.settle()
-    wait_equal(lambda: len(sandbox.trackers()), 1)  # with no /proc, that hook also tries the lock
+    wait_for_starter(sandbox)
+    wait_equal(lambda: len(sandbox.trackers()), 1)
     sandbox.kill_tracker()
     agent.prompt().wait("running")
     assert sandbox.log().count("does not start") == 1

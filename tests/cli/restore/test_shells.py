@@ -1,6 +1,7 @@
 """Typing into real shells."""
 
 import os
+import re
 import shlex
 import shutil
 
@@ -190,7 +191,7 @@ def test_a_long_line_in_a_small_pane_with_a_full_history(shell, sandbox, size):
     shell.run("PS1='$ '" if shell.name != "fish" else "function fish_prompt; echo -n '$ '; end")
     shell.server("resize-window", "-t", shell.pane.id, "-x", str(size[0]), "-y", str(size[1]))
     shell.type("seq 250\r")
-    wait_for(lambda: "50\n$" in shell.text() and shell.at_prompt(), shell.text)
+    wait_for(lambda: re.search(r"50 *\n\$", shell.text()) and shell.at_prompt(), shell.text)
     shells.type_line(shell.tmux, shell.pane, f"true {'a word ' * 25}&& touch typed")
     wait_for((sandbox.home / "typed").exists, shell.text)
 

@@ -87,8 +87,12 @@ class Pane:
             self.key("i", "BSpace")  # which is right in either mode
             time.sleep(KEY_PAUSE)
         lines = text.splitlines(keepends=True)  # one paste for each, which counts as typing
+        before = self.s.screen()
         paste(self.s, self.s.pane, "".join(f"\x1b[200~{line}\x1b[201~" for line in lines))
-        within(3, lambda: text.split()[-1] in self.s.screen())  # a small pane may hide it
+        # The conversation may have the same last word, and a small pane may hide it.
+        within(10, lambda: self.s.screen() != before)
+        within(3, lambda: text.split()[-1] in self.s.screen())
+        self.wait_until_still()
 
     def set_vim_mode(self, is_in_insert_mode=True):
         if self.launch.vim and not is_in_insert_mode:
