@@ -1,5 +1,6 @@
 """What Copilot's traces do not show."""
 
+from claude_status.core.asks import prompt_digest
 from support.readers import Agent
 
 
@@ -32,3 +33,10 @@ def test_copilot_is_done_at_once_when_the_shell_that_it_waited_for_has_ended():
     agent.hook("userPromptSubmitted", prompt="<system_notification>")
     agent.hook("notification", notification_type="shell_completed", message="shellId: 7")
     assert agent.hook("agentStop") == "done"
+
+
+def test_copilot_confirms_a_prompt_in_plan_mode_without_its_own_preface():
+    agent = Agent("copilot", has_log=True)
+    preface = "[[PLAN]] I want to create an implementation plan. Please:\n1. Look\n\nMy request: "
+    agent.hook("userPromptSubmitted", sessionId="id", prompt=preface + "My request: tea")
+    assert [digest for _, digest in agent.reader.receipts] == [prompt_digest("My request: tea")]

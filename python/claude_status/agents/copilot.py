@@ -24,6 +24,8 @@ from claude_status.screen.rules import Match, Sign
 
 _DIALOG_TOOLS = {"ask_user": Reason.QUESTION, "exit_plan_mode": Reason.PLAN}
 _SHELL_ID = re.compile(r"shellId: ([\w-]+)")
+# In plan mode, it puts instructions of its own before a prompt.
+_PLAN_PREFACE = re.compile(r"\A\[\[PLAN\]\] (?:.*?My request: )?", re.DOTALL)
 _AUTOPILOT_PAUSE = 5.0  # seconds within which it prompts itself, if it does
 _WAITING = "waiting"  # stands for whatever the title says is in the background
 
@@ -181,7 +183,7 @@ class CopilotReader(Reader):
         if owner:
             return
         if event == "userPromptSubmitted":
-            self.confirm_prompt(text(payload, "prompt"))
+            self.confirm_prompt(_PLAN_PREFACE.sub("", text(payload, "prompt")))
             self.prompt_at, self.failures = self.now, 0
             self.last_words = self.last_words if self.between_turns else ""
             self.between_turns = self.task_complete = False

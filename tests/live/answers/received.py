@@ -9,7 +9,7 @@ from collections import Counter
 ADDED = re.compile(
     r"<(system[-_]reminder|environment_context|turn_aborted|session_context|current_datetime"
     r"|tagged_files|task-notification|mode_changed_notice|local-command-\w+|command-\w+)>.*?</\1>"
-    r"|\A\[Request interrupted by user[^\]]*\]",
+    r"|\A\[Request interrupted by user[^\]]*\]|\[\[PLAN\]\] (?:.*?My request: )?",
     re.DOTALL,
 )
 ATTACHMENT = re.compile(r"\n--- Content from referenced files ---")  # Gemini's, in several blocks
