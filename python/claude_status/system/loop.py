@@ -30,6 +30,11 @@ class Timer:
     def cancel(self) -> None:
         self.callback = None
 
+    def ring(self) -> None:
+        # A listener to the clock runs first, and may have cancelled this timer.
+        if self.callback:
+            self.callback()
+
 
 class Loop:
     def __init__(self) -> None:
@@ -88,8 +93,7 @@ class Loop:
         self.wait(max(0, self._timers[0][0] - self.monotonic()) if self._timers else None)
         now = self.monotonic()
         while self._timers and self._timers[0][0] <= now:
-            if callback := heapq.heappop(self._timers)[2].callback:
-                self._call(callback)
+            self._call(heapq.heappop(self._timers)[2].ring)
 
     def wait(self, timeout: float | None) -> None:
         for key, _ in self._selector.select(timeout):
