@@ -33,7 +33,8 @@ def read(
     text = "\n".join(line.rstrip(" ") for line in without_colours(coloured).split("\n")).rstrip(
         "\n"
     )
-    match = rules.match(its_rules, rules.plain(text))
+    plain = rules.plain(text)
+    match = rules.match(its_rules, plain)
     sign = match.rule.sign if match else None
     is_menu = bool(_search(layout.menu, text))
     boxes = (_search(box, text) for box in (layout.box or PLAIN_BOX * bool(match), layout.low_box))
@@ -45,7 +46,7 @@ def read(
             return Screen(Kind.DIALOG, draft)
         return _dialog(match, layout, text, coloured, is_starting)
     if rules.draft_rules(its_rules):
-        draft = rules.draft(its_rules, rules.plain(text))
+        draft = rules.draft(its_rules, plain)
     if sign in _AT_WORK:
         kind = Kind.WORKING
     elif draft or (draft == "" and (layout.box or sign is not Sign.OWN_MENU)):
