@@ -3,7 +3,7 @@
 import pytest
 
 from claude_status.agents import specs
-from claude_status.agents.claude_asks import ask_of
+from claude_status.agents.builtin.claude.asks import ask_of
 from claude_status.answering.showing import situation
 from claude_status.answering.shown import Shown
 from claude_status.core import typed_json

@@ -17,8 +17,8 @@ from typing import NamedTuple
 import pytest
 
 from claude_status.agents import built_in, specs
+from claude_status.agents.builtin.kimi.spec import workspace_key
 from claude_status.agents.integration import InstallContext
-from claude_status.agents.kimi import workspace_key
 from claude_status.agents.payloads import first_text
 from claude_status.agents.user import ini
 from claude_status.core.machine import Status

@@ -1,4 +1,4 @@
-"""One file per agent. A module here that defines `SPEC` is found by itself.
+"""What a spec and a reader are. The agents themselves are in `builtin/`, and are found by name.
 
 Users add agents, and correct ours, with files of their own: see `user/`.
 """
@@ -17,10 +17,11 @@ from claude_status.agents.user.files import UserFiles
 
 @cache
 def built_in() -> dict[str, Spec]:
-    files = sorted(os.listdir(os.path.dirname(__file__)))
-    names = [file[:-3] for file in files if file.endswith(".py") and file[0].isalpha()]
-    found = (getattr(import_module(f"{__name__}.{name}"), "SPEC", None) for name in names)
-    return {spec.name: spec for spec in found if spec}
+    folder = os.path.join(os.path.dirname(__file__), "builtin")
+    entries = sorted(entry for entry in os.listdir(folder) if entry[0].isalpha())
+    names = [entry[:-3] if entry.endswith(".py") else f"{entry}.spec" for entry in entries]
+    found = (import_module(f"{__name__}.builtin.{name}").SPEC for name in names)
+    return {spec.name: spec for spec in found}
 
 
 @cache

@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 
 from claude_status.agents import specs
-from claude_status.agents.claude_turn import Phase
+from claude_status.agents.builtin.claude.turn import Phase
 from claude_status.agents.reader import TASK_TIMER, Json
 from claude_status.agents.spec import SCRIPT
 

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from claude_status.agents.claude_wakeups import last_wakeup
+from claude_status.agents.builtin.claude.wakeups import last_wakeup
 from claude_status.cli.restart import callers, programs, readiness
 from claude_status.core.errors import UserError
 from support import machine

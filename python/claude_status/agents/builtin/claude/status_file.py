@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from claude_status.agents.claude_turn import SETTLE, Phase, Turn
+from claude_status.agents.builtin.claude.turn import SETTLE, Phase, Turn
 from claude_status.agents.payloads import dig, text
 from claude_status.agents.reader import UNNAMED, Events, Json
 from claude_status.core import events as ev

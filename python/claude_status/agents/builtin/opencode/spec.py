@@ -9,7 +9,8 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from claude_status.agents import opencode_asks, opencode_screen
+from claude_status.agents.builtin.opencode import asks as opencode_asks
+from claude_status.agents.builtin.opencode import screen as opencode_screen
 from claude_status.agents.payloads import brief, objects, text
 from claude_status.agents.reader import TASK_TIMER, Events, Json, Reader, ask_key
 from claude_status.agents.recipes import Shim

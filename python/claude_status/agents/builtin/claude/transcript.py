@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from claude_status.agents.claude_turn import SETTLE, SUBAGENT, TEAMMATE, Turn, call_key
+from claude_status.agents.builtin.claude.turn import SETTLE, SUBAGENT, TEAMMATE, Turn, call_key
 from claude_status.agents.payloads import brief, dig, logged_at, objects, text
 from claude_status.agents.reader import Events, Json, ask_key
 from claude_status.core import events as ev

@@ -11,7 +11,9 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from claude_status.agents import copilot_asks, copilot_screen, witness
+from claude_status.agents import witness
+from claude_status.agents.builtin.copilot import asks as copilot_asks
+from claude_status.agents.builtin.copilot import screen as copilot_screen
 from claude_status.agents.hooks import Hooks
 from claude_status.agents.payloads import brief, dig, first_text, text, written_before
 from claude_status.agents.reader import Events, Json, Reader

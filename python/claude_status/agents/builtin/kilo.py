@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from claude_status.agents import opencode, opencode_screen
+from claude_status.agents.builtin.opencode import screen as opencode_screen
+from claude_status.agents.builtin.opencode import spec as opencode
 from claude_status.agents.recipes import Shim
 from claude_status.agents.resuming import ANY_PROVIDER, Mode
 from claude_status.agents.spec import Manual, Role, RoleRule, Spec

@@ -10,7 +10,8 @@ import re
 from dataclasses import dataclass
 from typing import ClassVar
 
-from claude_status.agents import call_asks, grok_screen
+from claude_status.agents import call_asks
+from claude_status.agents.builtin.grok import screen as grok_screen
 from claude_status.agents.hooks import Hooks
 from claude_status.agents.payloads import brief, describe_tool, dig, objects, text
 from claude_status.agents.reader import UNNAMED, Events, Json

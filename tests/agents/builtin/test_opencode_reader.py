@@ -35,5 +35,5 @@ def test_a_subagent_that_has_ended_does_not_outlast_the_turn_that_it_starts():
     ],
 )
 def test_the_mode_is_read_off_the_real_prompt_box(agent, file, mode):
-    screen = (Path(__file__).parents[1] / f"screens/{agent}/{file}.txt").read_text("utf-8")
+    screen = (Path(__file__).parents[2] / f"screens/{agent}/{file}.txt").read_text("utf-8")
     assert modes.on_screen(specs()[agent].resume, screen) == [mode, "asks"]

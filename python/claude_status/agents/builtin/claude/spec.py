@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from claude_status.agents import claude_screen, claude_wakeups
+from claude_status.agents.builtin.claude import screen as claude_screen
+from claude_status.agents.builtin.claude import wakeups as claude_wakeups
+from claude_status.agents.builtin.claude.reader import ClaudeReader
 from claude_status.agents.checks import JsonSetting, StrictJson
-from claude_status.agents.claude_reader import ClaudeReader
 from claude_status.agents.hooks import Hooks
 from claude_status.agents.recipes import SharedHooks, group
 from claude_status.agents.resuming import ANTHROPIC, AWS, GOOGLE, Mode, Resume

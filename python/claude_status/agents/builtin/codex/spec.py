@@ -6,9 +6,9 @@ that started it. Such a conversation is hosted, and finds its pane by the thread
 
 from __future__ import annotations
 
-from claude_status.agents import codex_screen
+from claude_status.agents.builtin.codex import screen as codex_screen
+from claude_status.agents.builtin.codex.reader import LOG_MARKERS, QUESTION_TOOL, CodexReader
 from claude_status.agents.checks import HooksOff, Trust
-from claude_status.agents.codex_reader import LOG_MARKERS, QUESTION_TOOL, CodexReader
 from claude_status.agents.hooks import Hooks
 from claude_status.agents.integration import TomlList
 from claude_status.agents.recipes import SharedHooks, group

@@ -8,7 +8,8 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 
-from claude_status.agents import call_asks, kimi_screen, witness
+from claude_status.agents import call_asks, witness
+from claude_status.agents.builtin.kimi import screen as kimi_screen
 from claude_status.agents.hooks import Hooks
 from claude_status.agents.payloads import brief, describe_tool, dig, text
 from claude_status.agents.reader import Events, Json, Reader

@@ -14,8 +14,11 @@ from __future__ import annotations
 
 import re
 
-from claude_status.agents import claude_hooks, claude_screen, claude_status_file, claude_transcript
-from claude_status.agents.claude_turn import SETTLE, Phase, Turn, digest_of
+from claude_status.agents.builtin.claude import hooks as claude_hooks
+from claude_status.agents.builtin.claude import screen as claude_screen
+from claude_status.agents.builtin.claude import status_file as claude_status_file
+from claude_status.agents.builtin.claude import transcript as claude_transcript
+from claude_status.agents.builtin.claude.turn import SETTLE, Phase, Turn, digest_of
 from claude_status.agents.reader import UNNAMED, Events, Json
 from claude_status.agents.witness import DIALOGS
 from claude_status.core import events as ev

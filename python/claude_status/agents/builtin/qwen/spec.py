@@ -11,7 +11,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from claude_status.agents import call_asks, qwen_screen, witness
+from claude_status.agents import call_asks, witness
+from claude_status.agents.builtin.qwen import screen as qwen_screen
 from claude_status.agents.checks import JsonSetting
 from claude_status.agents.hooks import Hooks
 from claude_status.agents.payloads import (

@@ -2,7 +2,7 @@
 
 import pytest
 
-from claude_status.agents.codex_screen import RULES
+from claude_status.agents.builtin.codex.screen import RULES
 from claude_status.agents.spec import Role
 from claude_status.screen.rules import Match
 from support.readers import Agent

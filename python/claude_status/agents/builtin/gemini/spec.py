@@ -11,7 +11,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from claude_status.agents import asking, gemini_screen
+from claude_status.agents import asking
+from claude_status.agents.builtin.gemini import screen as gemini_screen
 from claude_status.agents.checks import JsonSetting
 from claude_status.agents.hooks import Hooks
 from claude_status.agents.payloads import (

@@ -6,9 +6,10 @@ import os
 import re
 from dataclasses import dataclass
 
-from claude_status.agents import call_asks, pi_screen
+from claude_status.agents import call_asks
+from claude_status.agents.builtin.pi import screen as pi_screen
+from claude_status.agents.builtin.pi.spec import PiReader
 from claude_status.agents.payloads import brief, describe_tool, text
-from claude_status.agents.pi import PiReader
 from claude_status.agents.reader import Events, Json
 from claude_status.agents.recipes import Shim
 from claude_status.agents.resuming import ANY_PROVIDER, Resume

@@ -9,7 +9,8 @@ from __future__ import annotations
 import os
 from dataclasses import dataclass
 
-from claude_status.agents import flags, pi_screen
+from claude_status.agents import flags
+from claude_status.agents.builtin.pi import screen as pi_screen
 from claude_status.agents.payloads import brief, text
 from claude_status.agents.reader import Events, Json
 from claude_status.agents.recipes import Shim

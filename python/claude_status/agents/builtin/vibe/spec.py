@@ -8,7 +8,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from claude_status.agents import call_asks, vibe_screen
+from claude_status.agents import call_asks
+from claude_status.agents.builtin.vibe import screen as vibe_screen
 from claude_status.agents.hooks import Hooks
 from claude_status.agents.payloads import brief, describe_tool, text
 from claude_status.agents.reader import Events, Json

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from claude_status.agents.claude_asks import ask_of
-from claude_status.agents.claude_turn import (
+from claude_status.agents.builtin.claude.asks import ask_of
+from claude_status.agents.builtin.claude.turn import (
     DIALOG_TOOLS,
     SUBAGENT,
     TEAMMATE,

@@ -8,7 +8,7 @@ import pytest
 from claude_status.screen import rules
 from support.readers import Agent
 
-SCREENS = Path(__file__).parents[1] / "screens/gemini"
+SCREENS = Path(__file__).parents[2] / "screens/gemini"
 
 
 def gemini_at_a_dialog(command):

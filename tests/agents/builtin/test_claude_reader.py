@@ -10,7 +10,7 @@ from claude_status.core import events as ev
 from claude_status.screen import rules
 from support.readers import Agent
 
-SCREENS = Path(__file__).parents[1] / "screens/claude"
+SCREENS = Path(__file__).parents[2] / "screens/claude"
 TEAM = [{"id": "t1", "type": "teammate", "status": "running"}]
 
 

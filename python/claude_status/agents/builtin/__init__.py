@@ -1,0 +1,1 @@
+"""The agents that we ship: one file each, or a folder whose `spec.py` defines `SPEC`."""

@@ -1,0 +1,1 @@
+"""Codex CLI. Start at spec.py."""

@@ -1,0 +1,1 @@
+"""GitHub Copilot CLI. Start at spec.py."""

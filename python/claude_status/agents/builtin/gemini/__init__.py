@@ -1,0 +1,1 @@
+"""Gemini CLI. Start at spec.py."""

@@ -1,0 +1,1 @@
+"""Grok CLI. Start at spec.py."""

@@ -1,0 +1,1 @@
+"""Kimi Code. Start at spec.py."""

@@ -1,0 +1,1 @@
+"""OpenCode. Start at spec.py."""

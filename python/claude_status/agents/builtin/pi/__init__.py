@@ -1,0 +1,1 @@
+"""Pi. Start at spec.py."""

@@ -1,0 +1,1 @@
+"""Qwen Code. Start at spec.py."""

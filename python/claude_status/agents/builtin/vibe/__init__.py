@@ -1,0 +1,1 @@
+"""Mistral Vibe. Start at spec.py."""
