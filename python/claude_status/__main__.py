@@ -22,7 +22,7 @@ def main() -> int:
 
             return int(not messages.show(gateway.Tmux.here(), *sys.argv[2:]))
         if sys.argv[1:] == ["--push"]:
-            from claude_status.cli import push
+            from claude_status.features.push import sender as push
 
             return push.main()
         if sys.argv[1:] == ["--desktop"]:

@@ -18,7 +18,7 @@ from pathlib import Path
 import libtmux
 
 from claude_status import protocol
-from claude_status.cli import libraries
+from claude_status.system import libraries
 from support import machine, sealed_libtmux
 from support.machine import TMUX
 from support.screen import Screen

@@ -15,7 +15,7 @@ from claude_status.features.history import History
 from claude_status.features.looked_at import LookedAt
 from claude_status.features.navigation import Navigation
 from claude_status.features.presence import Presence
-from claude_status.features.push import Push
+from claude_status.features.push.pusher import Push
 from claude_status.features.recent_states import RecentStates
 from claude_status.features.recorder.recorder import Recorder
 from claude_status.features.remote.hosts import Hosts

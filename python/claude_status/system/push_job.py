@@ -1,4 +1,4 @@
-"""One push to one service, as the tracker and `doctor` hand it to `cli/push.py`.
+"""One push to one service, as the tracker and `doctor` hand it to `features/push/sender.py`.
 
 A URL is a secret, so it travels on stdin, and all else calls it by its `label`.
 """

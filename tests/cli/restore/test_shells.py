@@ -7,9 +7,9 @@ import shutil
 
 import pytest
 
-from claude_status.cli.restore import lines, shells
+from claude_status.cli.restore import lines
 from claude_status.core.errors import UserError
-from claude_status.tmux import keyboard
+from claude_status.tmux import keyboard, shells
 from claude_status.tmux.gateway import Tmux
 from claude_status.tmux.snapshot import Snapshot
 from support import machine

@@ -76,7 +76,7 @@ def test_uninstall_needs_no_library(sandbox):
     config.write_text("model = 'new'\n" + config.read_text())
     # With site switched off and `libraries` gone, no installed package can be imported.
     sandbox.root = sandbox.copy_plugin("offline")
-    (sandbox.root / "python/claude_status/cli/libraries.py").unlink()
+    (sandbox.root / "python/claude_status/system/libraries.py").unlink()
     sandbox.cli("uninstall", "--yes")
     assert config.read_text() == "model = 'new'\n[tui]\nterminal_title = ['model']\n"
     assert not (sandbox.home / ".vibe").exists()

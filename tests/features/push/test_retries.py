@@ -9,7 +9,7 @@ from claude_status.core.board import Row
 from claude_status.core.reasons import Reason
 from claude_status.core.states import State
 from claude_status.features.alerts.policy import Alert
-from claude_status.features.push import RETRY_PAUSES, Push
+from claude_status.features.push.pusher import RETRY_PAUSES, Push
 from claude_status.system import push_job
 from claude_status.system.loop import Loop
 from claude_status.tmux.options import Settings

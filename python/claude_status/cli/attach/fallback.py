@@ -7,9 +7,9 @@ import pwd
 import sys
 from contextlib import suppress
 
-from claude_status.cli.restore.shells import shell_name
 from claude_status.core.text import one_line
 from claude_status.system.processes import processes
+from claude_status.tmux.shells import shell_name
 
 _MARK = "CLAUDE_STATUS_FALLBACK_SHELL"  # the pid of a shell that we became
 

@@ -15,8 +15,8 @@ import time
 from contextlib import suppress
 
 from claude_status import client, protocol
-from claude_status.cli.address import add_socket_argument, socket_path
 from claude_status.cli.attach import fallback, start
+from claude_status.client.address import add_socket_argument, socket_path
 from claude_status.core.errors import UserError
 from claude_status.system import paths, ssh
 from claude_status.system.locks import locked

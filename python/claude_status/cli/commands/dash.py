@@ -12,7 +12,7 @@ import subprocess
 import sys
 
 from claude_status import client, protocol
-from claude_status.cli.address import add_client_argument
+from claude_status.client.address import add_client_argument
 from claude_status.core.errors import UserError
 from claude_status.tmux.gateway import Tmux
 from claude_status.tmux.launcher import POPUP, own_command
@@ -36,7 +36,7 @@ def run(args: argparse.Namespace) -> int:
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise UserError("the dashboard needs a terminal; scripts can use `list` or `watch`")
     gc.disable()  # collecting during the imports only delays the first frame
-    from claude_status.cli import libraries
+    from claude_status.system import libraries
 
     libraries.require("textual")
     from concurrent.futures import ThreadPoolExecutor

@@ -10,8 +10,8 @@ import argparse
 import os
 
 from claude_status import client, protocol
-from claude_status.cli.address import add_pane_argument, pane_address
-from claude_status.cli.agent_address import agent_address
+from claude_status.client.address import add_pane_argument, pane_address
+from claude_status.client.agent_address import agent_address
 from claude_status.core.board import Row
 from claude_status.core.errors import UserError
 from claude_status.core.states import State

@@ -16,7 +16,7 @@ from claude_status import client, protocol
 from claude_status.agents import specs, user_files
 from claude_status.agents.spec import Spec
 from claude_status.agents.user import files, ini
-from claude_status.cli.address import add_pane_argument, pane_address
+from claude_status.client.address import add_pane_argument, pane_address
 from claude_status.core.board import Row, age_text
 from claude_status.core.errors import UserError
 from claude_status.core.text import one_line, without_colours

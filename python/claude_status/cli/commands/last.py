@@ -5,8 +5,8 @@ from __future__ import annotations
 import argparse
 
 from claude_status import protocol
-from claude_status.cli.address import add_client_argument
 from claude_status.cli.commands.next import go
+from claude_status.client.address import add_client_argument
 
 add_arguments = add_client_argument
 

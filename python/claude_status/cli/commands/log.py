@@ -10,10 +10,10 @@ import json
 import time
 
 from claude_status import client, protocol
-from claude_status.cli.columns import columns
 from claude_status.cli.durations import duration
 from claude_status.core.board import age_text
 from claude_status.core.history import Happening
+from claude_status.system.columns import columns
 from claude_status.system.stored import known_members
 
 _HEADINGS = ("WHEN", "WHAT", "WAITED", "WHERE", "AGENT", "PROJECT", "TITLE")

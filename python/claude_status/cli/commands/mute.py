@@ -9,8 +9,8 @@ from __future__ import annotations
 import argparse
 
 from claude_status import client, protocol
-from claude_status.cli.agent_address import AgentAddress, agent_address
 from claude_status.cli.durations import duration
+from claude_status.client.agent_address import AgentAddress, agent_address
 from claude_status.core.board import EVERY_AGENT
 
 

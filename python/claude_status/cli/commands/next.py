@@ -9,7 +9,7 @@ import argparse
 import os
 
 from claude_status import client, protocol
-from claude_status.cli.address import add_client_argument, chosen_server, server_address
+from claude_status.client.address import add_client_argument, chosen_server, server_address
 
 add_arguments = add_client_argument
 

@@ -8,8 +8,8 @@ from __future__ import annotations
 import argparse
 
 from claude_status import client, protocol
-from claude_status.cli.address import add_pane_argument
-from claude_status.cli.agent_address import agent_address
+from claude_status.client.address import add_pane_argument
+from claude_status.client.agent_address import agent_address
 
 add_arguments = add_pane_argument
 

@@ -13,7 +13,7 @@ import argparse
 import os
 
 from claude_status import client, protocol
-from claude_status.cli.address import add_pane_argument, pane_address
+from claude_status.client.address import add_pane_argument, pane_address
 from claude_status.core.states import State
 
 # The words that scripts for other status plugins use.

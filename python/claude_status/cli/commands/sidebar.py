@@ -5,8 +5,8 @@ from __future__ import annotations
 import argparse
 import os
 
-from claude_status.cli.address import add_client_argument
 from claude_status.cli.views import dock, saves
+from claude_status.client.address import add_client_argument
 from claude_status.core.errors import UserError
 from claude_status.system import paths
 from claude_status.system.locks import locked
@@ -29,7 +29,7 @@ def run(args: argparse.Namespace) -> int:
         saves.omit_sidebar(tmux, args.omit_from)
         return 0
     if args.inside:
-        from claude_status.cli import libraries
+        from claude_status.system import libraries
 
         print(f"\x1b]2;{SIDEBAR_TITLE}\x07", end="", flush=True)
         libraries.require("rich")

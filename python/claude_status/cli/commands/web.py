@@ -15,11 +15,10 @@ import sys
 import threading
 
 from claude_status import client
-from claude_status.cli import libraries
-from claude_status.cli.settings import settings_here
 from claude_status.cli.web import control, tokens
+from claude_status.client.settings import settings_here
 from claude_status.core.errors import UserError
-from claude_status.system import web_server
+from claude_status.system import libraries, web_server
 from claude_status.system.web_server import LOOPBACK, Site
 
 _URL = re.compile(r"(https?)://([a-z0-9._-]+|\[[0-9a-f:]+])(:[0-9]{1,5})?/?")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import subprocess
 
 from claude_status.cli.doctor import Finding, Findings, command
-from claude_status.cli.settings import settings_here
+from claude_status.client.settings import settings_here
 from claude_status.system import push_job, web_server
 from claude_status.system.push_job import Job
 from claude_status.tmux.options import Settings

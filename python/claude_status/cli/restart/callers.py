@@ -12,9 +12,9 @@ import re
 import shlex
 from collections.abc import Sequence
 
-from claude_status.cli.restore.shells import shell_name
 from claude_status.core.errors import UserError
 from claude_status.system.processes import Process, processes
+from claude_status.tmux.shells import shell_name
 
 _TYPABLE = r"(\S*/)?(bash|zsh|fish|sh|dash|ash|ksh)"  # the shells that we can type a command into
 _ANY_SHELL = re.compile(rf"{_TYPABLE}|(\S*/)?(t?csh|nu|mksh|xonsh|elvish|pwsh)")

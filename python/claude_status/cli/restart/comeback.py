@@ -8,14 +8,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from claude_status import client, protocol
-from claude_status.cli.address import server_address
 from claude_status.cli.restart import keeper
-from claude_status.cli.restore import lines, restorer, shells
+from claude_status.cli.restore import lines, restorer
+from claude_status.client.address import server_address
 from claude_status.core.conversations import Entry
 from claude_status.core.errors import UserError
 from claude_status.core.restarts import Restart
 from claude_status.system import paths
-from claude_status.tmux import keyboard
+from claude_status.tmux import keyboard, shells
 from claude_status.tmux.gateway import Tmux
 from claude_status.tmux.keyboard import Keyboard
 from claude_status.tmux.snapshot import Pane, Snapshot

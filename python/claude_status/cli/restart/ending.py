@@ -13,10 +13,10 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from claude_status.cli.restart.comeback import edits_a_line
-from claude_status.cli.restore import restorer, shells
+from claude_status.cli.restore import restorer
 from claude_status.core.conversations import Entry
 from claude_status.system.processes import Process, processes
-from claude_status.tmux import keyboard
+from claude_status.tmux import keyboard, shells
 from claude_status.tmux.gateway import Command, Tmux, quote
 from claude_status.tmux.language import escaped
 from claude_status.tmux.snapshot import Snapshot

@@ -15,7 +15,6 @@ from claude_status import client, protocol
 from claude_status.agents import specs, user_files
 from claude_status.cli.restart import callers, comeback, ending, keeper, readiness
 from claude_status.cli.restart.surroundings import Surroundings
-from claude_status.cli.restore import shells
 from claude_status.cli.restore.restorer import AT_ONCE, exclusive
 from claude_status.core.board import Row
 from claude_status.core.conversations import HELD, Entry
@@ -24,7 +23,7 @@ from claude_status.core.restarts import Restart, Stage
 from claude_status.system import paths
 from claude_status.system.locks import locked
 from claude_status.system.log import log
-from claude_status.tmux import messages
+from claude_status.tmux import messages, shells
 from claude_status.tmux.gateway import Tmux
 from claude_status.tmux.snapshot import Snapshot
 

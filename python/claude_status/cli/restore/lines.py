@@ -13,9 +13,9 @@ from collections.abc import Mapping
 from claude_status.agents import modes, power, specs
 from claude_status.agents.flags import Flag, only_flags
 from claude_status.agents.resuming import Resume
-from claude_status.cli.restore.shells import quote
 from claude_status.core.conversations import Entry
 from claude_status.system import paths, peeking, slow_hash
+from claude_status.tmux.shells import quote
 
 
 def argv(entry: Entry) -> list[str]:

@@ -11,16 +11,17 @@ from dataclasses import dataclass
 
 from claude_status import client, protocol
 from claude_status.agents import specs
-from claude_status.cli import libraries
-from claude_status.cli.address import server_address
-from claude_status.cli.restore import lines, moves, names, shells
+from claude_status.cli.restore import lines, moves, names
 from claude_status.cli.restore.probes import Probes
+from claude_status.client.address import server_address
 from claude_status.core.conversations import Entry
 from claude_status.core.errors import UserError
 from claude_status.core.text import one_line
+from claude_status.system import libraries
 from claude_status.system.locks import locked
 from claude_status.system.processes import processes
 from claude_status.system.record_path import record_path
+from claude_status.tmux import shells
 from claude_status.tmux.gateway import Tmux
 from claude_status.tmux.snapshot import Pane, Snapshot
 

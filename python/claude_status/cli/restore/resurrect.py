@@ -9,9 +9,10 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from claude_status.cli.restore import names, shells
+from claude_status.cli.restore import names
 from claude_status.system import paths
 from claude_status.system.processes import processes
+from claude_status.tmux import shells
 from claude_status.tmux.gateway import Command, Tmux, parse_variable
 from claude_status.tmux.language import when
 from claude_status.tmux.restore_hooks import ATTACHING

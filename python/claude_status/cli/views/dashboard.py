@@ -15,7 +15,6 @@ from textual.app import App, ComposeResult
 
 from claude_status import client, protocol
 from claude_status.answering.shown import Outcome, Result, Shown, Verb
-from claude_status.cli.address import server_address
 from claude_status.cli.views import frame, pages
 from claude_status.cli.views.answer_panel import AnswerPanel
 from claude_status.cli.views.body import Body
@@ -25,6 +24,7 @@ from claude_status.cli.views.notice import Notice
 from claude_status.cli.views.table import Table
 from claude_status.cli.views.words import BOLD, Line, fit
 from claude_status.cli.views.worker import Worker
+from claude_status.client.address import server_address
 from claude_status.core.board import Row
 from claude_status.core.errors import UserError
 from claude_status.core.states import BLOCKED, State

@@ -14,11 +14,11 @@ from contextlib import suppress
 from rich.color import ColorSystem
 
 from claude_status import client
-from claude_status.cli.address import server_address
 from claude_status.cli.views import dock, sidebar_hooks
 from claude_status.cli.views.looks import Looks
 from claude_status.cli.views.roster import Roster
 from claude_status.cli.views.words import PLAIN, Line
+from claude_status.client.address import server_address
 from claude_status.core.errors import UserError
 from claude_status.protocol import Board, Jump, WatchBoard
 from claude_status.tmux import messages

@@ -10,8 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from claude_status.cli import libraries
-from claude_status.system import paths
+from claude_status.system import libraries, paths
 
 MAIN = """
 import os, sys

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import cast
 
 from claude_status import client, protocol
-from claude_status.cli.address import PaneAddress, pane_address
+from claude_status.client.address import PaneAddress, pane_address
 
 
 class AgentAddress(PaneAddress, total=False):

@@ -9,8 +9,8 @@ import json
 import logging
 import sys
 
-from claude_status.cli import libraries
 from claude_status.core.errors import UserError
+from claude_status.system import libraries
 from claude_status.system.push_job import Job
 
 # Where ntfy and Pushover keep the address that a tap opens. Every service has it in the text too.

@@ -1,0 +1,1 @@
+"""Alerts on the user's phone."""
