@@ -5,8 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from claude_status.agents import flags, modes, power, specs
-from claude_status.cli.restore import names
+from claude_status.agents import flags, specs
+from claude_status.restore import modes
+from claude_status.restore import wrappers as power
+from claude_status.restore.resume import names
 
 BYPASS = "--dangerously-skip-permissions"
 

@@ -12,7 +12,7 @@ import pytest
 
 from claude_status.core.history import Happening
 from claude_status.features import history
-from claude_status.features.recorder.record_file import Record
+from claude_status.restore.record.record_file import Record
 from claude_status.system import stored
 from claude_status.tracker import inbox
 from claude_status.tracker.agent import Agent

@@ -10,7 +10,7 @@ from claude_status.core.board import Row
 from claude_status.core.events import Seen
 from claude_status.core.reasons import Reason
 from claude_status.core.transitions import Transition
-from claude_status.features.recorder.recorder import Recorder
+from claude_status.restore.record.recorder import Recorder
 from claude_status.system.processes import processes
 from claude_status.tmux import messages
 from claude_status.tmux.hooks import ASK_EXITS

@@ -17,14 +17,14 @@ from claude_status.features.navigation import Navigation
 from claude_status.features.presence import Presence
 from claude_status.features.push.pusher import Push
 from claude_status.features.recent_states import RecentStates
-from claude_status.features.recorder.recorder import Recorder
 from claude_status.features.remote.hosts import Hosts
-from claude_status.features.restarts import Restarts
 from claude_status.features.sentinel import Sentinels
 from claude_status.features.signpost import Signpost
 from claude_status.features.tabs.iterm import ItermTabs
 from claude_status.features.tabs.zellij import ZellijTabs
 from claude_status.features.web_keeper import WebKeeper
+from claude_status.restore.record.recorder import Recorder
+from claude_status.restore.restart.queue import Restarts
 from claude_status.service.watchers import Watchers
 from claude_status.system.log import log
 from claude_status.tracker.interface import Feature

@@ -11,8 +11,8 @@ from claude_status.agents import specs
 from claude_status.core.conversations import Entry
 from claude_status.core.events import Unread
 from claude_status.core.reasons import Reason
-from claude_status.features.recorder import launch
-from claude_status.features.recorder.record_file import Record, digest, files
+from claude_status.restore.record import launch
+from claude_status.restore.record.record_file import Record, digest, files
 from claude_status.system.log import contained
 from claude_status.tracker.admission import Admission
 from claude_status.tracker.agent import Agent

@@ -13,11 +13,11 @@ from claude_status.core import history, typed_json
 from claude_status.core.board import EVERY_AGENT, Row
 from claude_status.core.errors import UserError
 from claude_status.core.reasons import Reason
-from claude_status.core.restarts import Restart, Stage
 from claude_status.core.states import BLOCKED, State
 from claude_status.core.text import MAX_TITLE, one_line
 from claude_status.features.navigation import Position
 from claude_status.protocol import AboutAgent, Done, Notice, Request
+from claude_status.restore.restart.stages import Restart, Stage
 from claude_status.screen import time_limit
 from claude_status.service.control import Connection
 from claude_status.service.features import Features

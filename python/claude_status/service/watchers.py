@@ -7,10 +7,10 @@ from typing import cast
 from claude_status.core import board
 from claude_status.core.board import Row
 from claude_status.features.alerts.silence import Silence
-from claude_status.features.recorder.recorder import Recorder
 from claude_status.features.remote.hosts import Hosts
-from claude_status.features.restarts import Restarts
 from claude_status.protocol import Board, HostReport, WatchBoard
+from claude_status.restore.record.recorder import Recorder
+from claude_status.restore.restart.queue import Restarts
 from claude_status.service.control import Connection
 from claude_status.tracker.interface import Feature, Tracking
 

@@ -9,9 +9,9 @@ import time
 from itertools import groupby
 from typing import NamedTuple
 
-from claude_status.agents.power import SHELL_FLAGS_WITH_VALUE
 from claude_status.core.errors import UserError
 from claude_status.core.text import cell_width
+from claude_status.restore.wrappers import SHELL_FLAGS_WITH_VALUE
 from claude_status.system.processes import Process, processes
 from claude_status.tmux import keyboard
 from claude_status.tmux.gateway import Tmux

@@ -5,7 +5,8 @@ import subprocess
 
 import pytest
 
-from claude_status.agents import modes, specs
+from claude_status.agents import specs
+from claude_status.restore import modes
 from support.readers import CONTEXT, Agent
 from support.replay import node
 

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from claude_status.agents import modes, specs
+from claude_status.agents import specs
+from claude_status.restore import modes
 from support.readers import Agent
 
 

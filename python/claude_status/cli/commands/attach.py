@@ -15,13 +15,13 @@ import time
 from contextlib import suppress
 
 from claude_status import client, protocol
-from claude_status.cli.attach import fallback, start
 from claude_status.client.address import add_socket_argument, socket_path
 from claude_status.core.errors import UserError
+from claude_status.restore.attach import fallback, start
+from claude_status.restore.record_path import record_path
 from claude_status.system import paths, ssh
 from claude_status.system.locks import locked
 from claude_status.system.processes import processes
-from claude_status.system.record_path import record_path
 from claude_status.tmux.gateway import DEADLINE, Tmux, parse_variable, record_format, records
 
 # A terminal that the desktop starts has a bare PATH, and tmux's plugins look for tmux on it.

@@ -17,12 +17,12 @@ from contextlib import suppress
 from functools import partial
 
 from claude_status import client, protocol
-from claude_status.cli.restore import lines, resurrect
-from claude_status.cli.restore.restorer import Restorer, exclusive
 from claude_status.client.address import add_socket_argument, socket_path
 from claude_status.core.conversations import HELD, Entry
 from claude_status.core.errors import UserError
 from claude_status.core.text import one_line
+from claude_status.restore.resume import lines, resurrect
+from claude_status.restore.resume.restorer import Restorer, exclusive
 from claude_status.tmux import messages, wiring
 from claude_status.tmux.gateway import Tmux
 from claude_status.tmux.restore_hooks import ATTACHING

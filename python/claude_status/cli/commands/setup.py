@@ -11,8 +11,8 @@ from __future__ import annotations
 
 import argparse
 
+from claude_status.cli import restarting as asking
 from claude_status.cli.doctor import command
-from claude_status.cli.restart import asking
 from claude_status.cli.setup import running, shell_plugin, status_line
 from claude_status.cli.setup.targets import Extra, Target, targets, this_machine
 from claude_status.cli.setup.wizard import Wizard, add_target_arguments, named, say

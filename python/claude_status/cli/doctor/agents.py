@@ -15,7 +15,6 @@ from claude_status.agents.payloads import dig, objects
 from claude_status.agents.recipes import fill
 from claude_status.agents.spec import Spec
 from claude_status.cli.doctor import Finding, Findings, Level, command
-from claude_status.cli.restart import outdated
 from claude_status.cli.setup import Refusal, changes, disk, shell_plugin
 from claude_status.cli.setup.json_members import is_ours
 from claude_status.cli.setup.jsonc import Document
@@ -23,6 +22,7 @@ from claude_status.cli.setup.targets import Target, targets, this_machine
 from claude_status.cli.setup.tmux_config import SHELL_PLUGIN
 from claude_status.core.board import Row
 from claude_status.protocol import AgentReport
+from claude_status.setup import outdated
 from claude_status.system import paths
 
 _DISABLE = "CLAUDE_STATUS_DISABLE"

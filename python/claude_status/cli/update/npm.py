@@ -17,10 +17,10 @@ from functools import cached_property
 
 from claude_status.agents.payloads import dig, text
 from claude_status.agents.spec import Spec
-from claude_status.cli.restart.programs import check_starts
 from claude_status.cli.update.installer import BY_HAND, Installer, ask, checked_version, tool
 from claude_status.cli.update.policy import Policy, read_json
 from claude_status.core.errors import UserError
+from claude_status.restore.restart.programs import check_starts
 from claude_status.system import paths
 
 _INSTALL_TIME = 900.0

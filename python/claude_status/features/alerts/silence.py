@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from claude_status.core.board import EVERY_AGENT, Row
-from claude_status.features.restarts import Restarts
+from claude_status.restore.restart.queue import Restarts
 from claude_status.tracker.interface import AgentView, Feature, Tracking
 
 _LAST_ALERT = 10.0  # seconds for which the death of a muted agent stays silent too
