@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from claude_status.cli.views.answer_panel import READING_TIME
+from claude_status.views.dashboard.answer_panel import READING_TIME
 from support.drawing_claude import DrawingClaude
 from support.waiting import wait_equal, wait_for
 

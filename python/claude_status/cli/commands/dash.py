@@ -41,7 +41,7 @@ def run(args: argparse.Namespace) -> int:
     libraries.require("textual")
     from concurrent.futures import ThreadPoolExecutor
 
-    from claude_status.cli.views.looks import Looks
+    from claude_status.views.looks import Looks
 
     tmux = Tmux.from_variable(os.environ.get("TMUX", ""))
     if tmux:  # it takes every colour, whatever TERM says, and suits them to the terminal
@@ -49,7 +49,7 @@ def run(args: argparse.Namespace) -> int:
     with ThreadPoolExecutor() as pool:  # tmux and the tracker answer while Textual loads
         board = pool.submit(client.ask, protocol.ListBoard(cached=True))
         looks = pool.submit(Looks, tmux)
-        from claude_status.cli.views.dashboard import Dashboard
+        from claude_status.views.dashboard.app import Dashboard
     dashboard = Dashboard(board.result(), looks.result(), tmux, args.client)
     gc.freeze()
     gc.enable()

@@ -7,11 +7,11 @@ import json
 import time
 
 from claude_status import client, protocol
-from claude_status.cli.notes import notes, words_of
 from claude_status.core.board import Row, age_text
 from claude_status.core.reasons import Reason
 from claude_status.core.text import one_line
 from claude_status.system.columns import columns
+from claude_status.views.notes import notes, words_of
 
 _HEADINGS = ("STATE", "FOR", "PANE", "WHERE", "AGENT", "PROJECT", "TITLE", "DETAIL")
 

@@ -24,7 +24,7 @@ from claude_status import client, protocol
 from claude_status.answering import acting, prompts
 from claude_status.answering.pane import sight_of
 from claude_status.answering.shown import MAX_TEXT, Action, Result, Verb
-from claude_status.cli.views import following
+from claude_status.cli import following
 from claude_status.client.address import add_pane_argument, pane_address
 from claude_status.core.board import Row
 from claude_status.core.errors import UserError

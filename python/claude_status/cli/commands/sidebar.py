@@ -5,7 +5,6 @@ from __future__ import annotations
 import argparse
 import os
 
-from claude_status.cli.views import dock, saves
 from claude_status.client.address import add_client_argument
 from claude_status.core.errors import UserError
 from claude_status.system import paths
@@ -15,6 +14,7 @@ from claude_status.tmux.gateway import Tmux
 from claude_status.tmux.launcher import own_command
 from claude_status.tmux.snapshot import SIDEBAR_TITLE
 from claude_status.tmux.wiring import Survey
+from claude_status.views.sidebar import dock, saves
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,7 +33,7 @@ def run(args: argparse.Namespace) -> int:
 
         print(f"\x1b]2;{SIDEBAR_TITLE}\x07", end="", flush=True)
         libraries.require("rich")
-        from claude_status.cli.views.sidebar import Sidebar
+        from claude_status.views.sidebar.process import Sidebar
 
         Sidebar(tmux, pane).run()
         return 0

@@ -19,8 +19,8 @@ import time
 from itertools import dropwhile
 
 from claude_status import client, protocol
+from claude_status.cli import following
 from claude_status.cli.commands import parser_for
-from claude_status.cli.views import following
 from claude_status.client.address import pane_address, server_address
 from claude_status.core.board import Row
 from claude_status.core.errors import UserError

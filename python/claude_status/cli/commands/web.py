@@ -15,11 +15,11 @@ import sys
 import threading
 
 from claude_status import client
-from claude_status.cli.web import control, tokens
 from claude_status.client.settings import settings_here
 from claude_status.core.errors import UserError
 from claude_status.system import libraries, web_server
 from claude_status.system.web_server import LOOPBACK, Site
+from claude_status.views.web import control, tokens
 
 _URL = re.compile(r"(https?)://([a-z0-9._-]+|\[[0-9a-f:]+])(:[0-9]{1,5})?/?")
 
@@ -64,7 +64,7 @@ def _start(site: Site, args: argparse.Namespace) -> None:
     if args.background:
         _show_links(control.start(site))
         return
-    from claude_status.cli.web.server import serve
+    from claude_status.views.web.server import serve
 
     def listening(site: Site) -> None:
         _show_links(site)

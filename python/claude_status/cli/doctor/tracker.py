@@ -13,12 +13,12 @@ from contextlib import suppress
 
 from claude_status import client
 from claude_status.cli.doctor import Finding, Findings, command
-from claude_status.cli.notes import restorable
 from claude_status.core.errors import UserError
 from claude_status.protocol import Health, Ping
 from claude_status.system import paths
 from claude_status.system.copies import Copies
 from claude_status.system.version import version_text
+from claude_status.views.notes import restorable
 
 _PATIENCE = 10.0
 _RECENT = 24 * 3600

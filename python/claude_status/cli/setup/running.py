@@ -9,8 +9,6 @@ from contextlib import suppress
 
 from claude_status import client, protocol
 from claude_status.cli.setup import saved_state
-from claude_status.cli.views import dock
-from claude_status.cli.web import control
 from claude_status.core.errors import UserError
 from claude_status.system import paths, web_server
 from claude_status.system.locks import is_locked
@@ -18,6 +16,8 @@ from claude_status.tmux import hooks, wiring
 from claude_status.tmux.gateway import Command, Tmux
 from claude_status.tmux.language import escaped
 from claude_status.tmux.snapshot import Snapshot
+from claude_status.views.sidebar import dock
+from claude_status.views.web import control
 
 _PATIENCE = 5.0
 

@@ -1,0 +1,1 @@
+"""The dashboard, the sidebar and the web view. They draw, and decide nothing."""

@@ -1,0 +1,1 @@
+"""The full-screen board. Start at app.py."""

@@ -1,0 +1,73 @@
+"""The lines around the dashboard's table and preview. Each fits its width by leaving words out."""
+
+from __future__ import annotations
+
+from rich.cells import cell_len
+from rich.segment import Segment
+from rich.style import Style
+
+from claude_status.core.board import EVERY_AGENT
+from claude_status.protocol import Board
+from claude_status.views import words
+from claude_status.views.dashboard.table import Table
+from claude_status.views.notes import restorable, unreachable
+from claude_status.views.words import ACCENT, ALERT, BOLD, DIM, PLAIN, WARNING, Line, fit
+
+# The first ones matter most. The last is always shown.
+LIST_HINTS = {"Enter": "jump", "→": "answer", "^O": "read", "^X": "dismiss", "^N": "rename"}
+LIST_HINTS |= {"^L": "log", "^S": "mute", "^P": "park", "^R": "unread", "Tab": "last"}
+LIST_HINTS |= {"/": "filter", "?": "help"}
+PAGE_HINTS = {"↑↓": "scroll", "Esc": "back"}
+MESSAGE_HINTS = {"→": "answer", "Enter": "jump", **PAGE_HINTS}
+
+
+def title(table: Table, shown: int, query: str | None, width: int) -> Line:
+    total = words.count(len(table.rows), "agent")
+    line = [Segment(f" {shown} of {total}" if query else f" {total}", BOLD)]
+    typed = [] if query is None else prompt("  /", query, width - cell_len(line[0].text))
+    room = width - sum(segment.cell_length for segment in line + typed)
+    waiting = sum(row.waits for row in table.rows)
+    muted = " · all muted" if EVERY_AGENT in table.muted else ""
+    wordings = [f" · {waiting} waiting{end}{muted}" for end in (" for you", "") if waiting]
+    return [*line, Segment(words.first_that_fits(room, *wordings, muted, ""), PLAIN), *typed]
+
+
+def prompt(label: str, typed: str, width: int) -> Line:
+    """The end of what is being typed."""
+    while typed and cell_len(f" {label} {typed}▏") > width:
+        typed = typed[1:]
+    return [Segment(f" {label} {typed}▏", ACCENT)]
+
+
+def notes(board: Board, width: int) -> list[Line]:
+    lines = []
+    for text in unreachable(board)[:3]:
+        lines += words.paragraph(f"✗ {text}", width, ALERT)[:2]
+    if number := board.get("restorable"):
+        lines += words.paragraph(f"{restorable(number)}: claude-status restore", width, WARNING)
+    return lines
+
+
+def nothing(has_agents: bool, width: int, height: int) -> list[Line]:
+    first, second = "No agents yet", "Start one, or run `claude-status setup` to connect them."
+    if has_agents:
+        first, second = "No agent matches", "Esc clears the filter."
+    advice = [[Segment(line.center(width), DIM)] for line in words.wrap(second, width)]
+    return [*([] for _ in range(height // 2 - 2)), [Segment(first.center(width), BOLD)], *advice]
+
+
+def rule(labels: list[str], end: str, style: Style, is_heavy: bool, width: int) -> Line:
+    """With the first of the labels that fits."""
+    stroke, rule_style = ("━", ACCENT) if is_heavy else ("─", DIM)
+    room = width - 5 - len(end)
+    label = fit(words.first_that_fits(room, *labels), room).rstrip()
+    rest = f" {stroke * (room - cell_len(label))} {end} "
+    return [Segment(f"{stroke} ", rule_style), Segment(label, style), Segment(rest, rule_style)]
+
+
+def hints(keys: dict[str, str], width: int) -> Line:
+    shown = list(keys.items())
+    while len(shown) > 1 and sum(len(key + meaning) + 3 for key, meaning in shown) > width + 1:
+        del shown[-2]
+    pairs = ((Segment(f" {key} ", ACCENT), Segment(f"{meaning} ", DIM)) for key, meaning in shown)
+    return [segment for pair in pairs for segment in pair]

@@ -1,0 +1,137 @@
+"""Talks to one page that is signed in: sends it the board, and answers its calls.
+
+Every message is JSON, and each of ours has `now`, by which the page sets its calls' expiry. The
+page's `{"serial": 1, "call": "read", ...}` gets the same serial back, with a `result` or an
+`error`. Every other message to it has `board` or `trouble`, if there is any. One comes every
+`_BEAT` seconds, so the page can tell a dead line from a quiet one.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
+
+from aiohttp import web
+
+from claude_status import client, protocol
+from claude_status.core.board import Row
+from claude_status.core.errors import UserError
+from claude_status.protocol import Board, Json
+from claude_status.system.web_server import page_id
+from claude_status.views.notes import notes
+from claude_status.views.web import calls, contents
+
+SIGNED_OUT = 4401  # a close code, as in page/connection.js
+_BEAT = 10.0
+_TRACKER_PATIENCE = 5.0
+_MAX_WAITING = 32  # calls of one kind; then the page is not heard until one has ended
+
+
+class OpenPage:
+    def __init__(
+        self, channel: web.WebSocketResponse, read_only: bool, is_signed_in: Callable[[], bool]
+    ) -> None:
+        self._channel, self._read_only, self._is_signed_in = channel, read_only, is_signed_in
+        self._agents: dict[str, Json] = {}  # as the page has them, by its ids
+        self._reads: asyncio.Queue[Json] = asyncio.Queue(_MAX_WAITING)
+        self._changes_asked: asyncio.Queue[Json] = asyncio.Queue(_MAX_WAITING)
+
+    async def run(self) -> None:
+        """Until the page leaves."""
+        answering = map(self._answer, (self._reads, self._changes_asked))
+        jobs = (self._follow_tracker(), self._listen(), *answering)
+        tasks = [asyncio.create_task(job) for job in jobs]
+        ended, others = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        for task in others:
+            task.cancel()
+        for task in ended:
+            with suppress(ConnectionError):
+                task.result()
+
+    async def _listen(self) -> None:
+        async for message in self._channel:
+            try:
+                call = message.json()
+                is_reading, _ = call["call"] in calls.READING, call["serial"]
+            except (ValueError, LookupError, TypeError, RecursionError):
+                return
+            await (self._reads if is_reading else self._changes_asked).put(call)
+
+    async def _answer(self, waiting: asyncio.Queue[Json]) -> None:
+        """In a thread of its own, so a slow call holds up neither a board nor another page."""
+        loop, thread = asyncio.get_running_loop(), ThreadPoolExecutor(1)
+        try:
+            while True:
+                call = await waiting.get()
+                answer = {"serial": call["serial"]}
+                await self._check_sign_in()
+                try:
+                    answer["result"] = await loop.run_in_executor(thread, self._perform, call)
+                except (UserError, OSError) as error:
+                    answer["error"] = str(error)
+                await self._send(answer)
+        finally:
+            thread.shutdown(wait=False)
+
+    def _perform(self, call: Json) -> object:
+        agent = self._agents.get(str(call.get("id")))
+        return calls.perform(call, Row.from_json(agent) if agent else None, self._read_only)
+
+    async def _follow_tracker(self) -> None:
+        while True:
+            try:
+                await self._relay_boards()
+                await asyncio.sleep(0.05)  # it hung up, as it does for a newer version
+            except (UserError, OSError) as error:
+                await self._send({"trouble": str(error)})
+                await asyncio.sleep(2)
+
+    async def _relay_boards(self) -> None:
+        request = protocol.WatchBoard()
+        with closing(
+            await asyncio.to_thread(client.Call, request, True, _TRACKER_PATIENCE)
+        ) as call:
+            while boards := await asyncio.to_thread(call.receive):
+                await self._send({"board": self._changes(boards[-1])})
+                while not await _becomes_readable(call.fileno(), _BEAT):
+                    await asyncio.to_thread(_check_tracker)
+                    await self._send({})
+
+    def _changes(self, board: Board) -> Json:
+        before = self._agents
+        self._agents = {page_id(agent["id"]): agent for agent in board["agents"]}
+        changed = (agent for id, agent in self._agents.items() if agent != before.get(id))
+        return {
+            "order": list(self._agents),
+            "changed": [contents.card(Row.from_json(agent)) for agent in changed],
+            "notes": notes(board),
+            "readOnly": self._read_only,
+        }
+
+    async def _send(self, message: Json) -> None:
+        await self._check_sign_in()
+        await self._channel.send_json({"now": time.time(), **message})
+
+    async def _check_sign_in(self) -> None:
+        if not self._is_signed_in():
+            await asyncio.shield(self._channel.close(code=SIGNED_OUT))
+            raise ConnectionAbortedError
+
+
+def _check_tracker() -> None:
+    """One that is stuck is as quiet as one with no news. This request is among the cheapest."""
+    client.ask(protocol.ListLookedAt(), timeout=_TRACKER_PATIENCE)
+
+
+async def _becomes_readable(descriptor: int, seconds: float) -> bool:
+    loop, readable = asyncio.get_running_loop(), asyncio.Event()
+    loop.add_reader(descriptor, readable.set)
+    try:
+        with suppress(asyncio.TimeoutError):
+            await asyncio.wait_for(readable.wait(), seconds)
+    finally:
+        loop.remove_reader(descriptor)
+    return readable.is_set()
