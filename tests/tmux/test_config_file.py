@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from claude_status.cli.doctor.options import check_config_file
+from claude_status.setup.doctor.options import check_config_file
 from claude_status.system import push_job
 from claude_status.tmux.options import Settings
 

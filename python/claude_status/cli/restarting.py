@@ -8,13 +8,13 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from claude_status import client, protocol
-from claude_status.cli.doctor import command
-from claude_status.cli.setup.wizard import say
 from claude_status.core.board import Row
 from claude_status.core.errors import UserError
 from claude_status.core.text import one_line
 from claude_status.restore.restart.stages import Restart, Stage
 from claude_status.setup import outdated
+from claude_status.setup.doctor import command
+from claude_status.setup.wizard import say
 from claude_status.system import paths
 
 _POLL = 0.3

@@ -12,11 +12,11 @@ from functools import cache
 from claude_status.agents import specs
 from claude_status.agents.payloads import text
 from claude_status.agents.spec import Spec
-from claude_status.cli.setup import Refusal, disk
-from claude_status.cli.setup.jsonc import Document
-from claude_status.cli.setup.targets import targets, version_of
 from claude_status.core.board import Row
 from claude_status.protocol import AgentReport
+from claude_status.setup import Refusal, disk
+from claude_status.setup.editors.jsonc import Document
+from claude_status.setup.targets import targets, version_of
 from claude_status.system import paths
 from claude_status.system.processes import processes
 from claude_status.system.version import numbers

@@ -6,9 +6,9 @@ import plistlib
 import pytest
 
 from claude_status.agents import built_in
-from claude_status.cli.update import policy
-from claude_status.cli.update.installers import installer_of
 from claude_status.core.errors import UserError
+from claude_status.setup.update import policy
+from claude_status.setup.update.installers import installer_of
 
 CASK = "brew/Caskroom/claude-code@latest/2.1.220/claude"
 FORMULA = "brew/Cellar/claude-code/2.1.220/libexec/lib/node_modules/claude-code/cli.js"

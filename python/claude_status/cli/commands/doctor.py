@@ -11,7 +11,10 @@ import os
 import re
 import sys
 
-from claude_status.cli.doctor import (
+from claude_status.core.errors import UserError
+from claude_status.core.text import one_line
+from claude_status.protocol import AgentReport
+from claude_status.setup.doctor import (
     Finding,
     Findings,
     agents,
@@ -22,9 +25,6 @@ from claude_status.cli.doctor import (
     tracker,
     user_agents,
 )
-from claude_status.core.errors import UserError
-from claude_status.core.text import one_line
-from claude_status.protocol import AgentReport
 from claude_status.system import paths
 
 _COLOURS = {"ok": 32, "warning": 33, "broken": 31}

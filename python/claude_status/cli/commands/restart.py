@@ -16,12 +16,12 @@ from typing import NoReturn
 
 from claude_status import client, protocol
 from claude_status.cli import restarting as asking
-from claude_status.cli.setup.wizard import say
 from claude_status.client.address import ServerAddress, chosen_server, pane_address, server_address
 from claude_status.core.board import Row
 from claude_status.core.errors import UserError
 from claude_status.restore.restart import keeper, readiness, worker
 from claude_status.restore.restart.stages import Restart, Stage
+from claude_status.setup.wizard import say
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

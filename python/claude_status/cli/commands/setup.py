@@ -12,11 +12,11 @@ from __future__ import annotations
 import argparse
 
 from claude_status.cli import restarting as asking
-from claude_status.cli.doctor import command
-from claude_status.cli.setup import running, shell_plugin, status_line
-from claude_status.cli.setup.targets import Extra, Target, targets, this_machine
-from claude_status.cli.setup.wizard import Wizard, add_target_arguments, named, say
 from claude_status.core.errors import UserError
+from claude_status.setup import running, shell_plugin, status_line
+from claude_status.setup.doctor import command
+from claude_status.setup.targets import Extra, Target, targets, this_machine
+from claude_status.setup.wizard import Wizard, add_target_arguments, named, say
 from claude_status.system import libraries
 
 

@@ -11,9 +11,9 @@ from __future__ import annotations
 import argparse
 import os
 
-from claude_status.cli.setup import ledger, running, saved_state, status_line
-from claude_status.cli.setup.targets import targets
-from claude_status.cli.setup.wizard import Wizard, add_target_arguments, named, say
+from claude_status.setup import ledger, running, saved_state, status_line
+from claude_status.setup.targets import targets
+from claude_status.setup.wizard import Wizard, add_target_arguments, named, say
 from claude_status.system import paths
 
 

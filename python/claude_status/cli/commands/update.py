@@ -16,14 +16,14 @@ from contextlib import suppress
 from claude_status.agents import specs
 from claude_status.agents.spec import Spec
 from claude_status.cli import restarting as asking
-from claude_status.cli.setup import Refusal
-from claude_status.cli.setup.targets import targets, version_of
-from claude_status.cli.setup.wizard import say
-from claude_status.cli.update.installers import installer_of
-from claude_status.cli.update.policy import policy_of
 from claude_status.core.errors import UserError
 from claude_status.core.text import one_line
 from claude_status.restore.restart.programs import check_starts
+from claude_status.setup import Refusal
+from claude_status.setup.targets import targets, version_of
+from claude_status.setup.update.installers import installer_of
+from claude_status.setup.update.policy import policy_of
+from claude_status.setup.wizard import say
 from claude_status.system.version import numbers
 
 

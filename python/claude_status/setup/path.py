@@ -1,0 +1,53 @@
+"""Puts `claude-status` on PATH, in the start-up files of bash, zsh and fish."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from contextlib import suppress
+
+from claude_status.agents.integration import InstallContext, Integration, TextBlock
+from claude_status.setup.editors import text_block
+from claude_status.system import paths
+
+NAME = "path"
+# It holds one link, because scripts/ also has names such as `test`.
+_FOLDER = "$HOME/.local/share/claude-status/bin"
+# In a file with CRLF line ends, the comment takes the CR.
+_SH = f'case :$PATH: in *:"{_FOLDER}":*) ;; *) export PATH="$PATH:{_FOLDER}" ;; esac # once'
+_FISH = f'contains "{_FOLDER}" $PATH; or set -gx PATH $PATH "{_FOLDER}" # once'
+
+
+def integration(context: InstallContext) -> Integration:
+    home, config = context.env["HOME"], context.folder("XDG_CONFIG_HOME", ".config")
+    # A login bash, as on a Mac or in tmux, reads only the first of these that exists.
+    logins = [f"{home}/{name}" for name in (".bash_profile", ".bash_login", ".profile")]
+    files = {
+        "bash": [f"{home}/.bashrc", next(filter(os.path.exists, logins), logins[-1])],
+        "zsh": [f"{context.env.get('ZDOTDIR') or home}/.zshrc"],
+        "fish": [f"{config}/fish/conf.d/claude-status.fish"],
+    }
+    own_shell = os.path.basename(context.env.get("SHELL", ""))
+    shells = [shell for shell in files if shell == own_shell or shutil.which(shell)] or ["bash"]
+    wanted = [path for shell in shells for path in files[shell]]
+    known = [*logins, *(path for listed in files.values() for path in listed)]
+    wanted += [path for path in known if text_block.is_in(context.read(path), NAME)]
+    edits = [
+        TextBlock(path, _FISH if path.endswith(".fish") else _SH, name=NAME)
+        for path in dict.fromkeys(wanted)
+    ]
+    return Integration("", edits, ["New shells have the command."])
+
+
+def is_useful() -> bool:
+    return not shutil.which("claude-status")
+
+
+def make_link() -> None:
+    os.makedirs(paths.shared("bin"), exist_ok=True)
+    with suppress(FileExistsError):
+        os.symlink("../current/scripts/claude-status", paths.shared("bin", "claude-status"))
+
+
+def remove_link() -> None:
+    shutil.rmtree(paths.shared("bin"), ignore_errors=True)

@@ -1,0 +1,127 @@
+"""Changes what is running: takes us, or the shell plugin, out of the tracker and of tmux."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import time
+from contextlib import suppress
+
+from claude_status import client, protocol
+from claude_status.core.errors import UserError
+from claude_status.setup import saved_state
+from claude_status.system import paths, web_server
+from claude_status.system.locks import is_locked
+from claude_status.tmux import hooks, wiring
+from claude_status.tmux.gateway import Command, Tmux
+from claude_status.tmux.language import escaped
+from claude_status.tmux.snapshot import Snapshot
+from claude_status.views.sidebar import dock
+from claude_status.views.web import control
+
+_PATIENCE = 5.0
+
+
+def is_anything_running() -> bool:
+    answers = (tmux.run(*wiring.SURVEY, check=False) for tmux in _servers())
+    is_wired = (hooks.MARK in answer for answer in answers)
+    return _tracker_runs() or bool(web_server.running()) or any(is_wired)
+
+
+def stop() -> None:
+    """The tracker goes first, or it would put everything back.
+
+    Until a server is unwired its hooks can start another tracker, so this goes round until none is
+    left.
+    """
+    deadline = time.monotonic() + client.DEADLINE
+    servers: dict[str, Tmux] = {}
+    while True:
+        servers.update((tmux.socket, tmux) for tmux in _servers())
+        with suppress(UserError):
+            control.stop()  # an open page of the web view would start another tracker
+        for tmux in servers.values():
+            with suppress(UserError):
+                dock.close(tmux)  # an open sidebar would start another tracker
+        with suppress(UserError, OSError):  # one that is still starting hears it in a later round
+            client.ask(protocol.Quit(), start=False, timeout=_PATIENCE)
+        is_late = time.monotonic() > deadline
+        if is_late or not _tracker_runs():
+            faults = _unwire(list(servers.values()))
+            if is_late or not _tracker_runs():
+                break
+        time.sleep(0.02)
+    if _tracker_runs():
+        faults.append(f"the tracker does not end; its pid is in {paths.state('tracker.pid')}")
+    if faults:
+        raise UserError("; ".join(faults))
+
+
+def shell_plugin_remains(survey: wiring.Survey) -> list[Command]:
+    """The commands that take the shell plugin's hooks and key out of a server."""
+    commands: list[Command] = []
+    for slot, command in survey.slots.items():
+        clears = "@claude_badge_clear_on_visit" in command and "-u @claude_status" in command
+        if clears and hooks.MARK not in command:
+            commands.append(["set-hook", "-gu", slot])
+    key = survey.refused_keys().get("@claude_badge_toggle_key")
+    if commands and key and "Claude badge:" in survey.keys.get(key, ""):
+        commands.append(["unbind-key", "--", key])
+    return commands
+
+
+def servers_with_shell_plugin() -> list[Tmux]:
+    found = []
+    for tmux in _servers():
+        with suppress(UserError):
+            if shell_plugin_remains(wiring.Survey.of(tmux)):
+                found.append(tmux)
+    return found
+
+
+def replace_shell_plugin(tmux: Tmux) -> None:
+    """Its badges go too, because nothing would ever clear them. Then the server loads us."""
+    commands = shell_plugin_remains(wiring.Survey.of(tmux))
+    panes = tmux.run(["list-panes", "-aF", "#{pane_id} #{@_claude_agent}"], check=False)
+    windows = tmux.run(["list-windows", "-aF", "#{window_id} #{@_claude_window}"], check=False)
+    for scope, listing, badge, private in (
+        ("-pqu", panes, "@claude_pane_status", ["@claude_agents", "@claude_wake", "@claude_crons"]),
+        ("-wqu", windows, "@claude_status", ["@claude_ack"]),
+    ):
+        for target, *ours in map(str.split, listing.splitlines()):
+            names = private if ours else [*private, badge]
+            commands += [["set-option", scope, "-t", target, name] for name in names]
+    entry = escaped(shlex.quote(os.path.join(paths.ROOT, "claude-status.tmux")))
+    tmux.run(*commands, ["run-shell", f"HOME={shlex.quote(paths.home())} {entry}"])
+
+
+def _servers() -> list[Tmux]:
+    try:
+        health = client.ask(protocol.Ping(), start=False, timeout=_PATIENCE)
+        known = [Tmux(server["socket"], server["pid"]) for server in health["servers"]]
+    except (UserError, OSError):  # no tracker answers
+        known = saved_state.servers()
+    return list({tmux.socket: tmux for tmux in [*known, *_server_here()]}.values())
+
+
+def _unwire(servers: list[Tmux]) -> list[str]:
+    """Returns the faults."""
+    faults = []
+    for tmux in servers:
+        try:
+            survey = wiring.Survey.of(tmux)
+            if any(name.startswith(hooks.MARK) for name in survey.options):
+                tmux.run(*wiring.unwire(survey, list(Snapshot.of(tmux).panes)))
+        except UserError as error:
+            faults.append(f"{tmux.socket}: {error}")
+    return faults
+
+
+def _server_here() -> list[Tmux]:
+    with suppress(UserError):
+        return [Tmux.here()]
+    return []
+
+
+def _tracker_runs() -> bool:
+    return is_locked(paths.state("tracker.pid"))

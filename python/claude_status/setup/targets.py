@@ -1,0 +1,156 @@
+"""What can be set up: each agent, tmux, and the extras, which each take a yes of their own."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import subprocess
+from collections.abc import Callable
+from functools import cache, partial
+from typing import NamedTuple
+
+from claude_status.agents import specs
+from claude_status.agents.integration import InstallContext, Integration
+from claude_status.agents.spec import Spec
+from claude_status.setup import (
+    Refusal,
+    changes,
+    disk,
+    ghostty,
+    path,
+    remote_control,
+    resurrect,
+    shell_plugin,
+    status_line,
+    tmux_config,
+)
+from claude_status.system import paths
+from claude_status.system.version import numbers
+
+_VERSION_DEADLINE = 45.0  # Node can be slow to start
+
+
+class Extra(NamedTuple):
+    """What makes a target optional. A bare `--yes` never applies it."""
+
+    does: str  # ends the sentence "`setup NAME` ..."
+    is_useful: Callable[[], bool]  # whether to offer it
+    goes_with: str = ""  # it is also offered when this target is named
+    prepare: Callable[[], None] = lambda: None  # makes what its lines need, or is a Refusal
+    clean_up: Callable[[], None] = lambda: None  # takes that away
+
+
+class Target(NamedTuple):
+    name: str
+    label: str
+    programs: tuple[str, ...]
+    describe: Callable[[InstallContext], Integration]
+    least_version: str = ""
+    extra: Extra | None = None
+
+    def integration(self) -> Integration:
+        """As the files are now."""
+        return self.describe(this_machine())
+
+    def program(self) -> str:
+        """Its path, or nothing. An older installer puts it in its own folder, behind an alias."""
+        own = (f"{self.integration().folder}/local/{name}" for name in self.programs[:1])
+        return next(filter(None, map(shutil.which, [*self.programs[:1], *own])), "")
+
+    def too_old(self) -> str:
+        """What is wrong with the installed version, if anything. One that hangs is a Refusal."""
+        if not self.least_version:
+            return ""
+        version = version_of(self.program())
+        if version and numbers(version) < numbers(self.least_version):
+            return f"version {version} is too old for our hooks, which need {self.least_version}"
+        return ""
+
+    def is_installed(self) -> bool:
+        return any(map(shutil.which, self.programs)) or os.path.isdir(self.integration().folder)
+
+    def install_status(self) -> str:
+        """One of provided, current, outdated and missing, or else what is wrong with a file."""
+        integration = self.integration()
+        if integration.provided_by:
+            return "provided"
+        found = set()
+        for edit in integration.edits:
+            try:
+                found.add(changes.install_status(edit))
+            except Refusal as refusal:
+                return f"{edit.path} {refusal}"
+        return "outdated" if len(found) > 1 else next(iter(found), "current")
+
+
+def version_of(program: str) -> str:
+    """Empty if it does not say. One that hangs is a Refusal."""
+    try:
+        said = subprocess.run(
+            [program, "--version"],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=_VERSION_DEADLINE,
+        ).stdout.decode(errors="replace")
+    except subprocess.TimeoutExpired:
+        raise Refusal(f"`{program} --version` does not end") from None
+    except OSError:
+        return ""
+    # A warning may come first, and name another version.
+    found = re.search(r"(?m)^\d+\.\d+\.\d+", said) or re.search(r"\d+\.\d+\.\d+", said)
+    return found[0] if found else ""
+
+
+def this_machine() -> InstallContext:
+    env = {**os.environ, "HOME": os.path.expanduser("~")}
+    return InstallContext(env, paths.current("scripts", "hook"), disk.read_or_empty)
+
+
+@cache
+def targets() -> dict[str, Target]:
+    found = [Target("tmux", "tmux", ("tmux",), tmux_config.integration)]
+    for spec in specs().values():
+        describe = partial(_agent, spec)
+        found.append(Target(spec.name, spec.label, spec.programs, describe, spec.least_version))
+    has_claude = next(target for target in found if target.name == status_line.AGENT).is_installed
+    extras = {
+        (status_line, status_line.LABEL): Extra(
+            "shows the folder, an unusual model and how many other agents wait in Claude Code",
+            has_claude,
+            goes_with=status_line.AGENT,
+        ),
+        (path, "PATH"): Extra(
+            "puts `claude-status` on PATH for bash, zsh and fish",
+            path.is_useful,
+            prepare=path.make_link,
+            clean_up=path.remove_link,
+        ),
+        (resurrect, "tmux-resurrect"): Extra(
+            "saves tmux's layout every five minutes, and fetches tmux-resurrect and tmux-continuum"
+            " from GitHub if you lack them",
+            lambda: resurrect.is_useful(this_machine()),
+            prepare=lambda: resurrect.fetch(this_machine()),
+            clean_up=resurrect.remove_clones,
+        ),
+        (ghostty, "Ghostty"): Extra(
+            "has each Ghostty window run `claude-status attach`",
+            lambda: ghostty.is_useful(this_machine()),
+        ),
+        (remote_control, "Remote Control"): Extra(
+            "lets you drive every Claude Code session from claude.ai and the Claude app."
+            " Those sessions then go through Anthropic's service",
+            has_claude,
+        ),
+    }
+    for (module, label), extra in extras.items():
+        found.append(Target(module.NAME, label, (), module.integration, extra=extra))
+    return {target.name: target for target in found}
+
+
+def _agent(spec: Spec, context: InstallContext) -> Integration:
+    """The plugin that its settings enable may be the shell plugin, which provides nothing."""
+    integration = spec.integration(context)
+    if spec.name in shell_plugin.TARGETS and shell_plugin.enabled_plugins(context):
+        return integration._replace(provided_by="")
+    return integration
