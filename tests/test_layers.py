@@ -4,6 +4,9 @@ import ast
 import re
 import subprocess
 import sys
+from functools import cache
+from graphlib import TopologicalSorter
+from pathlib import Path
 
 import pytest
 
@@ -12,17 +15,22 @@ from support.sandbox import ROOT
 
 PACKAGE = ROOT / "python/claude_status"
 FILES = sorted(set(PACKAGE.rglob("*.py")) - set(PACKAGE.glob("__*__.py")))
-LAYERS = ["core", "screen", "agents", "system", "tmux", "tracker", "features", "protocol"]
-LAYERS += ["client", "answering", "service", "cli"]
+LAYERS = ["core", "screen", "agents", "system", "tmux", "tracker", "protocol", "client"]
+LAYERS += ["answering", "restore", "features", "views", "setup", "service", "cli"]
 # Of the layers above it, those that a layer must do without.
 SHUNS = {
     "system": {"agents"},
     "tmux": {"agents"},
-    "protocol": {"tracker", "features"},
-    "client": {"tracker", "features"},
-    "answering": {"agents", "tracker", "features"},
+    "protocol": {"tracker"},
+    "client": {"tracker"},
+    "answering": {"agents", "tracker"},
+    "features": {"client", "answering"},
+    "views": {"agents", "tracker", "restore", "features"},
+    "setup": {"tracker", "features"},
     "cli": {"tracker", "features", "service"},
 }
+# The parts of restore/ and features/ that run in the tracker. The rest runs in commands.
+IN_THE_TRACKER = ("restore/record/", "restore/restart/queue.py", "features/")
 PURE_MODULES = {"__future__", "collections.abc", "dataclasses", "datetime", "enum", "fnmatch"}
 PURE_MODULES |= {"functools", "hashlib", "itertools", "json", "os", "posixpath", "re", "shlex"}
 PURE_MODULES |= {"difflib", "sys", "unicodedata", "string", "textwrap", "typing", "zlib", "_blake2"}
@@ -39,8 +47,13 @@ def layer_of(file):
     return file.relative_to(PACKAGE).parts[0].removesuffix(".py")
 
 
+@cache
+def all_nodes(file):
+    return list(ast.walk(ast.parse(file.read_text())))
+
+
 def nodes(file, kind=ast.AST):
-    return [node for node in ast.walk(ast.parse(file.read_text())) if isinstance(node, kind)]
+    return [node for node in all_nodes(file) if isinstance(node, kind)]
 
 
 def imports(file):
@@ -64,10 +77,26 @@ def test_a_layer_imports_only_from_those_above_it(file):
     assert {name.partition(".")[0] for name in own_imports(file)} <= allowed
 
 
-def test_features_know_the_tracker_only_by_its_interface():
-    used = {name for file in PACKAGE.glob("features/**/*.py") for name in own_imports(file)}
-    modules = {name.rpartition(".")[0] for name in used if name.startswith("tracker")}
-    assert modules == {"tracker.interface"}
+@pytest.mark.parametrize(
+    "file", [file for file in FILES if layer_of(file) in ("restore", "features")], ids=name_of
+)
+def test_the_tracker_is_known_by_its_interface_or_through_the_client(file):
+    used = {name for name in own_imports(file) if name.startswith(("tracker", "client"))}
+    way = "tracker.interface." if name_of(file).startswith(IN_THE_TRACKER) else "client"
+    assert {name for name in used if not name.startswith(way)} == set()
+
+
+def module_of(name):
+    """The file that `name` is, or is defined in."""
+    path = PACKAGE.joinpath(*name.split("."))
+    files = (path.with_suffix(".py"), path / "__init__.py")
+    return next(filter(Path.exists, files), None) or module_of(name.rpartition(".")[0])
+
+
+def test_no_files_import_each_other_in_a_circle():
+    """Imports inside a function, or for types alone, count too."""
+    graph = {name_of(file): {name_of(module_of(n)) for n in own_imports(file)} for file in FILES}
+    assert len(list(TopologicalSorter(graph).static_order())) >= len(FILES)
 
 
 def test_the_evidence_trail_is_only_kept_and_printed():
@@ -78,7 +107,7 @@ def test_the_evidence_trail_is_only_kept_and_printed():
 def test_the_tracker_and_the_features_name_no_agent():
     """But the shell plugin's verbs stand for Claude's hooks."""
     for file in FILES:
-        if layer_of(file) not in ("agents", "cli") and file.name != "verbs.py":
+        if layer_of(file) not in ("agents", "setup", "cli") and file.name != "verbs.py":
             words = {node.value for node in nodes(file, ast.Constant)}
             assert not words & specs().keys(), name_of(file)
 
@@ -89,6 +118,7 @@ def test_the_tracker_and_the_features_name_no_agent():
         *PACKAGE.glob("core/*.py"),
         *PACKAGE.glob("screen/[!t]*.py"),
         *PACKAGE.glob("agents/[a-z]*.py"),
+        *PACKAGE.glob("agents/builtin/**/*.py"),
     ],
     ids=name_of,
 )

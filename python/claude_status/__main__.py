@@ -22,9 +22,9 @@ def main() -> int:
 
             return int(not messages.show(gateway.Tmux.here(), *sys.argv[2:]))
         if sys.argv[1:] == ["--push"]:
-            from claude_status.features.push import sender as push
+            from claude_status.features.push import sender
 
-            return push.main()
+            return sender.main()
         if sys.argv[1:] == ["--desktop"]:
             from claude_status.system import desktop
 

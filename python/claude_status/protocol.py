@@ -60,7 +60,7 @@ class AgentReport(TypedDict):
     row: Json
     viewer: int  # the pid of the process that shows it, if a shared server hosts it; or else 0
     signals: list[str]  # what its state is read from
-    puzzles: list[str]  # signals that have stopped making sense
+    signal_warnings: list[str]  # signals that have stopped making sense
     rules: list[str]  # those of the title and the screen that last matched
     evidence: list[tuple[float, str, str, str]]  # for display only: time, signal, events, state
 
@@ -83,7 +83,7 @@ class Health(Explanation):
     refused: int  # agents that were turned away at the limit
     restorable: int  # conversations that wait for `restore`
     muted: bool  # all alerts are
-    runaways: list[str]  # the users' patterns that were too slow
+    slow_patterns: list[str]  # the users' patterns that were too slow
     echoes: list[str]  # the words that `doctor` has sent through the hook
     servers: list[ServerReport]
 
@@ -116,7 +116,7 @@ class Candidate(TypedDict):
     socket: str
     key: str  # of its entry
     entry: Json
-    unrest: str  # what a restart would cut off
+    busy_reason: str  # what a restart would cut off
     has_hooks: bool
     is_moved: bool  # its status file says that its conversation went to a background process
 

@@ -6,8 +6,7 @@ from pathlib import Path
 import pytest
 
 from claude_status.agents import flags, specs
-from claude_status.restore import modes
-from claude_status.restore import wrappers as power
+from claude_status.restore import modes, wrappers
 from claude_status.restore.resume import names
 
 BYPASS = "--dangerously-skip-permissions"
@@ -183,7 +182,7 @@ def test_no_recorded_screen_passes_for_a_custom_agent(agent, mode):
     ],
 )
 def test_the_power_that_a_launcher_script_adds(line, script, added):
-    assert power.added_by(script, *parse(line)) == added
+    assert wrappers.added_by(script, *parse(line)) == added
 
 
 @pytest.mark.parametrize(
@@ -192,7 +191,7 @@ def test_the_power_that_a_launcher_script_adds(line, script, added):
 )
 def test_a_program_of_another_name_counts_only_if_the_launcher_names_it(line, arguments):
     script = 'exec node "$here/main.js" "$@"'
-    assert power.arguments_behind(script, line.split()) == arguments
+    assert wrappers.arguments_behind(script, line.split()) == arguments
 
 
 def test_a_mode_that_we_do_not_know_is_missing():
@@ -225,7 +224,7 @@ def test_the_lowest_sign_counts_and_a_dialog_changes_nothing():
     ],
 )
 def test_wrappers_and_harmless_launchers(line, wrapper):
-    assert power.wrapper(specs()["claude"], shlex.split(line)) == wrapper
+    assert wrappers.wrapper(specs()["claude"], shlex.split(line)) == wrapper
 
 
 @pytest.mark.parametrize(

@@ -166,7 +166,9 @@ def test_a_resume_keeps_no_prompt_or_secret(name):
 @pytest.mark.parametrize("name", specs())
 def test_every_mode_and_bypass_is_spelled_with_flags_that_are_kept(name):
     resume = specs()[name].resume
-    spellings = [s for dial in resume.dials for mode in dial for s in (mode.start, *mode.also)]
+    spellings = [
+        s for group in resume.mode_groups for mode in group for s in (mode.start, *mode.also)
+    ]
     for spelling in [*filter(None, spellings), *resume.bypasses]:
         assert flags.read(resume, spelling.split()) == (spelling.split(), [], "")
 

@@ -109,10 +109,10 @@ def test_a_bad_file_harms_no_other(folder):
 
 
 def test_a_runaway_is_given_up_and_the_next_rule_decides(monkeypatch):
-    monkeypatch.setattr(time_limit, "runaways", set())
+    monkeypatch.setattr(time_limit, "slow_patterns", set())
     its_rules = spec(WREN, RULE + "pattern = (a+)+$", SCREEN).screen
     assert rules.match(its_rules, "a" * 99 + "!\nwren>").rule.name == "prompt"
-    assert time_limit.runaways == {"(a+)+$"}
+    assert time_limit.slow_patterns == {"(a+)+$"}
 
 
 @pytest.mark.parametrize("name", built_in())

@@ -169,9 +169,9 @@ def test_a_screen_that_fits_no_rule_in_a_turn_is_a_puzzle(machine):
     machine.hook(start(machine, "kiro-cli"), "kiro", "UserPromptSubmit", {}, "%0")
     [agent] = machine.tracker.agents.values()
     after(machine, "reworded", seconds=9)
-    assert agent.puzzles == {"screen": "in a turn, its screen fits none of our rules"}
+    assert agent.signal_warnings == {"screen": "in a turn, its screen fits none of our rules"}
     after(machine, "RUNNING")
-    assert agent.puzzles == {}
+    assert agent.signal_warnings == {}
 
 
 @pytest.mark.parametrize("delay", [0.0, 0.4, 0.8])

@@ -146,7 +146,7 @@ def _can_store(resume: Resume, flag: Flag, exists: Callable[[str], bool]) -> boo
         return not flag.values
     if not flag.values:
         return flag.takes.startswith("[")
-    allowed = dict(resume.only).get(flag.names[-1])
+    allowed = dict(resume.storable_values).get(flag.names[-1])
     for value in flag.values:
         if len(value) > _MAX_VALUE or value.startswith("-") or _MAY_BE_SECRET.search(value):
             return False
@@ -195,4 +195,4 @@ def _raises_unreported(resume: Resume, flag: Flag, reported: Sequence[str]) -> b
 
 
 def _modes_of(resume: Resume, flag: Flag) -> list[Mode]:
-    return [m for dial in resume.dials for m in dial if flag.spellings & {m.start, *m.also}]
+    return [m for group in resume.mode_groups for m in group if flag.spellings & {m.start, *m.also}]

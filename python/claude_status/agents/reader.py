@@ -69,7 +69,7 @@ class Reader:
     job_session: str = ""  # the session that the job runs now, which is another after /clear
     job_names: list[str] = field(default_factory=list)  # digests, as a name can be a prompt
     is_watched: bool = False  # some viewer has the job open
-    modes: list[str] = field(default_factory=list)  # as it last reported them, one for each dial
+    modes: list[str] = field(default_factory=list)  # as it last reported them, one for each group
     first_modes: list[str] = field(default_factory=list)  # as it first did
     told_flags: list[list[str]] | None = None  # the kept and the missing, if it hides its flags
     title_rule: str = ""  # the one of the spec's that matches now
@@ -129,7 +129,7 @@ class Reader:
     def controls(self) -> Controls:
         return self.spec.controls
 
-    def puzzles(self) -> list[str]:
+    def signal_warnings(self) -> list[str]:
         """For `doctor`: signals that come, but that it cannot make sense of."""
         return []
 

@@ -63,13 +63,17 @@ class Resume(NamedTuple):
     widening: tuple[str, ...] = ()  # kept too, and they give more power
     dropped: tuple[str, ...] = ()  # harmless to leave out
     private: tuple[str, ...] = ()  # they matter, but their values are never stored
-    only: tuple[tuple[str, str], ...] = ()  # a flag's last name, and the values that may be stored
+    storable_values: tuple[
+        tuple[str, str], ...
+    ] = ()  # a flag's last name, and the values that may be stored
     bypasses: tuple[str, ...] = ()  # flags, with their values, that turn the questions off
-    dials: tuple[tuple[Mode, ...], ...] = ()  # the modes of each setting, least power first
+    mode_groups: tuple[tuple[Mode, ...], ...] = ()  # the modes of each setting, least power first
     logged_mode: str = ""  # a pattern for a line of the transcript that names a mode
     moved_to: str = ""  # one for a line that names the conversation in which this one goes on
     message: str = ""  # with `moved_to`: one for any line that holds a part of the conversation
     variables: tuple[str, ...] = ()  # globs: those that choose the endpoint, account or limits
     has_id: bool = True  # without one, `command` resumes the last conversation in its folder
-    anew: str = ""  # the flag that gives a new conversation an id, so that an empty one restarts
+    new_session_flag: str = (
+        ""  # the flag that gives a new conversation an id, so that an empty one restarts
+    )
     hides_flags: bool = False  # it overwrites its arguments, so the reader sets `told_flags`

@@ -18,7 +18,7 @@ from claude_status.setup.wizard import say
 from claude_status.system import paths
 
 _POLL = 0.3
-_PATIENCE = 300.0  # with no news. A worker gives each of its steps less than this
+_TIMEOUT = 300.0  # with no news. A worker gives each of its steps less than this
 
 
 def name_of(row: Row) -> str:
@@ -67,12 +67,12 @@ def carry_out(restarts: Sequence[Restart]) -> int:
     ids = {each.id for each in restarts}
     answer = client.ask(protocol.AddRestarts(restarts=[each._asdict() for each in restarts]))
     told: dict[str, Restart] = {}
-    deadline = time.monotonic() + _PATIENCE
+    deadline = time.monotonic() + _TIMEOUT
     while True:
         ours = [Restart.from_json(each) for each in answer["restarts"] if each["id"] in ids]
         for each in ours:
             if (each.is_over or each.note) and told.get(each.id) != each:
-                told[each.id], deadline = each, time.monotonic() + _PATIENCE
+                told[each.id], deadline = each, time.monotonic() + _TIMEOUT
                 say(one_line(each.words, 1000))
         if all(each.is_over or each.note for each in ours):
             break

@@ -12,6 +12,7 @@ from claude_status.agents.resuming import PROXIES, Resume
 from claude_status.agents.spec import Spec
 from claude_status.core.digests import one_way
 from claude_status.restore import credentials
+from claude_status.tmux.shells import SHELL_FLAGS_WITH_VALUE
 
 _SHELLS = ("sh", "bash", "zsh", "fish", "dash", "ash", "ksh", "tcsh", "csh", "nu")
 # They stay as the agent's parent, and take nothing from it.
@@ -21,7 +22,6 @@ _LAUNCHERS = re.compile(
 )
 _RUNTIMES = re.compile(r"node(js)?|bun|[pP]ython[\d.]*")
 _WORD = re.compile(r"""[^\s'";()]+""")  # of a shell script
-SHELL_FLAGS_WITH_VALUE = ("--rcfile", "--init-file", "-C", "--init-command", "-o", "-O")
 
 
 def wrapper(spec: Spec, argv: Sequence[str]) -> str:

@@ -13,7 +13,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 SEARCH_LIMIT = 0.1  # seconds for all of a file's patterns on one screen; most take a thousandth
-runaways: set[str] = set()  # the patterns that were given up. They match nothing from then on
+slow_patterns: set[str] = set()  # the patterns that were given up. They match nothing from then on
 
 _Result = TypeVar("_Result")
 
@@ -44,17 +44,17 @@ class Searches:
         self._spent: dict[str, float] = {}
 
     def search(self, pattern: str, compiled: re.Pattern[str]) -> re.Match[str] | None:
-        if pattern in runaways:
+        if pattern in slow_patterns:
             return None
         started = time.thread_time()
         try:
             return within(SEARCH_LIMIT, lambda: compiled.search(self._text))
         except TooSlow:
-            runaways.add(pattern)
+            slow_patterns.add(pattern)
             return None
         finally:
             self._spent[pattern] = time.thread_time() - started
             if sum(self._spent.values()) > SEARCH_LIMIT:
                 slowest = max(self._spent, key=self._spent.__getitem__)
-                runaways.add(slowest)
+                slow_patterns.add(slowest)
                 del self._spent[slowest]

@@ -18,7 +18,7 @@ from claude_status.core.text import one_line
 
 VARIABLE = "CLAUDE_STATUS_HANDOVER"  # set for the successor; __main__.py knows it too
 _SERVING = b"\0serving\0"
-_PATIENCE = 10.0  # less than a command waits for its answer
+_TIMEOUT = 10.0  # less than a command waits for its answer
 
 
 def hand_over(command: str, lock: int) -> str | None:
@@ -45,12 +45,12 @@ def hand_over(command: str, lock: int) -> str | None:
 
 
 def _await_serving(pipe: int) -> str | None:
-    deadline = time.monotonic() + _PATIENCE
+    deadline = time.monotonic() + _TIMEOUT
     said = b""
     while _SERVING not in said:
         left = deadline - time.monotonic()
         if left <= 0 or not select.select([pipe], [], [], left)[0]:
-            return f"it was not ready after {_PATIENCE:.0f} s"
+            return f"it was not ready after {_TIMEOUT:.0f} s"
         more = os.read(pipe, 4096)
         if not more:
             last_line = said.decode(errors="replace").strip().rpartition("\n")[2]

@@ -32,7 +32,7 @@ from claude_status.tracker.tracker import MAX_AGENTS
 
 Handler = Callable[[Any, Connection], None]
 
-_PATIENCE = 2.0  # a server that is slower than this does not hold up an answer
+_TIMEOUT = 2.0  # a server that is slower than this does not hold up an answer
 _BARRIER_POLL = 0.005
 
 
@@ -98,7 +98,7 @@ class Requests:
                 if request.tmux:
                     self._server(request)
                 steps = [server.refresh for server in tracker.servers.values()]
-                tracker.loop.gather(steps, partial(connection.attempt, run), _PATIENCE)
+                tracker.loop.gather(steps, partial(connection.attempt, run), _TIMEOUT)
 
             def run() -> None:
                 connection.begin()
@@ -106,7 +106,7 @@ class Requests:
                 tracker.save()
                 self.features.badges.flush()
                 steps = [server.after_drawing for server in tracker.servers.values()]
-                tracker.loop.gather(steps, partial(connection.send, answer), _PATIENCE)
+                tracker.loop.gather(steps, partial(connection.send, answer), _TIMEOUT)
 
             self._caught_up(connection, refresh)
 
@@ -125,7 +125,7 @@ class Requests:
         def start() -> None:
             steps = [s.refresh for s in self.tracker.servers.values() if not s.refreshed_at]
             watch = partial(self.features.watchers.add, request, connection)
-            self.tracker.loop.gather(steps, watch, _PATIENCE)
+            self.tracker.loop.gather(steps, watch, _TIMEOUT)
 
         self._caught_up(connection, start)
 
@@ -304,7 +304,7 @@ class Requests:
             "refused": tracker.refused,
             "restorable": self.features.recorder.count_waiting(),
             "muted": EVERY_AGENT in self.features.silence.muted(),
-            "runaways": sorted(time_limit.runaways),
+            "slow_patterns": sorted(time_limit.slow_patterns),
             "echoes": self._echoes,
             "servers": [
                 {"socket": server.tmux.socket, "pid": server.tmux.pid, "answers": server.answers}
@@ -382,7 +382,7 @@ class Requests:
             "row": row,
             "viewer": viewer.pid if viewer else 0,
             "signals": agent.signals(),
-            "puzzles": [*agent.puzzles.values(), *agent.reader.puzzles()],
+            "signal_warnings": [*agent.signal_warnings.values(), *agent.reader.signal_warnings()],
             "rules": agent.rules(),
             "evidence": list(agent.evidence),
         }

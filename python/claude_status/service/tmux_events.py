@@ -16,7 +16,7 @@ from claude_status.tracker.inbox import Message
 from claude_status.tracker.tracker import Tracker
 
 _MAX_ECHOES = 8
-_PATIENCE = 0.5  # for an inner server, before `next` goes on without it
+_TIMEOUT = 0.5  # for an inner server, before `next` goes on without it
 
 
 class TmuxEvents:
@@ -54,7 +54,7 @@ class TmuxEvents:
             # A client in one of this server's panes may have moved since its last snapshot.
             steps = [s.refresh for s in self.tracker.servers.values() if _is_inside(s, server)]
             go = partial(_once_known, here, partial(self.navigation.next, here))
-            self.tracker.loop.gather(steps, go, _PATIENCE)
+            self.tracker.loop.gather(steps, go, _TIMEOUT)
         elif event == "last":
             _once_known(here, partial(self.navigation.last, here, trail))
         else:

@@ -17,7 +17,7 @@ from claude_status.tmux.language import escaped
 NAME = "resurrect"
 _PLUGINS = ("resurrect", "continuum")  # in the order in which they must load
 _SOURCE = "https://github.com/tmux-plugins/tmux-{}"
-_FETCH_PATIENCE = 120.0
+_FETCH_TIMEOUT = 120.0
 _OPTIONS = ("set -g @continuum-save-interval 5", "set -gqo @continuum-restore on")
 
 
@@ -63,7 +63,7 @@ def _git_clone(source: str, folder: str) -> None:
             env={**os.environ, "GIT_TERMINAL_PROMPT": "0"},
             stdin=subprocess.DEVNULL,
             capture_output=True,
-            timeout=_FETCH_PATIENCE,
+            timeout=_FETCH_TIMEOUT,
         )
     except FileNotFoundError:
         raise Refusal("git is not installed") from None

@@ -19,7 +19,7 @@ from claude_status.tmux.snapshot import Snapshot
 from claude_status.views.sidebar import dock
 from claude_status.views.web import control
 
-_PATIENCE = 5.0
+_TIMEOUT = 5.0
 
 
 def is_anything_running() -> bool:
@@ -44,7 +44,7 @@ def stop() -> None:
             with suppress(UserError):
                 dock.close(tmux)  # an open sidebar would start another tracker
         with suppress(UserError, OSError):  # one that is still starting hears it in a later round
-            client.ask(protocol.Quit(), start=False, timeout=_PATIENCE)
+            client.ask(protocol.Quit(), start=False, timeout=_TIMEOUT)
         is_late = time.monotonic() > deadline
         if is_late or not _tracker_runs():
             faults = _unwire(list(servers.values()))
@@ -97,7 +97,7 @@ def replace_shell_plugin(tmux: Tmux) -> None:
 
 def _servers() -> list[Tmux]:
     try:
-        health = client.ask(protocol.Ping(), start=False, timeout=_PATIENCE)
+        health = client.ask(protocol.Ping(), start=False, timeout=_TIMEOUT)
         known = [Tmux(server["socket"], server["pid"]) for server in health["servers"]]
     except (UserError, OSError):  # no tracker answers
         known = saved_state.servers()

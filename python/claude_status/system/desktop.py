@@ -20,7 +20,7 @@ from claude_status.system import paths
 _APPLICATION = "claude-status"
 _BUS, _NOTIFICATIONS = "org.freedesktop.DBus", "org.freedesktop.Notifications"
 _CALL, _RETURN, _ERROR = 1, 2, 3  # types of message
-_PATIENCE = 10.0
+_TIMEOUT = 10.0
 
 
 def call(title: str, body: str, platform: str = sys.platform) -> tuple[list[str], bytes]:
@@ -46,7 +46,7 @@ def _notify(title: str, body: str) -> bool:
     arguments = _string(_APPLICATION) + bytes(4) + _string("") + _string(title) + _string(body)
     arguments = _padded(arguments + bytes(8), 8) + struct.pack("<i", -1)
     with socket.socket(socket.AF_UNIX) as bus, bus.makefile("rb") as replies:
-        bus.settimeout(_PATIENCE)
+        bus.settimeout(_TIMEOUT)
         bus.connect(_bus_path())
         bus.sendall(f"\0AUTH EXTERNAL {str(os.getuid()).encode().hex()}\r\n".encode())
         if not replies.readline().startswith(b"OK"):

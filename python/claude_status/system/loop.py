@@ -61,9 +61,9 @@ class Loop:
         self,
         steps: Sequence[Callable[[Callback], object]],
         then: Callback,
-        patience: float | None = None,
+        timeout: float | None = None,
     ) -> None:
-        """Start every step. `then` runs once: when all have called back, or patience runs out."""
+        """Start every step. `then` runs once: when all have called back, or after `timeout`."""
         unfinished = set(range(-1, len(steps)))  # -1 stands for starting them all
 
         def finish(*indexes: int) -> None:
@@ -73,11 +73,11 @@ class Loop:
                     then()
 
         for index, step in enumerate(steps):
-            with contained():  # the patience covers a step that fails
+            with contained():  # the timeout covers a step that fails
                 step(partial(finish, index))
         finish(-1)
-        if unfinished and patience is not None:
-            self.later(patience, partial(finish, *unfinished))
+        if unfinished and timeout is not None:
+            self.later(timeout, partial(finish, *unfinished))
 
     def watch(self, fd: int, callback: Callback, *, writable: bool = False) -> None:
         """Call back whenever `fd` can be read, or with `writable`, read or written."""

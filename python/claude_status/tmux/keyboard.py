@@ -28,7 +28,7 @@ from claude_status.tmux.language import equal
 _READ_TIME = 1.5  # seconds that a key may stay unread
 _BUSY_READ_TIME = 10.0  # the same for the rest of a text, whose start it is still drawing
 _CHUNK = re.compile(r"(?:\x1b\[\d+~|.){1,4000}", re.DOTALL)  # never half of a paste's bracket
-SHELL_PATIENCE = 10.0  # after a reboot, a prompt that asks git can be slow
+SHELL_TIMEOUT = 10.0  # after a reboot, a prompt that asks git can be slow
 # Programs that run the pane's shell on a second terminal, and pass every key on to it. The first
 # four are Kiro CLI and its earlier names, whose process is called, say, `zsh (kiro-cli-term)`.
 _RELAY = re.compile(r"\((kiro-cli-term|qterm|cwterm|figterm)\)|^(\S*/)?script( |$)")
@@ -136,8 +136,8 @@ class Keyboard:
             if printed.strip() == "refused":
                 self._terminals(self._read_pane(), as_keys)
                 raise UserError("its pane has just changed")
-            patience = _BUSY_READ_TIME if is_rest else _READ_TIME
-            self._wait_until_read(terminals, SHELL_PATIENCE if self._is_shell else patience)
+            timeout = _BUSY_READ_TIME if is_rest else _READ_TIME
+            self._wait_until_read(terminals, SHELL_TIMEOUT if self._is_shell else timeout)
 
     def _read_pane(self) -> _PaneState:
         fields = ["#{pane_id}", "#{pane_pid}", "#{pane_tty}", "#{pane_current_command}"]

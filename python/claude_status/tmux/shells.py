@@ -11,13 +11,13 @@ from typing import NamedTuple
 
 from claude_status.core.errors import UserError
 from claude_status.core.text import cell_width
-from claude_status.restore.wrappers import SHELL_FLAGS_WITH_VALUE
 from claude_status.system.processes import Process, processes
 from claude_status.tmux import keyboard
 from claude_status.tmux.gateway import Tmux
 from claude_status.tmux.keyboard import Keyboard
 from claude_status.tmux.snapshot import Pane
 
+SHELL_FLAGS_WITH_VALUE = ("--rcfile", "--init-file", "-C", "--init-command", "-o", "-O")
 LINE_EDITORS = ("bash", "zsh", "fish")
 _PLAIN = ("sh", "dash", "ash", "ksh")  # these may have no line editor
 _SIGN = "[$#%>❯›»λ]"
@@ -160,7 +160,7 @@ def _clear(tmux: Tmux, pane: Pane, old: _Prompt) -> _Prompt:
 
     Only Ctrl-C drops all of its lines in every shell and key map, and it ends vi's command mode.
     """
-    deadline = time.monotonic() + keyboard.SHELL_PATIENCE
+    deadline = time.monotonic() + keyboard.SHELL_TIMEOUT
     if old.shell == "fish":
         _let_fish_draw(old)
         for _ in range(2):  # in vi's visual mode, the first only ends the selection

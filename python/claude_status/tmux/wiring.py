@@ -86,8 +86,10 @@ def wire(survey: Survey) -> list[Command]:
     our_command = f"{home} {quote(paths.COMMAND)}"
     refused = survey.refused_keys()
     keys = {option: key for option, key in survey.wanted_keys().items() if option not in refused}
-    edition = str(zlib.crc32(os.fsencode(repr((hooks.HOOKS, hooks.KEYS, keys, *map(_note, keys))))))
-    outdated = survey.options.get("@_claude_edition") != edition
+    checksum = str(
+        zlib.crc32(os.fsencode(repr((hooks.HOOKS, hooks.KEYS, keys, *map(_note, keys)))))
+    )
+    outdated = survey.options.get("@_claude_wiring_checksum") != checksum
     wanted = {
         **fragments(settings),
         "@_claude_hook": f"{home} {quote(paths.HOOK)}",
@@ -97,7 +99,7 @@ def wire(survey: Survey) -> list[Command]:
         "@_claude_resurrect_save": restore_hooks.after_save(our_command),
         "@_claude_clears": settings["@claude_badge_clear_on_visit"],
         "@_claude_signature": hooks.SIGNATURE,
-        "@_claude_edition": edition,
+        "@_claude_wiring_checksum": checksum,
     }
     if any(window["session_last_attached"].strip("0") for window in survey.windows):
         wanted["@_claude_attached"] = "1"

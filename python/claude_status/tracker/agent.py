@@ -70,7 +70,7 @@ class Agent:
     has_log: bool = False
     news_at: float = 0.0  # monotonic: its last hook or status file, or any change of its facts
     screen_rule: str = ""  # the one that last matched
-    puzzles: dict[str, str] = field(default_factory=dict)  # for `doctor`, by signal
+    signal_warnings: dict[str, str] = field(default_factory=dict)  # for `doctor`, by signal
     title: str | None = None  # of its pane
     status_file: JsonFile = field(default_factory=JsonFile)
     log: LogTail = field(default_factory=LogTail)

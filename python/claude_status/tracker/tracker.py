@@ -69,7 +69,7 @@ class Tracker:
             try:
                 agent.apply(read(), changes)
             except Exception:
-                agent.puzzles["fault"] = f"we failed on its {one_line(label, 40)}"
+                agent.signal_warnings["fault"] = f"we failed on its {one_line(label, 40)}"
                 raise
         if (
             changes or at is not None

@@ -207,11 +207,11 @@ def test_only_a_teammates_dialog_needs_the_user(alone, ending):
 def test_a_signal_that_misses_three_turns_is_a_puzzle_until_it_speaks():
     agent = Agent("claude")
     for _ in range(3):
-        assert agent.reader.puzzles() == []
+        assert agent.reader.signal_warnings() == []
         agent.hook("UserPromptSubmit")
         agent.status_file("pondering")
         agent.hook("Stop")
-    assert agent.reader.puzzles() == [
+    assert agent.reader.signal_warnings() == [
         "its status file has told us nothing of its last 3 turns",
         "its transcript has told us nothing of its last 3 turns",
     ]
@@ -219,7 +219,7 @@ def test_a_signal_that_misses_three_turns_is_a_puzzle_until_it_speaks():
     agent.status_file("busy")
     agent.hook("Stop")
     log(agent, "assistant", [])
-    assert agent.reader.puzzles() == []
+    assert agent.reader.signal_warnings() == []
 
 
 def test_with_no_hooks_a_conversation_that_restore_has_named_gets_its_transcript():

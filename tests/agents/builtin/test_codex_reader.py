@@ -101,9 +101,9 @@ def test_codex_tells_doctor_of_a_log_that_no_longer_ends_turns():
     agent.hook("UserPromptSubmit")
     agent.hook("Stop")
     assert agent.wait(5) == "done"
-    assert agent.reader.puzzles()
+    assert agent.reader.signal_warnings()
     agent.codex_log("task_complete")
-    assert not agent.reader.puzzles()
+    assert not agent.reader.signal_warnings()
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import re
 import sys
 import time
 
-from live.answers.pane import PATIENCE, paste, within
+from live.answers.pane import TIMEOUT, paste, within
 from live.answers.routes import DONE, OFFER_TIME, REFUSED, UNKNOWN, Report
 from live.driver import REPO, Stuck
 
@@ -25,14 +25,14 @@ def action(work):
     def give(self, *args):
         if self.is_spent:
             self.restart()
-        within(PATIENCE, lambda: "typing into" not in self.screen())
+        within(TIMEOUT, lambda: "typing into" not in self.screen())
         self.shown = []
         self.key("Right")
         try:
             work(self, *args)
         except NotOffered as error:
             return Report(REFUSED, f"it does not offer {error}")
-        found = within(2 * PATIENCE, self.outcome)
+        found = within(2 * TIMEOUT, self.outcome)
         if not found:
             return Report(UNKNOWN, "it reports nothing", "\n".join(self.shown))
         return Report(RESULTS[found[1]], found[0].strip(), "\n".join(self.shown))
@@ -50,7 +50,7 @@ class Dashboard:
         s, (width, height) = self.s, self.size
         self.pane = s.tmux("new-window", "-dP", "-F#{pane_id}", *DASH)
         s.tmux("resize-window", "-t", self.pane, "-x", width, "-y", height)
-        if not within(PATIENCE, lambda: "1/1" in self.screen()):
+        if not within(TIMEOUT, lambda: "1/1" in self.screen()):
             raise Stuck(f"the dashboard does not list the agent\n{self.excerpt()}")
 
     def leave(self, report):
@@ -83,9 +83,9 @@ class Dashboard:
     def panel(self):
         return self.screen().partition("typing into")[2]
 
-    def read(self, hint, patience=OFFER_TIME):
+    def read(self, hint, timeout=OFFER_TIME):
         """Wait until the line of hints has this one, and then as long as a reader would."""
-        if not within(patience, lambda: re.search(hint, self.panel().rpartition("\n")[2])):
+        if not within(timeout, lambda: re.search(hint, self.panel().rpartition("\n")[2])):
             raise NotOffered(repr(hint))
         time.sleep(READING)
         self.shown.append(self.panel())
@@ -130,7 +130,7 @@ class Dashboard:
         if text:
             self.write(text)
         elif "to read first" in self.shown[-1]:
-            found = within(2 * PATIENCE, self.outcome)
+            found = within(2 * TIMEOUT, self.outcome)
             if found and "PgDn" in found[0]:
                 self.read_on()
                 time.sleep(READING)

@@ -10,7 +10,7 @@ from live.driver import INTERRUPTED, SHELL_PROMPT, Stuck
 from live.mock import Reply
 
 GLANCE = 0.1
-PATIENCE = 30  # seconds for an agent to do what it was told, also on a busy machine
+TIMEOUT = 30  # seconds for an agent to do what it was told, also on a busy machine
 BADGE_TIME = 10  # the walk goes on without the badge, which it does not judge
 KEY_PAUSE = 0.15  # sooner, a key counts as part of the paste or the Escape before it
 NOTES = "The user's notes\n"
@@ -70,7 +70,7 @@ class Pane:
         self.setup = setup
 
     def need(self, condition, what):
-        if not within(PATIENCE, condition):
+        if not within(TIMEOUT, condition):
             raise Stuck(f"no {what}")
 
     # Keys
@@ -122,7 +122,7 @@ class Pane:
         """Press Enter, and return the prompts that the model gets for that."""
         received = Received(self.s.mock)
         self.key("Enter")
-        within(PATIENCE, received.requests)
+        within(TIMEOUT, received.requests)
         return received.prompts()
 
     # Turns

@@ -1,7 +1,7 @@
 """The actions on a prompt box or a turn. Each is staged at the pane, and given through a route."""
 
 from live.answers import texts
-from live.answers.pane import DONE, NOTES, PATIENCE, within
+from live.answers.pane import DONE, NOTES, TIMEOUT, within
 from live.answers.received import Received, plain
 from live.mock import Reply
 
@@ -55,7 +55,7 @@ class Trial:
 
     def complete(self):
         """After a report that it is done, let the effect show."""
-        within(PATIENCE, lambda: self.effect() == RIGHT)
+        within(TIMEOUT, lambda: self.effect() == RIGHT)
 
     def excuse(self):
         """Why a person at the pane could not have given it either."""

@@ -15,7 +15,7 @@ from live.walk.user import User
 # Time is counted in looks at the screen, so that it stretches on a machine that is overloaded.
 POLL = 0.125
 SETTLED = 8  # a moment is settled when its verdict has stood for this many, with no move
-PATIENCE = 24  # a badge that is right only after SETTLED is late, and after this it is wrong
+TIMEOUT = 24  # a badge that is right only after SETTLED is late, and after this it is wrong
 LINGER = 32
 LINGERING = 0.02  # the share of moments that last for LINGER, to catch a badge that goes wrong
 UNSETTLED = 120  # a screen that keeps changing its meaning for this long is not judged
@@ -96,7 +96,7 @@ class Walk:
                     return self._count("unjudged", snapshot, verdict)
                 if snapshot.badge not in verdict.states:
                     wrong_for += 1
-                    if wrong_for > PATIENCE - SETTLED:
+                    if wrong_for > TIMEOUT - SETTLED:
                         return self._count("wrong", snapshot, verdict)
                 elif age >= length:
                     return self._count("late" if wrong_for else "right", snapshot, verdict)
@@ -170,7 +170,7 @@ def summary(tally):
     states = sorted(key for key in tally if key.startswith("state "))
     return (
         f"{tally['wrong']} wrong in {tally['judged']} settled moments\n"
-        f"  {tally['late']} right only after {SETTLED * POLL:g} to {PATIENCE * POLL:g} s, "
+        f"  {tally['late']} right only after {SETTLED * POLL:g} to {TIMEOUT * POLL:g} s, "
         f"{tally['loose']} with a choice of states, {tally['unjudged']} more not judged, "
         f"{tally['restarts']} fresh starts\n"
         f"  right at once: {', '.join(f'{tally[key]} {key.split()[1]}' for key in states)}"

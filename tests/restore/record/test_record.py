@@ -17,7 +17,7 @@ from support.waiting import wait_equal, wait_for
 def source_of_reader(spec):
     """Its classes, and the files that a large reader is split into."""
     classes = [inspect.getsource(base) for base in spec.reader.__mro__[:-1]]
-    files = Path(agents.__file__).parent.glob(f"{spec.name}_*.py")
+    files = Path(agents.__file__).parent.glob(f"builtin/{spec.name}/*.py")
     return "".join(classes + [file.read_text(encoding="utf-8") for file in files])
 
 

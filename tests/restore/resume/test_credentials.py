@@ -9,7 +9,7 @@ import pytest
 
 from claude_status.agents import specs
 from claude_status.core.conversations import Entry
-from claude_status.restore import wrappers as power
+from claude_status.restore import wrappers
 from claude_status.restore.record.record_file import Record
 from claude_status.restore.resume import lines
 from claude_status.system import slow_hash
@@ -23,7 +23,7 @@ def variables(text):
 
 
 def entry_with(text):
-    had = power.fingerprints(specs()["claude"], variables(text), "salt")
+    had = wrappers.fingerprints(specs()["claude"], variables(text), "salt")
     entry = Entry("claude", "id", "/", [], {}, "", 0, "", "", "", "", 0, "", 0)
     return entry._replace(salt="salt", variables=had, has_credentials=True)
 
@@ -52,11 +52,11 @@ def entry_with(text):
 def test_a_credential_that_is_new_or_different_holds(assignment):
     name = assignment.partition("=")[0]
     without, with_it = entry_with(""), entry_with(assignment)
-    assert lines.lacks_in(with_it, variables(assignment)) == []
-    assert lines.lacks_in(without, variables(assignment)) == [
+    assert lines.missing_settings_in(with_it, variables(assignment)) == []
+    assert lines.missing_settings_in(without, variables(assignment)) == [
         f"an unset {name} (this shell sets it)"
     ]
-    assert lines.lacks_in(with_it, variables(assignment + "b")) == [
+    assert lines.missing_settings_in(with_it, variables(assignment + "b")) == [
         f"its {name} (this shell has another)"
     ]
 
@@ -77,7 +77,7 @@ def test_a_credential_that_is_new_or_different_holds(assignment):
     ],
 )
 def test_what_changes_with_each_login_or_only_takes_access_away_does_not(before, after):
-    assert lines.lacks_in(entry_with(before), variables(after)) == []
+    assert lines.missing_settings_in(entry_with(before), variables(after)) == []
 
 
 @pytest.mark.parametrize(
@@ -90,7 +90,7 @@ def test_what_changes_with_each_login_or_only_takes_access_away_does_not(before,
     ],
 )
 def test_other_ways_of_taking_access_away_hold(before, after):
-    (lack,) = lines.lacks_in(entry_with(before), variables(after))
+    (lack,) = lines.missing_settings_in(entry_with(before), variables(after))
     assert before.partition("=")[0] in lack
 
 
@@ -108,8 +108,13 @@ def test_only_16_slow_bits_of_a_value_reach_the_disk(tmp_path):
         assert entry.variables[name] not in json.dumps(read)
         assert len(read.variables[name].removeprefix(slow_hash.MARK)) == 4
     assert stored(read, tmp_path) == read
-    assert lines.lacks_in(read, variables("PGPASSWORD=hunter2 ANTHROPIC_API_KEY=1234")) == []
-    changed = lines.lacks_in(read, variables("PGPASSWORD=hunter3 ANTHROPIC_API_KEY=1234"))
+    assert (
+        lines.missing_settings_in(read, variables("PGPASSWORD=hunter2 ANTHROPIC_API_KEY=1234"))
+        == []
+    )
+    changed = lines.missing_settings_in(
+        read, variables("PGPASSWORD=hunter3 ANTHROPIC_API_KEY=1234")
+    )
     assert changed == ["its PGPASSWORD (this shell has another)"]
 
 
@@ -117,7 +122,7 @@ def test_a_value_that_cannot_be_hashed_slowly_is_left_out_and_holds(tmp_path, mo
     monkeypatch.setattr(sys, "executable", shutil.which("false"))
     read = stored(entry_with("GH_TOKEN=never-seen"), tmp_path)
     assert read.variables["GH_TOKEN"] == slow_hash.MARK
-    assert lines.lacks_in(read, variables("GH_TOKEN=never-seen"))
+    assert lines.missing_settings_in(read, variables("GH_TOKEN=never-seen"))
 
 
 def test_the_last_releases_entries_are_stored_and_checked_as_they_were(tmp_path):
@@ -125,8 +130,8 @@ def test_the_last_releases_entries_are_stored_and_checked_as_they_were(tmp_path)
         assert stored(entry, tmp_path) == entry
     old = entry_with("ANTHROPIC_API_KEY=a")._replace(has_credentials=False)
     assert stored(old, tmp_path) == old
-    assert lines.lacks_in(old, variables("ANTHROPIC_API_KEY=a GH_TOKEN=b")) == []
-    assert lines.lacks_in(old, variables("ANTHROPIC_API_KEY=b"))
+    assert lines.missing_settings_in(old, variables("ANTHROPIC_API_KEY=a GH_TOKEN=b")) == []
+    assert lines.missing_settings_in(old, variables("ANTHROPIC_API_KEY=b"))
 
 
 def test_after_a_reboot_only_the_ordinary_launch_starts(make_desk):

@@ -197,7 +197,7 @@ def test_a_long_line_in_a_small_pane_with_a_full_history(shell, sandbox, size):
 
 
 def test_a_shell_that_ignores_ctrl_c_is_refused(sandbox, monkeypatch):
-    monkeypatch.setattr(keyboard, "SHELL_PATIENCE", 1)
+    monkeypatch.setattr(keyboard, "SHELL_TIMEOUT", 1)
     shell = Shell(sandbox, "zsh")
     shell.open()
     shell.run("TRAPINT() { return 0 }")

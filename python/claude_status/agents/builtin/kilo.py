@@ -14,7 +14,7 @@ RESUME = opencode.RESUME._replace(
     bypasses=("--dangerously-skip-permissions",),
     # It is resumed in the folder that it worked in, which is the worktree.
     dropped=(*opencode.RESUME.dropped, "--cloud-fork", "--worktree WORD"),
-    dials=(
+    mode_groups=(
         (
             opencode.CUSTOM,
             Mode("ask", "--agent ask", sign=r"^ *┃ +Ask +(auto +)?· "),

@@ -63,7 +63,7 @@ def _examine(test_alert: bool) -> Findings:
         yield Finding("tmux", "broken", str(error), fix)
     yield from options.check_config_file()
     live: list[AgentReport] = []
-    runaways: list[str] = []
+    slow_patterns: list[str] = []
     if all(finding.level != "broken" for finding in basics):
         try:
             report = tracker.round_trip()
@@ -71,9 +71,9 @@ def _examine(test_alert: bool) -> Findings:
             fix = f"read {paths.state('tracker.log')}; deleting its folder gives a fresh tracker"
             yield Finding("tracker", "broken", str(error), fix)
         else:
-            live, runaways = report["agents"], report.get("runaways", [])
+            live, slow_patterns = report["agents"], report.get("slow_patterns", [])
             yield from tracker.check_tracker(report)
-    yield from user_agents.check_files(runaways)
+    yield from user_agents.check_files(slow_patterns)
     yield from agents.check_agents(live)
     if test_alert:
         yield from alerts.send_test_alert()

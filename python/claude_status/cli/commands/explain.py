@@ -90,7 +90,7 @@ def _show_verdicts(
     for rule in rules:
         match = screen_rules.match([rule], text)
         verdict = "no" if match is None else "also" if winner else "MATCH"
-        if rule.pattern in time_limit.runaways:
+        if rule.pattern in time_limit.slow_patterns:
             verdict = "SLOW"
         winner = winner or match
         if every_rule or verdict in ("MATCH", "SLOW"):

@@ -15,7 +15,7 @@ from contextlib import suppress
 from typing import NoReturn
 
 from claude_status import client, protocol
-from claude_status.cli import restarting as asking
+from claude_status.cli import restarting
 from claude_status.client.address import ServerAddress, chosen_server, pane_address, server_address
 from claude_status.core.board import Row
 from claude_status.core.errors import UserError
@@ -55,14 +55,14 @@ def run(args: argparse.Namespace) -> int:
         address = server_address(chosen_server())
     health = client.ask(protocol.Ping(**address))
     if args.outdated:
-        whys = asking.find_outdated(health)
+        whys = restarting.find_outdated(health)
     else:
         rows = (Row.from_json(r["row"]) for r in health["agents"] if "process" in r["signals"])
         whys = {row: "" for row in rows if row.pane}
     if not whys:
         say("No running agent is outdated." if args.outdated else "No agent runs in tmux.")
         return 0
-    return asking.batch(whys, lambda question: args.yes or asking.agrees(question))
+    return restarting.batch(whys, lambda question: args.yes or restarting.agrees(question))
 
 
 def _one(pane: str | None, *, can_ask: bool) -> int:
@@ -71,15 +71,15 @@ def _one(pane: str | None, *, can_ask: bool) -> int:
     if not own:
         raise UserError("no agent of this machine runs in that pane")
     row = Row.from_json(own[0]["row"])
-    restart = Restart(row.id, asking.name_of(row))
+    restart = Restart(row.id, restarting.name_of(row))
     candidate = client.ask(protocol.ListRestarts())["candidates"].get(row.id)
-    lacking = readiness.lacks(candidate) if candidate else []
+    lacking = readiness.missing_settings(candidate) if candidate else []
     question = f"Restart it without {', '.join(lacking)}?"
     if any(each.startswith("its wrapper") for each in lacking):
         question += " What the wrapper does after the agent, such as a clean-up, then runs at once."
-    if lacking and can_ask and asking.agrees(question):
+    if lacking and can_ask and restarting.agrees(question):
         restart = restart._replace(agreed=lacking)
-    return asking.carry_out([restart])
+    return restarting.carry_out([restart])
 
 
 def _become(name: str, *argv: str) -> NoReturn:

@@ -28,7 +28,7 @@ from claude_status.tmux.gateway import Tmux
 from claude_status.tmux.restore_hooks import ATTACHING
 from claude_status.tmux.snapshot import Snapshot
 
-_CLIENT_PATIENCE = 30.0
+_CLIENT_TIMEOUT = 30.0
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -93,7 +93,7 @@ def _check(socket: str, session_id: str, *, yes: bool) -> int:
     if key is None:
         raise UserError("that conversation no longer waits to be resumed")
     entry = Entry.from_json(waiting[key])
-    lacking = lines.lacks_in(entry, os.environ)
+    lacking = lines.missing_settings_in(entry, os.environ)
     agreed = yes or (entry.typed and set(lacking) <= set(entry.held))
     if lacking:
         verdict = "resumes without" if agreed else "is held. It would lack"
@@ -161,7 +161,7 @@ def _in_background(socket: str) -> int:
 
 
 def _wait_for_client(tmux: Tmux) -> None:
-    deadline = time.monotonic() + _CLIENT_PATIENCE
+    deadline = time.monotonic() + _CLIENT_TIMEOUT
     while not messages.readers(snapshot := Snapshot.of(tmux)):
         if not snapshot.panes or time.monotonic() > deadline:
             return

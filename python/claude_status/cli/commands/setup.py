@@ -11,7 +11,7 @@ from __future__ import annotations
 
 import argparse
 
-from claude_status.cli import restarting as asking
+from claude_status.cli import restarting
 from claude_status.core.errors import UserError
 from claude_status.setup import running, shell_plugin, status_line
 from claude_status.setup.doctor import command
@@ -41,7 +41,7 @@ def run(args: argparse.Namespace) -> int:
         if extra and target not in chosen and (extra.goes_with in names or not args.agents):
             _offer(wizard, target, extra)
     status = wizard.finish()
-    return asking.offer(yes=False, can_ask=wizard.can_ask(), agents=names) or status
+    return restarting.offer(yes=False, can_ask=wizard.can_ask(), agents=names) or status
 
 
 def _replace_shell_plugin(wizard: Wizard, chosen: list[Target]) -> list[Target]:

@@ -23,7 +23,7 @@ from claude_status.protocol import Json
 from claude_status.system import paths
 
 _MAX_INPUT = 1024 * 1024
-_PATIENCE = 1.0  # seconds, for each of stdin, the settings and the tracker
+_TIMEOUT = 1.0  # seconds, for each of stdin, the settings and the tracker
 _PILLS = {"opus": 183, "sonnet": 117, "haiku": 114, "fable": 218}  # background colours, of the 256
 _OTHER_PILL = 215
 _ALIASES = {
@@ -61,7 +61,7 @@ def _or_leave_out() -> Iterator[None]:
 
     signal.signal(signal.SIGALRM, give_up)
     with suppress(Exception):
-        signal.setitimer(signal.ITIMER_REAL, _PATIENCE)
+        signal.setitimer(signal.ITIMER_REAL, _TIMEOUT)
         try:
             yield
         finally:

@@ -15,7 +15,7 @@ from contextlib import suppress
 
 from claude_status.agents import specs
 from claude_status.agents.spec import Spec
-from claude_status.cli import restarting as asking
+from claude_status.cli import restarting
 from claude_status.core.errors import UserError
 from claude_status.core.text import one_line
 from claude_status.restore.restart.programs import check_starts
@@ -45,7 +45,7 @@ def run(args: argparse.Namespace) -> int:
             current.append(name)
         except (UserError, Refusal) as error:
             say(f"claude-status: {name} was not updated: {one_line(error, 600)}", error=True)
-    status = asking.offer(yes=args.yes, can_ask=os.isatty(0), agents=current)
+    status = restarting.offer(yes=args.yes, can_ask=os.isatty(0), agents=current)
     return status or int(len(current) < len(programs))
 
 
@@ -75,7 +75,7 @@ def _update(spec: Spec, program: str, *, yes: bool) -> None:
     if not policy.allows(newest):
         raise UserError(f"your administrator allows no version above {policy.maximum}")
     commands = installer.commands(newest)
-    if not yes and not asking.agrees(f"Run `{' && '.join(map(shlex.join, commands))}`?"):
+    if not yes and not restarting.agrees(f"Run `{' && '.join(map(shlex.join, commands))}`?"):
         return
     installer.rehearse(newest)
     for command in commands:

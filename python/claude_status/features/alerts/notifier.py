@@ -31,7 +31,7 @@ from claude_status.tmux.server import Server
 from claude_status.tracker.interface import AgentView, Feature, Tracking
 
 _JUST_FOUND = 5.0
-_PATIENCE = 30.0  # for tmux and Zellij to say who is looking
+_TIMEOUT = 30.0  # for tmux and Zellij to say who is looking
 
 IsNews = Callable[[Alert], bool]
 
@@ -126,7 +126,7 @@ class Notifier(Feature):
 
         questions = audience.questions(alerts, self._zellij)
         self._is_sending = True
-        self.tracker.loop.gather(questions, deliver, _PATIENCE)
+        self.tracker.loop.gather(questions, deliver, _TIMEOUT)
 
     def _deliver(self, alerts: list[Alert], audience: _Audience) -> None:
         def is_news(alert: Alert) -> bool:

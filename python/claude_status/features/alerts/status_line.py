@@ -10,13 +10,13 @@ from claude_status.tmux.server import Server
 from claude_status.tmux.snapshot import Client
 
 _PAUSE = 2  # seconds without a key
-_PATIENCE = 30  # seconds of steady typing, after which we go ahead
+_TIMEOUT = 30  # seconds of steady typing, after which we go ahead
 
 
 def after_pause(server: Server, client: str, then: Callable[[Client], object]) -> None:
     """Calls back, on a fresh snapshot, once this client has stopped typing. Not if it leaves."""
     loop = server.loop
-    give_up_at = loop.monotonic() + _PATIENCE
+    give_up_at = loop.monotonic() + _TIMEOUT
 
     def check() -> None:
         if not server.answers or server.gone:

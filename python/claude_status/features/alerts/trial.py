@@ -14,14 +14,14 @@ from claude_status.system.loop import Callback
 
 Report = Callable[[list[dict[str, str]]], object]
 
-_PATIENCE = 5.0
+_TIMEOUT = 5.0
 
 
 def send(courier: Courier, routes: Routes, done: Report) -> None:
     """`done` gets each route's `via`, `to` and `problem`, which is empty if it went well."""
     now = courier.loop.time()
     row = Row("test", "claude-status", State.QUESTION, Reason.TEST, "Alerts reach you", now)
-    problems = dict.fromkeys(routes, f"has not finished after {_PATIENCE:.0f} s")
+    problems = dict.fromkeys(routes, f"has not finished after {_TIMEOUT:.0f} s")
 
     def take(route: Route, step_done: Callback) -> None:
         def finished(problem: str) -> None:
@@ -33,7 +33,7 @@ def send(courier: Courier, routes: Routes, done: Report) -> None:
     def report() -> None:
         done([{"via": r.via, "to": _target(r), "problem": problems[r]} for r in routes])
 
-    courier.loop.gather([partial(take, route) for route in routes], report, _PATIENCE)
+    courier.loop.gather([partial(take, route) for route in routes], report, _TIMEOUT)
 
 
 def _target(route: Route) -> str:

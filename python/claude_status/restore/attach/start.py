@@ -21,8 +21,8 @@ from claude_status.tmux.snapshot import Snapshot
 
 _PLACEHOLDER = "claude-status-starting"
 _KEPT = "@_claude_kept"  # on our session, while it overrides the user's destroy-unattached
-_CONFIG_PATIENCE = 60.0  # for the user's tmux.conf and its plugins
-_EXIT_PATIENCE = 5.0  # after kill-server, the old server turns clients away until it has gone
+_CONFIG_TIMEOUT = 60.0  # for the user's tmux.conf and its plugins
+_EXIT_TIMEOUT = 5.0  # after kill-server, the old server turns clients away until it has gone
 
 
 def ensure_server(socket: str) -> tuple[Tmux, list[str]]:
@@ -58,7 +58,7 @@ def attach_commands(session: str) -> list[Command]:
 
 def _start(socket: str) -> None:
     os.makedirs(os.path.dirname(socket), mode=0o700, exist_ok=True)
-    deadline = time.monotonic() + _EXIT_PATIENCE
+    deadline = time.monotonic() + _EXIT_TIMEOUT
     new = ["new-session", "-ds", _PLACEHOLDER]
     # With destroy-unattached on, the session would go as soon as this call ends.
     options = {"destroy-unattached": "off", _KEPT: "1"}
@@ -67,7 +67,7 @@ def _start(socket: str) -> None:
     try:
         while True:
             try:
-                Tmux(socket).run(new, *keep, deadline=_CONFIG_PATIENCE)
+                Tmux(socket).run(new, *keep, deadline=_CONFIG_TIMEOUT)
                 return
             except UserError as error:
                 was_exiting = "server exited" in str(error) or "lost server" in str(error)

@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from claude_status.agents import built_in, flags
 from claude_status.agents.spec import Spec, without_nix_suffix
-from claude_status.restore import modes
-from claude_status.restore import wrappers as power
+from claude_status.restore import modes, wrappers
 from claude_status.restore.record.record_file import digest
 from claude_status.system import peeking
 from claude_status.system.processes import processes
@@ -42,7 +41,7 @@ def inspect(agent: AgentView, pane_pid: int, server_pid: int, before: Launch | N
     chain = _chain(agent.pid, pane_pid)
     commands = {pid: processes.argv(pid) for pid in chain or [agent.pid]}
 
-    names = [power.wrapper(spec, commands[pid]) for pid in chain[1:] if commands[pid]]
+    names = [wrappers.wrapper(spec, commands[pid]) for pid in chain[1:] if commands[pid]]
     missing = [f"its wrapper {name}" for name in dict.fromkeys(names) if name]
     limits = processes.confinement(agent.pid) - processes.confinement(server_pid)
     if limits and not missing:
@@ -62,7 +61,7 @@ def inspect(agent: AgentView, pane_pid: int, server_pid: int, before: Launch | N
     arguments = spec.arguments(commands[agent.pid])
     if arguments is None:
         script = peeking.shell_script(resume.command[0], env.get("PATH", ""))
-        arguments = power.arguments_behind(script, commands[agent.pid])
+        arguments = wrappers.arguments_behind(script, commands[agent.pid])
     lists_flags = spec.name not in built_in() and bool(resume.kept or resume.private)
     if lists_flags and processes.has_set_title(agent.pid):  # built-in ones have other ways to tell
         missing.append("its flags, which it has overwritten with a title")
@@ -78,7 +77,7 @@ def inspect(agent: AgentView, pane_pid: int, server_pid: int, before: Launch | N
         program=_program(spec, commands[outermost[-1]], env),
         missing=missing,
         salt=_SALT,
-        variables=power.fingerprints(spec, env, _SALT),
+        variables=wrappers.fingerprints(spec, env, _SALT),
         spec=spec,
     )
 

@@ -38,8 +38,8 @@ class ModeWatch:
         return self._shown.get(id, [])
 
     def watch(self, agent: AgentView, tty: str) -> None:
-        dials = agent.spec.resume.dials if agent.spec.resume else ()
-        if agent.id not in self._ttys and any(mode.sign for dial in dials for mode in dial):
+        mode_groups = agent.spec.resume.mode_groups if agent.spec.resume else ()
+        if agent.id not in self._ttys and any(mode.sign for group in mode_groups for mode in group):
             self._ttys[agent.id] = tty
             self._never_read.add(agent.id)
             self._polls.ask(0)

@@ -74,16 +74,18 @@ class _Comeback:
         if self.is_started:
             if is_steady and key not in cut_off["starting"]:
                 return f"{entry.kind} ended at once; look at pane {pane.id}"
-            is_late = now - self.step_at > restorer.START_PATIENCE
+            is_late = now - self.step_at > restorer.START_TIMEOUT
             return f"not confirmed yet; look at pane {pane.id}" if is_late else None
-        if lacking := [each for each in lines.lacks(entry) if each not in self.restart.agreed]:
+        if lacking := [
+            each for each in lines.missing_settings(entry) if each not in self.restart.agreed
+        ]:
             return f"held, as it would lack {', '.join(lacking)}"
         last_keys = [each.activity for each in snapshot.clients if each.pane_id == pane.id]
         is_untouched = all(at <= self.restart.begun_at for at in last_keys)
         is_known = bool(shells.at_prompt(self.tmux, pane))
         if is_known or (is_steady and is_untouched and edits_a_line(pane)):
             self._type(entry, pane, shell, is_known)
-        if time.time() - self.step_at > restorer.SHELL_PATIENCE:
+        if time.time() - self.step_at > restorer.SHELL_TIMEOUT:
             return self.refusal or f"no shell prompt in pane {pane.id}"
         return None
 

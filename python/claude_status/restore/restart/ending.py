@@ -21,7 +21,7 @@ from claude_status.tmux.gateway import Command, Tmux, quote
 from claude_status.tmux.language import escaped
 from claude_status.tmux.snapshot import Snapshot
 
-_PATIENCE = 30.0  # for an agent's own hooks at its end
+_TIMEOUT = 30.0  # for an agent's own hooks at its end
 _DRAWING_TIME = 1.0  # for a prompt. After this, it is one whose look we do not know
 _KEEP = "remain-on-exit"
 _BEFORE = "@_claude_remained"  # `=`, and the pane's own value of that option, while we have it on
@@ -47,7 +47,7 @@ def ask_to_end(tmux: Tmux, entry: Entry, shell: Process | None) -> None:
 
 
 def has_ended(entry: Entry) -> bool:
-    return _wait(lambda: not _is_alive(entry), _PATIENCE)
+    return _wait(lambda: not _is_alive(entry), _TIMEOUT)
 
 
 def leave_a_shell(tmux: Tmux, entry: Entry) -> None:
@@ -61,7 +61,7 @@ def leave_a_shell(tmux: Tmux, entry: Entry) -> None:
         return pane is None or is_dead() or bool(shells.interactive_shell(pane))
 
     if not entry.typed:
-        _wait(is_vacant, restorer.SHELL_PATIENCE)
+        _wait(is_vacant, restorer.SHELL_TIMEOUT)
     if is_dead():
         shell = new_shell(tmux, entry)
         tmux.run(["respawn-pane", "-t", entry.pane, "-c", escaped(entry.cwd), shell])
@@ -90,7 +90,7 @@ def _tidy_terminal(tmux: Tmux, entry: Entry) -> None:
 
     with suppress(OSError), open(os.open(pane.tty, os.O_WRONLY | os.O_NOCTTY), "wb", 0) as terminal:
         terminal.write(_PLAIN_MODES + _ERASE_BELOW)
-        _wait(lambda: edits_a_line(pane) or has_prompt(), keyboard.SHELL_PATIENCE)
+        _wait(lambda: edits_a_line(pane) or has_prompt(), keyboard.SHELL_TIMEOUT)
         _wait(has_prompt, _DRAWING_TIME)
         if (prompt := shells.prompt_text(tmux, pane)) or edits_a_line(pane):
             terminal.write(_CLEAR_MAIN_SCREEN + prompt.encode(errors="replace"))
@@ -106,8 +106,8 @@ def _is_alive(entry: Entry) -> bool:
     return process is not None and process.started == entry.started
 
 
-def _wait(condition: Callable[[], bool], patience: float) -> bool:
-    deadline = time.monotonic() + patience
+def _wait(condition: Callable[[], bool], timeout: float) -> bool:
+    deadline = time.monotonic() + timeout
     while not condition():
         if time.monotonic() > deadline:
             return False

@@ -6,7 +6,7 @@ import subprocess
 from collections.abc import Sequence
 
 from claude_status.restore.record.recorder import Recorder
-from claude_status.restore.restart.stages import Restart, Stage, unrest
+from claude_status.restore.restart.stages import Restart, Stage, busy_reason
 from claude_status.system import paths
 from claude_status.system.locks import is_locked
 from claude_status.system.stored import Json
@@ -41,7 +41,7 @@ class Restarts(Feature):
             return
         if after is Stage.BEGUN:
             found = self._candidate(id)
-            if not found or found["unrest"]:
+            if not found or found["busy_reason"]:
                 return
             session_id = found["entry"]["session_id"]
             restart = restart._replace(socket=found["socket"], key=found["key"])
@@ -101,7 +101,7 @@ class Restarts(Feature):
             "socket": socket,
             "key": key,
             "entry": entry._asdict(),
-            "unrest": unrest(agent.facts),
+            "busy_reason": busy_reason(agent.facts),
             "has_hooks": agent.has_hooks,
             "is_moved": bool(in_pane.spec.status_files and in_pane.reader.shown_session),
         }

@@ -47,11 +47,11 @@ def refusal(row: Row, candidate: Candidate | None, rows: Iterable[Row]) -> str:
     return restorer.obstacle(Entry.from_json(candidate["entry"]))
 
 
-def lacks(candidate: Candidate) -> list[str]:
+def missing_settings(candidate: Candidate) -> list[str]:
     """What the user may agree to do without."""
     entry = Entry.from_json(candidate["entry"])
     env = inherited_variables(entry)
-    known = lines.lacks_in(entry, env) if env else lines.lacks(entry)
+    known = lines.missing_settings_in(entry, env) if env else lines.missing_settings(entry)
     return known + ([_UNSEEN] if wakeups.last_wakeup(candidate) is None else [])
 
 
@@ -63,7 +63,7 @@ def refusal_in_pane(restart: Restart, candidate: Candidate, tmux: Tmux, pane: Pa
         return str(error)
     if not shell and not callers.starts_a_shell(ending.new_shell(tmux, entry)):
         return "it is its pane's own command, and a new pane would not run bash, zsh, fish or sh"
-    lacking = [each for each in lacks(candidate) if each not in restart.agreed]
+    lacking = [each for each in missing_settings(candidate) if each not in restart.agreed]
     return f"it would lack {', '.join(lacking)}" if lacking else ""
 
 
@@ -108,7 +108,7 @@ def unsaved(kind: str, screen: str) -> str:
     return next((why for pattern, why in signs if re.search(pattern, screen, re.MULTILINE)), "")
 
 
-def endless(row: Row, delay: str) -> str:
+def why_never_ready(row: Row, delay: str) -> str:
     """Why that wait would never end: an agent from a user's file may draw no box that we know."""
     is_unknown = row.agent not in built_in() and not rules.draft_rules(specs()[row.agent].screen)
     if delay == _NO_BOX and is_unknown:

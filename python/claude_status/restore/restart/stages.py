@@ -53,7 +53,7 @@ _WORDS = {
 }
 
 
-def unrest(facts: Facts) -> str:
+def busy_reason(facts: Facts) -> str:
     """What a restart would cut off. The state alone does not tell: an error can hide a task."""
     causes = {
         "it is suspended": facts.suspended,

@@ -88,13 +88,13 @@ def _is_ready(restart: Restart, now: _Situation) -> bool:
     """If not, it notes why."""
     row, candidate = now.rows.get(restart.id), now.candidates.get(restart.id)
     refusal = readiness.refusal(row, candidate, now.rows.values()) if row else "it has exited"
-    delay = candidate["unrest"] if candidate else ""
+    delay = candidate["busy_reason"] if candidate else ""
     if row and candidate and not refusal and not (delay and delay == restart.note):
         tmux, snapshot = _server(candidate["socket"])
         pane = snapshot.panes.get(candidate["entry"]["pane"])
         refusal = readiness.refusal_in_pane(restart, candidate, tmux, pane) if pane else ""
         delay = delay or readiness.delay(restart, candidate, tmux, snapshot)
-        refusal = refusal or readiness.endless(row, delay)
+        refusal = refusal or readiness.why_never_ready(row, delay)
     if refusal:
         _leave(restart, refusal, now)
     elif delay != restart.note:
@@ -126,7 +126,7 @@ def _signal(restart: Restart, now: _Situation) -> bool:
     if not candidate or candidate["key"] != restart.key:  # a hosted row outlasts its process
         return False
     tmux, snapshot = _server(restart.socket)
-    if candidate["unrest"] or readiness.delay(restart, candidate, tmux, snapshot):
+    if candidate["busy_reason"] or readiness.delay(restart, candidate, tmux, snapshot):
         return False
     entry = Entry.from_json(candidate["entry"])
     try:

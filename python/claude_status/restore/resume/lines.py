@@ -14,8 +14,7 @@ from claude_status.agents import specs
 from claude_status.agents.flags import Flag, only_flags
 from claude_status.agents.resuming import Resume
 from claude_status.core.conversations import Entry
-from claude_status.restore import modes
-from claude_status.restore import wrappers as power
+from claude_status.restore import modes, wrappers
 from claude_status.system import paths, peeking, slow_hash
 from claude_status.tmux.shells import quote
 
@@ -24,7 +23,7 @@ def argv(entry: Entry) -> list[str]:
     resume = _resume(entry)
     is_there = entry.program and os.path.exists(entry.program)
     program = entry.program if is_there else resume.command[0]
-    how = [resume.anew] if entry.is_empty else resume.command[1:]
+    how = [resume.new_session_flag] if entry.is_empty else resume.command[1:]
     session = [entry.session_id] if resume.has_id else []
     return [program, *how, *session, *_flags(entry)]
 
@@ -44,7 +43,7 @@ def start_line(entry: Entry, shell: str) -> str:
     return _command(_config(entry), ["command", *argv(entry)], shell)
 
 
-def lacks(entry: Entry) -> list[str]:
+def missing_settings(entry: Entry) -> list[str]:
     """What it would lack in any shell. Some agents skip a file of limits that has gone."""
     gone = [
         f"{flag.names[-1]} {value} (it has gone)"
@@ -55,13 +54,13 @@ def lacks(entry: Entry) -> list[str]:
     return [*entry.missing, *withheld, *gone]
 
 
-def lacks_in(entry: Entry, env: Mapping[str, str]) -> list[str]:
+def missing_settings_in(entry: Entry, env: Mapping[str, str]) -> list[str]:
     """What it would lack in a shell with these variables."""
     program, *flags = argv(entry)
     script = peeking.shell_script(program, env.get("PATH", ""))
-    added = dict.fromkeys(power.added_by(script, _resume(entry), flags))
+    added = dict.fromkeys(wrappers.added_by(script, _resume(entry), flags))
     starts = [f"a start without {flag} (the script {program} adds it)" for flag in added]
-    return lacks(entry) + starts + _changed_variables(entry, env)
+    return missing_settings(entry) + starts + _changed_variables(entry, env)
 
 
 def needed_paths(entry: Entry) -> list[str]:
@@ -75,11 +74,11 @@ def _changed_variables(entry: Entry, env: Mapping[str, str]) -> list[str]:
     if not entry.variables:  # the first release recorded none
         return []
     spec, had, env = specs()[entry.kind], entry.variables, {**env, **_config(entry)}
-    has = power.fingerprints(spec, env, entry.salt, with_credentials=entry.has_credentials)
+    has = wrappers.fingerprints(spec, env, entry.salt, with_credentials=entry.has_credentials)
     stored = [name for name in has if had.get(name, "").startswith(slow_hash.MARK)]
     slow = slow_hash.of((has[name], entry.salt) for name in stored)
     has.update({name: slow.get((has[name], entry.salt), "") for name in stored})
-    return power.changed_variables(spec, had, has)
+    return wrappers.changed_variables(spec, had, has)
 
 
 def in_folder(cwd: str, env: dict[str, str], words: list[str], shell: str) -> str:

@@ -26,8 +26,8 @@ from claude_status.tmux.gateway import Tmux
 from claude_status.tmux.snapshot import Pane, Snapshot
 
 AT_ONCE = 3
-SHELL_PATIENCE = 30.0  # from a shell's start to its prompt
-START_PATIENCE = 60.0  # from typing to the tracker's confirmation
+SHELL_TIMEOUT = 30.0  # from a shell's start to its prompt
+START_TIMEOUT = 60.0  # from typing to the tracker's confirmation
 _PROMPT_WATCH = 2.0  # how long an older pane is watched for a prompt, or a prompt for an agent
 _POLL = 0.2
 _QUICK_DISK, _SLOW_DISK = 0.5, 5.0  # for which the others wait for a folder, and then it alone
@@ -100,7 +100,7 @@ class Restorer:
             where = f"pane {found[key].id}" if shell else "a new pane"
             self.say(f"# {one_line(entry.full_name)}, {where}")
             line = lines.plain_line(entry, shell or os.path.basename(os.environ.get("SHELL", "")))
-            if lacking := lines.lacks(entry):
+            if lacking := lines.missing_settings(entry):
                 self.say(one_line(f"# held: it would lack {', '.join(lacking)}", 1000))
             self.say(f"# {line}" if lacking and not self._yes else line)
 
@@ -242,7 +242,7 @@ class Restorer:
                 self._claim(job.key, job.entry, job.pane, typed=False)
                 job.refusal = f"nothing was typed in pane {job.pane.id}: {error}"
                 return False
-        job.deadline = time.monotonic() + START_PATIENCE
+        job.deadline = time.monotonic() + START_TIMEOUT
         return True
 
     def _claim(self, key: str, entry: Entry, pane: Pane, *, typed: bool) -> None:
@@ -304,7 +304,7 @@ def _prompt_deadline(pane: Pane) -> float:
     shell, me = processes.find(pane.pid), processes.find(os.getpid())
     if shell is None or (me and shell.foreground == me.group):  # this very command runs there
         return 0.0
-    return time.monotonic() + max(_PROMPT_WATCH, SHELL_PATIENCE - processes.age(shell))
+    return time.monotonic() + max(_PROMPT_WATCH, SHELL_TIMEOUT - processes.age(shell))
 
 
 def obstacle(entry: Entry) -> str:
@@ -318,4 +318,6 @@ def obstacle(entry: Entry) -> str:
         return f"the folder {entry.cwd} is missing"
     if entry.transcript and not os.path.exists(entry.transcript):
         return f"the transcript {entry.transcript} is missing"
-    return "nothing has been said in it" if entry.is_empty and not spec.resume.anew else ""
+    return (
+        "nothing has been said in it" if entry.is_empty and not spec.resume.new_session_flag else ""
+    )

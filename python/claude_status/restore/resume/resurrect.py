@@ -19,8 +19,8 @@ from claude_status.tmux.restore_hooks import ATTACHING
 from claude_status.tmux.snapshot import SIDEBAR_TITLE, Pane, Snapshot
 
 _DONE = "@_claude_resurrected"
-_CONTINUUM_PATIENCE = 20.0  # it stays out if another server runs, and does not say so
-_RESTORE_PATIENCE = 120.0
+_CONTINUUM_TIMEOUT = 20.0  # it stays out if another server runs, and does not say so
+_RESTORE_TIMEOUT = 120.0
 _SLACK = 5.0
 _START_UP = 120.0  # a server older than this was not just restored
 _LAST_FILE = 'cd "${0%/*}" && . ./variables.sh && . ./helpers.sh && last_resurrect_file'
@@ -31,7 +31,7 @@ def announce(tmux: Tmux) -> None:
 
 
 def wait_for_continuum(tmux: Tmux) -> None:
-    deadline = time.monotonic() + _CONTINUUM_PATIENCE
+    deadline = time.monotonic() + _CONTINUUM_TIMEOUT
     while time.monotonic() < deadline and not tmux.run(["show-options", "-gqv", _DONE]).strip():
         time.sleep(0.2)
 
@@ -54,7 +54,7 @@ def restore_layout(tmux: Tmux) -> list[str]:
     script = _restore_script(tmux)
     if not script or os.path.exists(paths.home("tmux_no_auto_restore")):  # tmux-continuum's switch
         return []
-    deadline = time.monotonic() + _RESTORE_PATIENCE
+    deadline = time.monotonic() + _RESTORE_TIMEOUT
     while _is_restoring(tmux, script) and time.monotonic() < deadline:
         time.sleep(0.2)
     file = _last_file(tmux, script)
@@ -65,7 +65,7 @@ def restore_layout(tmux: Tmux) -> list[str]:
         print("Restoring the layout.", flush=True)
         run = subprocess.Popen([script], env=env, stdin=nowhere, stdout=nowhere, stderr=nowhere)
         with suppress(subprocess.TimeoutExpired):  # it goes on while the user looks on
-            run.wait(_RESTORE_PATIENCE)
+            run.wait(_RESTORE_TIMEOUT)
     _select_as_saved(tmux, file)
     server = processes.find_now(tmux.pid)
     close_restored_sidebars(tmux, file, processes.age(server) if server else 0.0)

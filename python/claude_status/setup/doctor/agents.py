@@ -107,11 +107,11 @@ def _is_there(edit: Edit) -> bool:
 def _check_signals(report: AgentReport, why_outdated: str) -> Findings:
     row, signals = Row.from_json(report["row"]), report["signals"]
     which = f"the one in pane {row.pane}" if row.pane else f"the one with pid {row.pid}"
-    for puzzle in report["puzzles"]:
+    for warning in report["signal_warnings"]:
         fix = f"update claude-status; if this stays, report it with {command('explain')}"
         if row.agent in user_files().specs:
             fix = f"try the rules in your file with {command('explain --screen')}"
-        yield Finding(row.agent, "warning", f"{which} may be shown wrongly: {puzzle}", fix)
+        yield Finding(row.agent, "warning", f"{which} may be shown wrongly: {warning}", fix)
     if why_outdated:
         fix = f"run {command('restart --outdated')}, which keeps its conversation"
         yield Finding(row.agent, "warning", f"{which} is outdated: {why_outdated}", fix)

@@ -20,7 +20,7 @@ from claude_status.system.copies import Copies
 from claude_status.system.version import version_text
 from claude_status.views.notes import restorable
 
-_PATIENCE = 10.0
+_TIMEOUT = 10.0
 _RECENT = 24 * 3600
 
 
@@ -61,12 +61,12 @@ def check_state_folder() -> Findings:
 def round_trip() -> Health:
     """Send a word through the real hook, and return the tracker's report once it has the word."""
     word = os.urandom(8).hex()
-    deadline = time.monotonic() + _PATIENCE
+    deadline = time.monotonic() + _TIMEOUT
     fault = "the hook does not start the tracker"
     while time.monotonic() < deadline:
         _send(word)  # each time, because a tracker that is just leaving takes the word with it
         try:
-            report = client.ask(Ping(), start=False, timeout=_PATIENCE)
+            report = client.ask(Ping(), start=False, timeout=_TIMEOUT)
         except (UserError, OSError):
             if time.monotonic() > deadline and _is_listening():
                 fault = "the tracker does not answer"
@@ -83,7 +83,7 @@ def _send(word: str) -> None:
     env = {name: value for name, value in os.environ.items() if name not in ("TMUX", "TMUX_PANE")}
     try:
         hook = [paths.HOOK, "tmux", "doctor", word]
-        subprocess.run(hook, env=env, stdin=subprocess.DEVNULL, timeout=_PATIENCE, check=True)
+        subprocess.run(hook, env=env, stdin=subprocess.DEVNULL, timeout=_TIMEOUT, check=True)
     except (OSError, subprocess.SubprocessError) as error:
         raise UserError(f"the hook does not run ({error})") from None
 

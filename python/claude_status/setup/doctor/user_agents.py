@@ -17,8 +17,8 @@ _CHECK = "agent files"
 _OTHER_FORMAT = re.compile(r"[^\W_][\w-]*(\.ini)?(\.(json|toml|ya?ml|conf|cfg|txt|py|INI))?")
 
 
-def check_files(runaways: Collection[str]) -> Findings:
-    """`runaways` are the patterns that the tracker has given up."""
+def check_files(slow_patterns: Collection[str]) -> Findings:
+    """`slow_patterns` are the patterns that the tracker has given up."""
     found = user_files()
     for name, fault in found.faults.items():
         fix = "correct it; docs/adding-an-agent.md describes the format"
@@ -27,7 +27,7 @@ def check_files(runaways: Collection[str]) -> Findings:
         path = files.path_of(name)
         rules = {f"screen {rule.name}": rule for rule in spec.screen if rule.is_users}
         rules |= {f"title {rule.name}": rule for rule in spec.title}
-        slow = [head for head, rule in rules.items() if _is_slow(rule, runaways)]
+        slow = [head for head, rule in rules.items() if _is_slow(rule, slow_patterns)]
         for head in slow:
             message = f"{path}: [{head}] pattern: it is too slow, and such a rule is switched off"
             fix = f"avoid a repeat inside a repeat; try it with {command('explain --screen')}"
@@ -42,8 +42,8 @@ def check_files(runaways: Collection[str]) -> Findings:
                 yield Finding(_CHECK, "warning", message, "write it as NAME.ini")
 
 
-def _is_slow(rule: ScreenRule, runaways: Collection[str]) -> bool:
+def _is_slow(rule: ScreenRule, slow_patterns: Collection[str]) -> bool:
     """A long run of one letter, and then another, is what most such patterns choke on."""
     letters = sorted(set(re.findall("[a-z0-9]", rule.pattern)) | {"a", "1"})
     rules.match([rule], "\n".join(f"{letter * 40}\0" for letter in letters))
-    return rule.pattern in runaways or rule.pattern in time_limit.runaways
+    return rule.pattern in slow_patterns or rule.pattern in time_limit.slow_patterns

@@ -120,22 +120,22 @@ class Screens:
 
     def _take_sign(self, agent: Agent, text: str) -> None:
         screen, match = self._screens[agent], rules.match(agent.spec.screen, rules.plain(text))
-        self._note_puzzle(agent, screen, match)
+        self._note_warning(agent, screen, match)
         if screen.told != (match, agent.news_at):
             tell(self.tracker, agent, match)
             screen.told = match, agent.news_at
 
-    def _note_puzzle(self, agent: Agent, screen: _Screen, match: Match | None) -> None:
+    def _note_warning(self, agent: Agent, screen: _Screen, match: Match | None) -> None:
         now = self.tracker.loop.monotonic()
         if not _is_in_turn(agent) or (match and match.rule.sign is not Sign.AT_REST):
             screen.puzzling_since = 0.0
             if _is_in_turn(agent):
-                agent.puzzles.pop("screen", None)
+                agent.signal_warnings.pop("screen", None)
             return
         screen.puzzling_since = screen.puzzling_since or now
         if now - screen.puzzling_since > _PUZZLING:
             seen = "shows it at rest" if match else "fits none of our rules"
-            agent.puzzles["screen"] = f"in a turn, its screen {seen}"
+            agent.signal_warnings["screen"] = f"in a turn, its screen {seen}"
 
 
 def tell(tracker: Tracker, agent: Agent, match: Match | None) -> None:

@@ -19,7 +19,7 @@ def follow_user_files(tracker: Tracker, discovery: Discovery) -> None:
             tracker.apply(agent.id, "its file has changed", ev.Exited())  # so it has not died
             tracker.remove(agent.id)
         else:
-            agent.spec, agent.title, agent.puzzles = spec, None, {}
+            agent.spec, agent.title, agent.signal_warnings = spec, None, {}
             agent.screen_rule = agent.reader.title_rule = ""
             agent.reader.last_turn = None  # new rules find other text, and that is no new turn
             # As after any news, its screen is read again.

@@ -11,13 +11,13 @@ from claude_status.core.errors import UserError
 from claude_status.system import web_server
 from claude_status.system.web_server import Site
 
-_PATIENCE = 30.0
+_TIMEOUT = 30.0
 
 
 def start(site: Site) -> Site:
     flags = [f"--port={site.port}", f"--url={site.url}", f"--listen={site.listen}"]
     process = web_server.start(flags + ["--read-only"] * site.read_only)
-    deadline = time.monotonic() + _PATIENCE
+    deadline = time.monotonic() + _TIMEOUT
     while not (running := web_server.running()):
         if process.poll() is not None or time.monotonic() > deadline:
             process.kill()
@@ -28,7 +28,7 @@ def start(site: Site) -> Site:
 
 def stop() -> None:
     """Returns once the port is free."""
-    running, deadline = web_server.running(), time.monotonic() + _PATIENCE
+    running, deadline = web_server.running(), time.monotonic() + _TIMEOUT
     if running:
         with suppress(ProcessLookupError):
             os.kill(running.pid, signal.SIGTERM)

@@ -26,7 +26,7 @@ from claude_status.views.web import calls, contents
 
 SIGNED_OUT = 4401  # a close code, as in page/connection.js
 _BEAT = 10.0
-_TRACKER_PATIENCE = 5.0
+_TRACKER_TIMEOUT = 5.0
 _MAX_WAITING = 32  # calls of one kind; then the page is not heard until one has ended
 
 
@@ -91,9 +91,7 @@ class OpenPage:
 
     async def _relay_boards(self) -> None:
         request = protocol.WatchBoard()
-        with closing(
-            await asyncio.to_thread(client.Call, request, True, _TRACKER_PATIENCE)
-        ) as call:
+        with closing(await asyncio.to_thread(client.Call, request, True, _TRACKER_TIMEOUT)) as call:
             while boards := await asyncio.to_thread(call.receive):
                 await self._send({"board": self._changes(boards[-1])})
                 while not await _becomes_readable(call.fileno(), _BEAT):
@@ -123,7 +121,7 @@ class OpenPage:
 
 def _check_tracker() -> None:
     """One that is stuck is as quiet as one with no news. This request is among the cheapest."""
-    client.ask(protocol.ListLookedAt(), timeout=_TRACKER_PATIENCE)
+    client.ask(protocol.ListLookedAt(), timeout=_TRACKER_TIMEOUT)
 
 
 async def _becomes_readable(descriptor: int, seconds: float) -> bool:

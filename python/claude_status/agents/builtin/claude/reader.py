@@ -44,7 +44,7 @@ class ClaudeReader(Turn):
         numbers = [int(number) for number in re.findall("[0-9]+", self.version)]
         return self.spec.controls._replace(takes_newline_key=numbers >= [2, 1, 358])
 
-    def puzzles(self) -> list[str]:
+    def signal_warnings(self) -> list[str]:
         turns = {"status file": self.turns_without_status, "transcript": self.turns_without_log}
         return [
             f"its {signal} has told us nothing of its last {count} turns"

@@ -89,8 +89,12 @@ RESUME = Resume(
         "--plugin-url WORD",
     ),
     bypasses=("--dangerously-skip-permissions", "--permission-mode bypassPermissions"),
-    only=(("--disallowed-tools", _TOOLS), ("--allowed-tools", _TOOLS), ("--tools", _TOOLS)),
-    dials=(
+    storable_values=(
+        ("--disallowed-tools", _TOOLS),
+        ("--allowed-tools", _TOOLS),
+        ("--tools", _TOOLS),
+    ),
+    mode_groups=(
         (
             Mode("plan", "--permission-mode plan", sign=_FOOTER + "plan mode on"),
             Mode("dontAsk", "--permission-mode dontAsk", sign=_FOOTER + "don.t ask on"),
@@ -116,7 +120,7 @@ RESUME = Resume(
             ),
         ),
     ),
-    anew="--session-id",
+    new_session_flag="--session-id",
     logged_mode=r'^\{"type": ?"permission-mode", ?"permissionMode": ?"(\w+)"',
     moved_to=r'^\{"type": ?"continued-in",.*"continuedInSessionId": ?"([\w-]+)"',
     message=r'^\{"parentUuid"',

@@ -84,7 +84,7 @@ class CodexReader(TitleReader):
     def needs_screen(self) -> bool:
         return any(dialog.reason is Reason.PLAN for dialog in self.facts.dialogs)
 
-    def puzzles(self) -> list[str]:
+    def signal_warnings(self) -> list[str]:
         return ["its log did not say how its last turn ended"] if self.log_missed_end else []
 
     # Hooks

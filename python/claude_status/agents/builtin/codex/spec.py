@@ -48,9 +48,9 @@ RESUME = Resume(
     dropped=("--last", "--all", "--include-non-interactive", "-i --image WORD..."),
     private=("--remote WORD", "--remote-auth-token-env WORD"),
     bypasses=("--yolo", "--sandbox danger-full-access", "--ask-for-approval never"),
-    only=(("--config", _PLAIN_SETTING),),
+    storable_values=(("--config", _PLAIN_SETTING),),
     # A conversation resumes with the permissions that it last had, unless a flag overrules them.
-    dials=(
+    mode_groups=(
         (
             Mode("read-only", "", also=("--sandbox read-only",)),
             Mode("a named profile", ""),

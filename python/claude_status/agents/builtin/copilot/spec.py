@@ -105,7 +105,7 @@ RESUME = Resume(
     ),
     private=("--mcp-github-auth WORD",),
     bypasses=("--allow-all", "--allow-all-tools", "--allow-all-paths", "--allow-all-urls"),
-    dials=(
+    mode_groups=(
         (
             Mode("off", ""),
             Mode(
@@ -173,7 +173,7 @@ class CopilotReader(Reader):
     def awaits_screen(self) -> bool:
         return self.between_turns or super().awaits_screen()
 
-    def puzzles(self) -> list[str]:
+    def signal_warnings(self) -> list[str]:
         is_lost = self.facts.outcome.reason is Reason.FINISHED and self.agent.has_hooks
         return ["its session log cannot be found"] if is_lost and not self.agent.has_log else []
 

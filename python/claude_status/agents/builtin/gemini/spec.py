@@ -78,7 +78,7 @@ RESUME = Resume(
         "-w --worktree [WORD]",  # it is resumed in the folder that it worked in
     ),
     bypasses=("--yolo", "--approval-mode yolo"),
-    dials=(
+    mode_groups=(
         (
             Mode("plan", "--approval-mode plan", sign=r"^ *plan Shift\+Tab"),
             Mode("default", "--approval-mode default", sign=r"^ *Shift\+Tab to accept edits"),

@@ -67,7 +67,7 @@ RESUME = Resume(
     private=("--rules WORD", "--system-prompt-override --system-prompt WORD", "--agents WORD"),
     bypasses=("--always-approve", "--permission-mode bypassPermissions"),
     # Its hooks name a mode too, but say `default` in plan mode.
-    dials=(
+    mode_groups=(
         (
             Mode("plan", "--permission-mode plan", sign=r"╰─.* · plan( · .*)? ─+╯"),
             Mode("dontAsk", "--permission-mode dontAsk"),
@@ -111,7 +111,7 @@ class GrokReader(TitleReader):
     def needs_screen(self) -> bool:
         return self.title_says == ASKS  # it tells an answer from a blink
 
-    def puzzles(self) -> list[str]:
+    def signal_warnings(self) -> list[str]:
         return ["its title is in a form that we do not know"] if self.title_is_strange else []
 
     def on_hook(self, event: str, payload: Json) -> Events:

@@ -69,7 +69,7 @@ class KimiReader(Reader):
     def awaits_screen(self) -> bool:
         return self.facts.working and not self.log_speaks
 
-    def puzzles(self) -> list[str]:
+    def signal_warnings(self) -> list[str]:
         has_had_turn = self.agent.has_hooks and self.facts.outcome.reason is Reason.FINISHED
         return (
             ["its session's log tells us nothing"] if has_had_turn and self.needs_screen() else []

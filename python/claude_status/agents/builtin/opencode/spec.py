@@ -56,7 +56,7 @@ RESUME = Resume(
     ),
     private=("--server WORD",),
     bypasses=("--auto",),
-    dials=(
+    mode_groups=(
         (
             CUSTOM,
             Mode("saved plan", None, is_saved=True),

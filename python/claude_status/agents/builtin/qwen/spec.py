@@ -89,7 +89,7 @@ RESUME = Resume(
         "--proxy WORD",
     ),
     bypasses=("--yolo", "--approval-mode yolo"),
-    dials=(
+    mode_groups=(
         (
             Mode("plan", "--approval-mode plan", sign=r"plan mode \(shift"),
             Mode("default", "--approval-mode default", sign=r"Ask permissions \(shift"),

@@ -37,7 +37,7 @@ RESUME = Resume(
     widening=("--auto-approve --yolo", "--smart-approve", "--trust", "--add-dir PATH"),
     dropped=("--resume [WORD]", "-c --continue"),
     bypasses=("--auto-approve", "--agent auto-approve"),
-    dials=(
+    mode_groups=(
         (
             Mode("custom", None, sign="─ [a-z][a-z0-9 _-]*( · .*)? ─+$", is_any_other=True),
             Mode("plan", "--agent plan", sign="─ plan( · .*)? ─+$"),
@@ -87,7 +87,7 @@ class VibeReader(TitleReader):
     def awaits_screen(self) -> bool:
         return self.ending_is_open
 
-    def puzzles(self) -> list[str]:
+    def signal_warnings(self) -> list[str]:
         return ["its screen did not say how a turn ended"] if self.screen_was_silent else []
 
     def on_hook(self, event: str, payload: Json) -> Events:
