@@ -18,7 +18,7 @@ from claude_status.setup import Refusal, disk
 from claude_status.setup.editors.jsonc import Document
 from claude_status.setup.targets import targets, version_of
 from claude_status.system import paths
-from claude_status.system.processes import processes
+from claude_status.system.processes import Process, processes
 from claude_status.system.version import numbers
 
 _SLACK = 1.0  # a process's age is known to within this
@@ -61,8 +61,9 @@ def _older_program(spec: Spec, pid: int, env: dict[str, str], started_at: float)
     return "its program has been replaced since it started" if is_newer else ""
 
 
-def started_with_hooks(spec: Spec, env: dict[str, str], started_at: float) -> bool:
-    return 0 < _hooks_since(spec, env) <= started_at - _SLACK
+def started_with_hooks(spec: Spec, process: Process) -> bool:
+    env = {"HOME": paths.home(), **processes.environment(process.pid)}
+    return 0 < _hooks_since(spec, env) <= time.time() - processes.age(process) - _SLACK
 
 
 def _got_hooks(spec: Spec, env: dict[str, str], started_at: float) -> bool:

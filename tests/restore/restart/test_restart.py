@@ -15,7 +15,7 @@ from support.waiting import wait_equal, wait_for
 KILL = """
 import os
 from claude_status.tmux.keyboard import Keyboard
-import claude_status.cli.restart.worker as worker
+import claude_status.restore.restart.worker as worker
 
 def _killing(real):
     def call(*arguments, **named):

@@ -21,6 +21,7 @@ from claude_status.core.board import Row
 from claude_status.core.errors import UserError
 from claude_status.restore.restart import keeper, readiness, worker
 from claude_status.restore.restart.stages import Restart, Stage
+from claude_status.setup.outdated import started_with_hooks
 from claude_status.setup.wizard import say
 
 
@@ -42,7 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     if args.work:
-        worker.work()
+        worker.work(started_with_hooks)
         return 0
     if args.heir:
         _become(*args.heir)
@@ -73,7 +74,7 @@ def _one(pane: str | None, *, can_ask: bool) -> int:
     row = Row.from_json(own[0]["row"])
     restart = Restart(row.id, restarting.name_of(row))
     candidate = client.ask(protocol.ListRestarts())["candidates"].get(row.id)
-    lacking = readiness.missing_settings(candidate) if candidate else []
+    lacking = readiness.missing_settings(candidate, started_with_hooks) if candidate else []
     question = f"Restart it without {', '.join(lacking)}?"
     if any(each.startswith("its wrapper") for each in lacking):
         question += " What the wrapper does after the agent, such as a clean-up, then runs at once."

@@ -47,15 +47,17 @@ def refusal(row: Row, candidate: Candidate | None, rows: Iterable[Row]) -> str:
     return restorer.obstacle(Entry.from_json(candidate["entry"]))
 
 
-def missing_settings(candidate: Candidate) -> list[str]:
+def missing_settings(candidate: Candidate, had_hooks: wakeups.HadHooks) -> list[str]:
     """What the user may agree to do without."""
     entry = Entry.from_json(candidate["entry"])
     env = inherited_variables(entry)
     known = lines.missing_settings_in(entry, env) if env else lines.missing_settings(entry)
-    return known + ([_UNSEEN] if wakeups.last_wakeup(candidate) is None else [])
+    return known + ([_UNSEEN] if wakeups.last_wakeup(candidate, had_hooks) is None else [])
 
 
-def refusal_in_pane(restart: Restart, candidate: Candidate, tmux: Tmux, pane: Pane) -> str:
+def refusal_in_pane(
+    restart: Restart, candidate: Candidate, tmux: Tmux, pane: Pane, had_hooks: wakeups.HadHooks
+) -> str:
     entry = Entry.from_json(candidate["entry"])
     try:
         shell = callers.waiting_shell(entry.pid, pane.pid, specs()[entry.kind].programs)
@@ -63,7 +65,9 @@ def refusal_in_pane(restart: Restart, candidate: Candidate, tmux: Tmux, pane: Pa
         return str(error)
     if not shell and not callers.starts_a_shell(ending.new_shell(tmux, entry)):
         return "it is its pane's own command, and a new pane would not run bash, zsh, fish or sh"
-    lacking = [each for each in missing_settings(candidate) if each not in restart.agreed]
+    lacking = [
+        each for each in missing_settings(candidate, had_hooks) if each not in restart.agreed
+    ]
     return f"it would lack {', '.join(lacking)}" if lacking else ""
 
 

@@ -19,6 +19,7 @@ from claude_status.core.errors import UserError
 from claude_status.restore.restart import callers, comeback, ending, keeper, readiness
 from claude_status.restore.restart.stages import Restart, Stage
 from claude_status.restore.restart.surroundings import Surroundings
+from claude_status.restore.restart.wakeups import HadHooks
 from claude_status.restore.resume.restorer import AT_ONCE, exclusive
 from claude_status.system import paths
 from claude_status.system.locks import locked
@@ -50,13 +51,13 @@ class _Situation(NamedTuple):
         return [each for each in self.restarts.values() if each.stage is stage]
 
 
-def work() -> None:
+def work(had_hooks: HadHooks) -> None:
     """It never starts a tracker just to ask, because `uninstall` may have ended that."""
     with locked(paths.state("restart.lock")):
         while (now := _Situation.of(client.ask(protocol.ListRestarts(), start=False))).restarts:
             try:
                 user_files().read()  # we may wait for hours, and the user may add a file meanwhile
-                if not _step(now):
+                if not _step(now, had_hooks):
                     time.sleep(_POLL)
             except Exception as error:  # the next worker would only meet it again
                 if not isinstance(error, UserError):
@@ -64,7 +65,7 @@ def work() -> None:
                 _give_up(str(error))
 
 
-def _step(now: _Situation) -> bool:
+def _step(now: _Situation, had_hooks: HadHooks) -> bool:
     """Whether there was something to do."""
     if begun := now.at(Stage.BEGUN):  # by a worker that was killed, before or after its signal
         socket = begun[0].socket
@@ -72,7 +73,7 @@ def _step(now: _Situation) -> bool:
         with exclusive(socket, lambda _: None):
             _bring_back(socket, here, signalled=[each for each in here if _signal(each, now)])
         return True
-    ready = [each for each in now.at(Stage.PENDING) if _is_ready(each, now)]
+    ready = [each for each in now.at(Stage.PENDING) if _is_ready(each, now, had_hooks)]
     if not ready:
         return False
     socket = now.candidates[ready[0].id]["socket"]
@@ -84,15 +85,15 @@ def _step(now: _Situation) -> bool:
     return bool(begun)
 
 
-def _is_ready(restart: Restart, now: _Situation) -> bool:
+def _is_ready(restart: Restart, now: _Situation, had_hooks: HadHooks) -> bool:
     """If not, it notes why."""
     row, candidate = now.rows.get(restart.id), now.candidates.get(restart.id)
     refusal = readiness.refusal(row, candidate, now.rows.values()) if row else "it has exited"
     delay = candidate["busy_reason"] if candidate else ""
     if row and candidate and not refusal and not (delay and delay == restart.note):
         tmux, snapshot = _server(candidate["socket"])
-        pane = snapshot.panes.get(candidate["entry"]["pane"])
-        refusal = readiness.refusal_in_pane(restart, candidate, tmux, pane) if pane else ""
+        if pane := snapshot.panes.get(candidate["entry"]["pane"]):
+            refusal = readiness.refusal_in_pane(restart, candidate, tmux, pane, had_hooks)
         delay = delay or readiness.delay(restart, candidate, tmux, snapshot)
         refusal = refusal or readiness.why_never_ready(row, delay)
     if refusal:
