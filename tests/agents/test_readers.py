@@ -40,7 +40,7 @@ def test_no_payload_raises_or_spoils_the_saved_state(name):
             sender_of(name, {}, variant)
         agent.reader.watched_pids()
         saved = json.loads(json.dumps(asdict(agent.reader)))
-        assert agent.spec.reader(agent, **saved) == agent.reader
+        assert type(agent.reader)(agent, **saved) == agent.reader
 
 
 @pytest.mark.parametrize("name", specs())

@@ -19,7 +19,7 @@ def upgraded(name, events, fields, timers=()):
     old = {"hooked": True, "session_id": "id", **fields}
     result = reader_from_version_1(name, old, dict.fromkeys(timers, NOW + 1))
     new, agent.timers = json.loads(json.dumps(result))
-    agent.reader = agent.spec.reader(agent, **new)
+    agent.reader = type(agent.reader)(agent, **new)
     assert agent.reader.session_id == "id"
     return agent
 

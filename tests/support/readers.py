@@ -6,6 +6,7 @@ from pathlib import Path
 from claude_status.agents import specs
 from claude_status.agents.integration import InstallContext
 from claude_status.agents.spec import Role
+from claude_status.agents.table_reader import reader_class
 from claude_status.core import machine
 
 
@@ -23,7 +24,7 @@ class Agent:
         self.spec = specs()[spec] if isinstance(spec, str) else spec
         self.facts, self.now, self.env, self.timers = machine.Facts(), 1_000_000.0, CONTEXT.env, {}
         self.role, self.has_hooks, self.has_log, self.waiter = Role.OWNER, False, has_log, 0
-        self.reader = self.spec.reader(self)
+        self.reader = reader_class(self.spec)(self)
 
     @property
     def status(self):

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from functools import cache
 from importlib import import_module
 
-from claude_status.agents.reader import Environment, Json
+from claude_status.agents.payloads import Environment, Json
 from claude_status.agents.spec import Spec
 from claude_status.agents.user.files import UserFiles
 

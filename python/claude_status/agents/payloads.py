@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 
 from claude_status.core.text import Excerpt
 
 Json = dict[str, Any]
+Environment = Mapping[str, str]
 
 
 def dig(value: Any, *keys: str) -> Any:

@@ -10,13 +10,15 @@ from __future__ import annotations
 
 import re
 import zlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import InitVar, dataclass, field
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 from claude_status.agents import witness
+from claude_status.agents.payloads import Environment as Environment
 from claude_status.agents.payloads import Json as Json
 from claude_status.agents.payloads import text
+from claude_status.agents.spec import Role, Spec
 from claude_status.core import events as ev
 from claude_status.core import typed_json
 from claude_status.core.asks import Ask, Receipt, prompt_digest
@@ -24,11 +26,7 @@ from claude_status.core.controls import Controls
 from claude_status.core.machine import MAX_ITEMS, Facts
 from claude_status.screen.rules import Match
 
-if TYPE_CHECKING:
-    from claude_status.agents.spec import Role, Spec
-
 Events = Iterable[ev.Event]
-Environment = Mapping[str, str]
 
 UNNAMED = "unnamed"  # the key of a dialog that no hook has described
 TASK_TIMER = "task:"

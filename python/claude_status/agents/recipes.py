@@ -10,13 +10,11 @@ import json
 import os
 import re
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple, Union
+from typing import Any, NamedTuple, Union
 
 from claude_status.agents import integration as edits
-from claude_status.agents.reader import Json
-
-if TYPE_CHECKING:
-    from claude_status.agents.spec import Spec
+from claude_status.agents.hooks import Hooks
+from claude_status.agents.payloads import Json
 
 _SHIMS = os.path.join(os.path.dirname(__file__), "shims")
 _LONGEST_WAIT = 14 * 24 * 3600  # seconds. The hook itself ends with its dialog
@@ -77,17 +75,21 @@ def fill(template: str, values: Mapping[str, Any]) -> str:
 
 
 def edit_for(
-    recipe: Recipe, spec: Spec, context: edits.InstallContext, values: Mapping[str, str]
+    recipe: Recipe,
+    agent: str,
+    hook_by_event: Mapping[str, Hooks],
+    context: edits.InstallContext,
+    values: Mapping[str, str],
 ) -> edits.Edit:
     path = fill(recipe.path, values)
     if isinstance(recipe, edits.TomlList):
         return recipe._replace(path=path)
     if isinstance(recipe, Shim):
-        return edits.OwnFile(path, _shim_text(recipe.source, spec.name, context))
+        return edits.OwnFile(path, _shim_text(recipe.source, agent, context))
 
     entries = {}
-    for event, hooks in spec.hook_by_event.items():
-        command = context.command(spec.name, event, hooks.reply, hooks.waits)
+    for event, hooks in hook_by_event.items():
+        command = context.command(agent, event, hooks.reply, hooks.waits)
         options = {"matcher": hooks.matcher, "async": hooks.is_async}
         entries[event] = _fill_json(recipe.entry, {"event": event, "command": command, **options})
         if hooks.waits:

@@ -18,11 +18,9 @@ from claude_status.agents.checks import Check
 from claude_status.agents.flags import CommandLine, command_line
 from claude_status.agents.hooks import Hooks
 from claude_status.agents.integration import InstallContext, Integration
-from claude_status.agents.payloads import dig, text
-from claude_status.agents.reader import Environment, Json, Reader
+from claude_status.agents.payloads import Environment, Json, dig, text
 from claude_status.agents.recipes import Recipe, edit_for, fill
 from claude_status.agents.resuming import Resume
-from claude_status.agents.table_reader import TableReader
 from claude_status.core.controls import Controls
 from claude_status.screen.layout import Layout
 from claude_status.screen.rules import ScreenRule
@@ -89,7 +87,7 @@ class Manual(NamedTuple):
 class Spec:
     name: str
     label: str
-    reader: type[Reader] = TableReader
+    reader: type | None = None  # a subclass of Reader, if TableReader is not enough
 
     # Its processes
     programs: tuple[str, ...] = ()  # command names, the usual one first
@@ -205,7 +203,9 @@ class Spec:
         """What `setup` does for this agent."""
         folder = self.folder(context.env)
         values = {**context.env, "folder": folder, "label": self.label}
-        edits = [edit_for(recipe, self, context, values) for recipe in self.install]
+        edits = [
+            edit_for(each, self.name, self.hook_by_event, context, values) for each in self.install
+        ]
         steps = [fill(step, values) for step in self.steps]
         if not edits:
             steps = [
@@ -218,4 +218,4 @@ class Spec:
         return integration
 
 
-SCRIPT = Spec("script", "script", Reader)  # of a state that `claude-status set` put on a pane
+SCRIPT = Spec("script", "script")  # of a state that `claude-status set` put on a pane

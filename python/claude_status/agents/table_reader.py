@@ -12,6 +12,7 @@ from claude_status.agents import witness
 from claude_status.agents.hooks import MEANINGS
 from claude_status.agents.payloads import dig, text
 from claude_status.agents.reader import Events, Json, Reader
+from claude_status.agents.spec import SCRIPT, Spec
 from claude_status.core import events as ev
 from claude_status.screen import rules
 from claude_status.screen.rules import Match, Sign
@@ -21,6 +22,10 @@ _HOOK_LAG = 0.5  # after the title has come to rest, a hook has this long to say
 _SCREEN_LAG = 1.5  # and the screen this long
 _FIRST_FRAME = 2.0  # by now the screen shows a turn, or the turn is over
 _ABOUT_DIALOGS = ("asks permission", "asks a question", "answered")
+
+
+def reader_class(spec: Spec) -> type[Reader]:
+    return Reader if spec is SCRIPT else spec.reader or TableReader
 
 
 @dataclass

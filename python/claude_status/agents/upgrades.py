@@ -8,6 +8,7 @@ from claude_status.agents import specs
 from claude_status.agents.builtin.claude.turn import Phase
 from claude_status.agents.reader import TASK_TIMER, Json
 from claude_status.agents.spec import SCRIPT
+from claude_status.agents.table_reader import reader_class
 
 _RENAMED_FIELDS = {
     "look": "title_says",
@@ -37,7 +38,7 @@ def reader_from_version_1(
     new.update({flag: timer in timers for timer, flag in _FLAG_OF_TIMER.items()})
     if kind == "claude":
         new.update(_claude_fields(fields))
-    known = {field.name for field in dataclasses.fields(specs().get(kind, SCRIPT).reader)}
+    known = {field.name for field in dataclasses.fields(reader_class(specs().get(kind, SCRIPT)))}
     return (
         {name: value for name, value in new.items() if name in known},
         {_timer_name(kind, name): due for name, due in timers.items() if name != "called"},

@@ -11,6 +11,7 @@ from dataclasses import asdict, dataclass, field, replace
 from claude_status.agents import specs
 from claude_status.agents.reader import Events, Reader
 from claude_status.agents.spec import SCRIPT, Role, Spec
+from claude_status.agents.table_reader import reader_class
 from claude_status.agents.title_check import TitleCheck
 from claude_status.core import machine
 from claude_status.core.asks import Receipt
@@ -81,7 +82,7 @@ class Agent:
     )
 
     def __post_init__(self) -> None:
-        self.reader = Reader(self) if self.role is Role.RELAYED else self.spec.reader(self)
+        self.reader = Reader(self) if self.role is Role.RELAYED else reader_class(self.spec)(self)
         self.title_check = TitleCheck(self.spec.names_after_prompt)
 
     @property

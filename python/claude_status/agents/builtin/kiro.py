@@ -10,10 +10,12 @@ from claude_status.agents.hooks import Hooks
 from claude_status.agents.recipes import HookFile
 from claude_status.agents.resuming import AWS, Resume
 from claude_status.agents.spec import Manual, Spec
+from claude_status.agents.table_reader import TableReader
 
 SPEC = Spec(
     name="kiro",
     label="Kiro CLI",
+    reader=TableReader,
     programs=("kiro-cli", "kiro-cli-chat"),
     hooks=(
         Hooks("UserPromptSubmit", means="turn started"),
