@@ -8,6 +8,7 @@ from support.sandbox import ROOT
 
 
 def test_the_demo_is_answered_from_the_dashboard(sandbox):
+    sandbox.lend_libraries()
     screen = sandbox.tmux("set -g status off\nset -g prefix None", load=False).attach()
     screen.type(f"{shlex.quote(str(ROOT / 'scripts/claude-status'))} demo; echo ended $?\n")
     screen.wait_for_text("api ❓.*web ✅.*infra 📝.*ml ⚠")

@@ -15,7 +15,7 @@ from claude_status.system import libraries, paths
 MAIN = """
 import os, sys
 sys.path.insert(0, os.path.dirname(os.path.dirname(__file__)))
-from claude_status.cli import libraries
+from claude_status.system import libraries
 from claude_status.core import errors
 try:
     libraries.require("tiny")
