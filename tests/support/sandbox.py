@@ -11,6 +11,7 @@ import socket
 import subprocess
 import sys
 import tempfile
+import time
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -23,10 +24,11 @@ from support import machine, sealed_libtmux
 from support.machine import TMUX
 from support.screen import Screen
 from support.standin import StandIn
-from support.waiting import DEADLINE, wait_equal, wait_for
+from support.waiting import DEADLINE, POLL, wait_equal, wait_for
 
 ROOT = Path(__file__).resolve().parents[2]
 _PLUGIN_FILES = ("claude-status.tmux", "hooks.json", "plugin.json", "pyproject.toml")
+_USUAL_START = 2.0  # seconds, for a tracker on a busy machine
 _ASK = """
 import json
 from claude_status import client, protocol
@@ -35,6 +37,12 @@ print(json.dumps(client.ask(protocol.{request})))
 
 
 def is_running(pid):
+    """A zombie does not count. Only `ps` shows one on every system, but `ps` is slow to start."""
+    with suppress(PermissionError):
+        try:
+            os.kill(int(pid), 0)
+        except ProcessLookupError:
+            return False
     state = subprocess.run(["ps", "-o", "state=", "-p", str(pid)], capture_output=True, text=True)
     return state.stdout.strip()[:1] not in ("", "Z")
 
@@ -152,7 +160,11 @@ class Sandbox:
 
     def ask(self, request):
         """The tracker's answer to a request of `protocol`. One is started if none runs."""
-        answer = self._ask_on_socket(request) or self._ask_with_client(request)
+        answer = (
+            self._ask_on_socket(request)
+            or self._ask_starting_tracker(request)
+            or self._ask_with_client(request)
+        )
         reply = json.loads(answer)
         assert "error" not in reply, reply["error"] + self.log()
         return reply
@@ -172,9 +184,19 @@ class Sandbox:
                 return None
         return line if line.endswith(b"\n") else None
 
+    def _ask_starting_tracker(self, request):
+        """Saves the client's Python, and a second tracker that would only lose the lock."""
+        if (self.state / "starting.pid").exists() or self.tracker_pid():
+            give_up_at = time.monotonic() + _USUAL_START
+            while time.monotonic() < give_up_at:
+                time.sleep(POLL)
+                if answer := self._ask_on_socket(request):
+                    return answer
+        return None
+
     def _ask_with_client(self, request):
         script = _ASK.format(request=repr(request))
-        result = self.run(sys.executable, "-c", script, env={"PYTHONPATH": f"{self.root}/python"})
+        result = self.run(sys.executable, "-Sc", script, env={"PYTHONPATH": f"{self.root}/python"})
         assert result.returncode == 0, result.stderr + self.log()
         return result.stdout
 
