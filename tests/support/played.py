@@ -1,6 +1,7 @@
 """The real tracker on a machine that is played: its clock, its processes and its tmux.
 
 Files are real, in a throwaway home. Nothing is started, and no time passes.
+played_service.py adds the features, and a tmux with sessions and clients.
 """
 
 import itertools
@@ -25,16 +26,16 @@ SERVER = 5_000_000  # above any real pid
 
 class PlayedProcesses(ProcessTable):
     def __init__(self):
-        self.running, self.commands, self.writes = {}, {}, {}
+        self.running, self.commands, self.writes, self.variables = {}, {}, {}, {}
         self._pids = itertools.count(SERVER)
 
-    def start(self, argv, parent=1, *, tty=None, job=True, pid=None):
+    def start(self, argv, parent=1, *, tty=None, job=True, pid=None, env=None):
         """It shares its parent's terminal. With `job`, it gets a group of its own."""
         pid, above = pid or next(self._pids), self.running.get(parent)
         tty = (above.tty if above else 0) if tty is None else tty
         group = pid if job else above.group
         self.running[pid] = Process(pid, parent, group, group, False, tty, f"start of {pid}")
-        self.commands[pid] = list(argv)
+        self.commands[pid], self.variables[pid] = list(argv), env or {}
         return pid
 
     def end(self, pid):
@@ -50,7 +51,7 @@ class PlayedProcesses(ProcessTable):
         return self.commands[pid] if pid in self.running else []
 
     def _environment(self, pid):
-        return []
+        return [f"{name}={value}" for name, value in self.variables.get(pid, {}).items()]
 
     def everything(self):
         return list(self.running.values())
@@ -65,7 +66,8 @@ class PlayedProcesses(ProcessTable):
         return self.writes.get(terminal, 0)
 
     def device(self, terminal):
-        return int(terminal.removeprefix("tty")) if re.fullmatch(r"tty\d+", terminal) else 0
+        found = re.fullmatch(r"tty(\d+)", os.path.basename(terminal))
+        return int(found[1]) if found else 0
 
 
 class PlayedTmux:
@@ -159,8 +161,7 @@ class PlayedMachine:
         os.set_blocking(self._pipe[0], False)
         self._slots = itertools.count()
         self.processes = PlayedProcesses()
-        self.tmux = PlayedTmux(self.processes)
-        self.tmux.open("%0")
+        self.tmux = self._start_tmux()
         self._start_tracker(START)
         self.tracker.server_for(self.tmux.variable)
         self.wait(0.01)
@@ -175,15 +176,27 @@ class PlayedMachine:
         self._folder.cleanup()
         assert not self._faults, self._faults[0]
 
+    def _start_tmux(self):
+        tmux = PlayedTmux(self.processes)
+        tmux.open("%0")
+        return tmux
+
+    def _new_loop(self):
+        return PlayedLoop(self.tmux)
+
     def _start_tracker(self, now):
-        self.loop = PlayedLoop(self.tmux)
+        self.loop = self._new_loop()
         self.loop.now = now
         inbox = Inbox(str(self.home / "inbox"), self._pipe[0])
         self.tracker = Tracker(self.loop, self.processes, inbox, Store(f"{self.home}/state.json"))
         self.sources = Sources(self.tracker, lambda message: False)
         self.tracker.load()
+        self._start_features()
         self.sources.start()
         self.sources.beat.run()
+
+    def _start_features(self):
+        """None, unless a test appends them to `tracker.features`."""
 
     def _stop_tracker(self):
         self.sources.files.watcher.close()
