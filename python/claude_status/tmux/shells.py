@@ -6,11 +6,14 @@ import os
 import re
 import termios
 import time
-from itertools import groupby
+from functools import partial
+from itertools import dropwhile, groupby
 from typing import NamedTuple
 
 from claude_status.core.errors import UserError
 from claude_status.core.text import cell_width
+from claude_status.screen.panels import first_cells
+from claude_status.system.polling import wait_until
 from claude_status.system.processes import Process, processes
 from claude_status.tmux import keyboard
 from claude_status.tmux.gateway import Tmux
@@ -112,13 +115,10 @@ def is_editing(process: Process, shell: str) -> bool:
 
 
 def _split_at(line: str, column: int) -> tuple[str, str]:
-    used = 0
-    for index, character in enumerate(line):
-        if width := cell_width(character):
-            if used >= column:
-                return line[:index], line[index:]
-            used += width
-    return line + " " * (column - used), ""
+    """At a screen column. A mark of no width there belongs to neither side."""
+    before = first_cells(line, column)
+    after = "".join(dropwhile(lambda character: not cell_width(character), line[len(before) :]))
+    return before + " " * (column - cell_width(before)), after
 
 
 def quote(word: str, shell: str) -> str:
@@ -148,7 +148,7 @@ def type_line(tmux: Tmux, pane: Pane, line: str) -> None:
     for _ in range(2):
         cleared = _clear(tmux, pane, prompt)
         prompt.keys.paste(line)  # unlike keys, a paste expands no abbreviation
-        if _shows(tmux, pane, cleared, line):
+        if wait_until(partial(_shows, tmux, pane, cleared, line), _ECHO_TIME, _POLL):
             prompt.keys.press("Enter")
             return
     _clear(tmux, pane, prompt)
@@ -198,19 +198,14 @@ def _shows(tmux: Tmux, pane: Pane, prompt: _Prompt, line: str) -> bool:
     """Whether the line's characters are on screen in order, up to the cursor's row."""
     target = ["-t", pane.id]
     size = "#{history_size} #{cursor_y} #{pane_width} #{pane_height}"
-    deadline = time.monotonic() + _ECHO_TIME
-    while time.monotonic() < deadline:
-        output = tmux.run(["display-message", "-p", *target, size], ["capture-pane", "-p", *target])
-        numbers, *rows = output.split("\n")
-        history, y, width, height = map(int, numbers.split())
-        wraps = sum(map(cell_width, prompt.text + line)) // width
-        if prompt.shell in _PLAIN or wraps + 2 > height:  # it has no key map, or cannot show it all
-            return True
-        top = prompt.line - history  # an earlier copy of the line, above this row, does not count
-        if top > y - len(line) // width:  # a full history has dropped rows, and so miscounts
-            top = y - wraps - 1
-        shown = iter("".join(rows[max(0, top) : y + 1]))
-        if all(character in shown for character in line if "!" <= character <= "~"):
-            return True
-        time.sleep(_POLL)
-    return False
+    output = tmux.run(["display-message", "-p", *target, size], ["capture-pane", "-p", *target])
+    numbers, *rows = output.split("\n")
+    history, y, width, height = map(int, numbers.split())
+    wraps = sum(map(cell_width, prompt.text + line)) // width
+    if prompt.shell in _PLAIN or wraps + 2 > height:  # no key map, or no room for the whole line
+        return True
+    top = prompt.line - history  # an earlier copy of the line, above this row, does not count
+    if top > y - len(line) // width:  # a full history has dropped rows, and so miscounts
+        top = y - wraps - 1
+    shown = iter("".join(rows[max(0, top) : y + 1]))
+    return all(character in shown for character in line if "!" <= character <= "~")

@@ -11,8 +11,8 @@ import argparse
 import os
 import shutil
 import signal
-import time
 from contextlib import suppress
+from functools import partial
 
 from claude_status import client, protocol
 from claude_status.client.address import add_socket_argument, socket_path
@@ -21,6 +21,7 @@ from claude_status.restore.attach import fallback, start
 from claude_status.restore.record_path import record_path
 from claude_status.system import paths, ssh
 from claude_status.system.locks import locked
+from claude_status.system.polling import wait_until
 from claude_status.system.processes import processes
 from claude_status.tmux.gateway import DEADLINE, Tmux, parse_variable, record_format, records
 
@@ -82,11 +83,10 @@ def _attach_here(socket: str) -> None:
         session = _choose_session(tmux, _looked_at(socket) + saved)
         argv = tmux.argv(start.attach_commands(session))
         pid = os.posix_spawnp(argv[0], argv, os.environ)
-        deadline = time.monotonic() + DEADLINE
-        while processes.find_now(pid) and time.monotonic() < deadline:
-            if str(pid) in tmux.run(["list-clients", "-F", "#{client_pid}"], check=False).split():
-                break
-            time.sleep(0.02)
+        clients = partial(tmux.run, ["list-clients", "-F", "#{client_pid}"], check=False)
+        wait_until(
+            lambda: not processes.find_now(pid) or str(pid) in clients().split(), DEADLINE, 0.02
+        )
     if status := _wait(pid):
         raise UserError(f"tmux ended with status {status}")
 

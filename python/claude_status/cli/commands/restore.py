@@ -11,7 +11,6 @@ from __future__ import annotations
 import argparse
 import os
 import sys
-import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
@@ -23,6 +22,7 @@ from claude_status.core.errors import UserError
 from claude_status.core.text import one_line
 from claude_status.restore.resume import lines, resurrect
 from claude_status.restore.resume.restorer import Restorer, exclusive
+from claude_status.system.polling import wait_until
 from claude_status.tmux import messages, wiring
 from claude_status.tmux.gateway import Tmux
 from claude_status.tmux.restore_hooks import ATTACHING
@@ -152,7 +152,8 @@ def _in_background(socket: str) -> int:
             with suppress(UserError):  # the pane has closed
                 client.ask(badge)
         if failed := [k for k, why in restorer.problems.items() if why and k not in restorer.held]:
-            _wait_for_client(tmux)  # these have no badge, and the message needs a reader
+            # A failure has no badge, so its message must wait for a client.
+            wait_until(lambda: _has_reader_or_has_gone(tmux), _CLIENT_TIMEOUT, 0.5)
             first = f"{restorer.wanted[failed[0]].place}: {restorer.problems[failed[0]]}"
             say(_summary(restorer, f"run `claude-status restore` for the rest. In {first}"))
         elif restorer.wanted:
@@ -160,12 +161,9 @@ def _in_background(socket: str) -> int:
     return 0
 
 
-def _wait_for_client(tmux: Tmux) -> None:
-    deadline = time.monotonic() + _CLIENT_TIMEOUT
-    while not messages.readers(snapshot := Snapshot.of(tmux)):
-        if not snapshot.panes or time.monotonic() > deadline:
-            return
-        time.sleep(0.5)
+def _has_reader_or_has_gone(tmux: Tmux) -> bool:
+    snapshot = Snapshot.of(tmux)
+    return bool(messages.readers(snapshot)) or not snapshot.panes
 
 
 def _restore(

@@ -207,7 +207,7 @@ class LiveEntries:
             flags, missing = launch.flags_now(agent, started, self._modes.shown(agent.id))
             entry = entry._replace(flags=flags, missing=missing)
         todo = todo_of(agent.status)
-        if agent.facts.exited:  # an earlier release kept no time of the goodbye
+        if agent.facts.exited:  # if the goodbye's time is lost, the recorded badge stands
             stop = self.stop_of(agent)
             todo = stop.todo_at_goodbye if stop.goodbye_at else Reason(before.todo)
         return entry._replace(session_id=session_id, transcript=transcript, todo=todo.value)

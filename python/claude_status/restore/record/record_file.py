@@ -20,16 +20,17 @@ MAX_DAYS = 14  # for which a conversation that was cut off is kept
 MAX_CUT_OFF = 500  # for each socket
 
 
-def _hold_bypasses(content: stored.Json) -> stored.Json:
+def _from_version_1(content: stored.Json) -> stored.Json:
     """Version 1 dropped flags and wrappers without a note, and they may have fenced a bypass in."""
     for entry in content["entries"].values():
+        entry["variables"] = {}  # none were recorded, so a resume compares none
         spec = specs().get(entry["kind"])
         if spec and spec.resume and modes.has_bypass(spec.resume, entry["flags"]):
             entry["missing"] = ["any limits on its bypass, which version 1.0.0 did not record"]
     return {**content, "machine": ""}
 
 
-FORMAT = stored.Format((_hold_bypasses,))
+FORMAT = stored.Format((_from_version_1,))
 
 
 @cache

@@ -8,13 +8,12 @@ from __future__ import annotations
 
 import os
 import signal
-import time
-from collections.abc import Callable
 from contextlib import suppress
 
 from claude_status.core.conversations import Entry
 from claude_status.restore.restart.comeback import edits_a_line
 from claude_status.restore.resume import restorer
+from claude_status.system.polling import wait_until
 from claude_status.system.processes import Process, processes
 from claude_status.tmux import keyboard, shells
 from claude_status.tmux.gateway import Command, Tmux, quote
@@ -47,7 +46,7 @@ def ask_to_end(tmux: Tmux, entry: Entry, shell: Process | None) -> None:
 
 
 def has_ended(entry: Entry) -> bool:
-    return _wait(lambda: not _is_alive(entry), _TIMEOUT)
+    return wait_until(lambda: not _is_alive(entry), _TIMEOUT)
 
 
 def leave_a_shell(tmux: Tmux, entry: Entry) -> None:
@@ -61,7 +60,7 @@ def leave_a_shell(tmux: Tmux, entry: Entry) -> None:
         return pane is None or is_dead() or bool(shells.interactive_shell(pane))
 
     if not entry.typed:
-        _wait(is_vacant, restorer.SHELL_TIMEOUT)
+        wait_until(is_vacant, restorer.SHELL_TIMEOUT)
     if is_dead():
         shell = new_shell(tmux, entry)
         tmux.run(["respawn-pane", "-t", entry.pane, "-c", escaped(entry.cwd), shell])
@@ -90,8 +89,8 @@ def _tidy_terminal(tmux: Tmux, entry: Entry) -> None:
 
     with suppress(OSError), open(os.open(pane.tty, os.O_WRONLY | os.O_NOCTTY), "wb", 0) as terminal:
         terminal.write(_PLAIN_MODES + _ERASE_BELOW)
-        _wait(lambda: edits_a_line(pane) or has_prompt(), keyboard.SHELL_TIMEOUT)
-        _wait(has_prompt, _DRAWING_TIME)
+        wait_until(lambda: edits_a_line(pane) or has_prompt(), keyboard.SHELL_TIMEOUT)
+        wait_until(has_prompt, _DRAWING_TIME)
         if (prompt := shells.prompt_text(tmux, pane)) or edits_a_line(pane):
             terminal.write(_CLEAR_MAIN_SCREEN + prompt.encode(errors="replace"))
 
@@ -104,15 +103,6 @@ def release_pane(tmux: Tmux, entry: Entry) -> None:
 def _is_alive(entry: Entry) -> bool:
     process = processes.find_now(entry.pid)
     return process is not None and process.started == entry.started
-
-
-def _wait(condition: Callable[[], bool], timeout: float) -> bool:
-    deadline = time.monotonic() + timeout
-    while not condition():
-        if time.monotonic() > deadline:
-            return False
-        time.sleep(0.1)
-    return True
 
 
 def _format(tmux: Tmux, entry: Entry, template: str) -> str:

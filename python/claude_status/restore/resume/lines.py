@@ -71,7 +71,7 @@ def needed_paths(entry: Entry) -> list[str]:
 
 
 def _changed_variables(entry: Entry, env: Mapping[str, str]) -> list[str]:
-    if not entry.variables:  # the first release recorded none
+    if not entry.variables:  # its environment is unknown, so there is nothing to compare
         return []
     spec, had, env = specs()[entry.kind], entry.variables, {**env, **_config(entry)}
     has = wrappers.fingerprints(spec, env, entry.salt, with_credentials=entry.has_credentials)

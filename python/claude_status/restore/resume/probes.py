@@ -1,7 +1,7 @@
 """Finds the conversations whose files are on a mount that hangs.
 
-A look at such a file cannot be called off, and can keep its process from ending. So the first look
-is taken by a shell that we can leave behind.
+A stat of such a file cannot be interrupted, and can keep its process from ending. So a shell that
+we can leave behind looks first.
 """
 
 from __future__ import annotations
@@ -9,9 +9,11 @@ from __future__ import annotations
 import subprocess
 import time
 from collections.abc import Mapping
+from subprocess import DEVNULL
 
 from claude_status.core.conversations import Entry
 from claude_status.restore.resume import lines
+from claude_status.system.polling import wait_until
 
 # The kernel may remember a folder, but has to ask about a name in it that nobody uses.
 _LOOK = 'for path do test -e "$path/.claude-status-$$"; done'
@@ -32,17 +34,14 @@ class Probes:
             probe.kill()
 
     def unanswered(self, seconds: float) -> set[str]:
-        """The keys of those that have had no answer, this long after the start."""
-        while True:
-            self._running = {key: p for key, p in self._running.items() if p.poll() is None}
-            if not self._running or time.monotonic() > self._started_at + seconds:
-                return set(self._running)
-            time.sleep(0.01)
+        """The keys of the probes that still have no answer, this long after the start."""
+        wait_until(lambda: not self._hung(), self._started_at + seconds - time.monotonic(), 0.01)
+        return self._hung()
+
+    def _hung(self) -> set[str]:
+        return {key for key, probe in self._running.items() if probe.poll() is None}
 
 
 def _start(paths: list[str]) -> subprocess.Popen[bytes]:
-    argv, nowhere = (
-        ["/bin/sh", "-c", _LOOK, "sh", *(p for p in paths if "\0" not in p)],
-        subprocess.DEVNULL,
-    )
-    return subprocess.Popen(argv, stdin=nowhere, stdout=nowhere, stderr=nowhere, cwd="/")
+    argv = ["/bin/sh", "-c", _LOOK, "sh", *(path for path in paths if "\0" not in path)]
+    return subprocess.Popen(argv, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL, cwd="/")

@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from itertools import starmap
 
 from claude_status import client, protocol
 from claude_status.agents import specs
@@ -20,6 +21,7 @@ from claude_status.restore.resume import lines, moves, names
 from claude_status.restore.resume.probes import Probes
 from claude_status.system import libraries
 from claude_status.system.locks import locked
+from claude_status.system.polling import wait_until
 from claude_status.system.processes import processes
 from claude_status.tmux import shells
 from claude_status.tmux.gateway import Tmux
@@ -29,6 +31,7 @@ AT_ONCE = 3
 SHELL_TIMEOUT = 30.0  # from a shell's start to its prompt
 START_TIMEOUT = 60.0  # from typing to the tracker's confirmation
 _PROMPT_WATCH = 2.0  # how long an older pane is watched for a prompt, or a prompt for an agent
+_EXIT_TIMEOUT = 5.0  # for agents that are still exiting
 _POLL = 0.2
 _QUICK_DISK, _SLOW_DISK = 0.5, 5.0  # for which the others wait for a folder, and then it alone
 
@@ -190,10 +193,9 @@ class Restorer:
     def _resumable(self, keys: Collection[str]) -> dict[str, Entry]:
         """Those of these entries that can be resumed. It reports the others."""
         entries = {key: entry for key, entry in self._due.items() if key in keys}
-        deadline = time.monotonic() + 5  # for agents that are still exiting
+        pids = [(entry.pid, entry.started) for entry in entries.values()]
+        wait_until(lambda: not any(starmap(processes.is_alive, pids)), _EXIT_TIMEOUT, _POLL)
         for key, entry in list(entries.items()):
-            while processes.is_alive(entry.pid, entry.started) and time.monotonic() < deadline:
-                time.sleep(_POLL)
             is_alive = processes.is_alive(entry.pid, entry.started)
             still_runs = f"it still runs, as process {entry.pid}" if is_alive else ""
             if problem := obstacle(entry) or still_runs:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 import subprocess
-import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from claude_status.restore.resume import names
 from claude_status.system import paths
+from claude_status.system.polling import wait_until
 from claude_status.system.processes import processes
 from claude_status.tmux import shells
 from claude_status.tmux.gateway import Command, Tmux, parse_variable
@@ -31,9 +31,7 @@ def announce(tmux: Tmux) -> None:
 
 
 def wait_for_continuum(tmux: Tmux) -> None:
-    deadline = time.monotonic() + _CONTINUUM_TIMEOUT
-    while time.monotonic() < deadline and not tmux.run(["show-options", "-gqv", _DONE]).strip():
-        time.sleep(0.2)
+    wait_until(lambda: tmux.run(["show-options", "-gqv", _DONE]).strip(), _CONTINUUM_TIMEOUT, 0.2)
 
 
 def missed_restore(tmux: Tmux) -> tuple[str, float] | None:
@@ -54,9 +52,7 @@ def restore_layout(tmux: Tmux) -> list[str]:
     script = _restore_script(tmux)
     if not script or os.path.exists(paths.home("tmux_no_auto_restore")):  # tmux-continuum's switch
         return []
-    deadline = time.monotonic() + _RESTORE_TIMEOUT
-    while _is_restoring(tmux, script) and time.monotonic() < deadline:
-        time.sleep(0.2)
+    wait_until(lambda: not _is_restoring(tmux, script), _RESTORE_TIMEOUT, 0.2)
     file = _last_file(tmux, script)
     present = {pane.session_name for pane in Snapshot.of(tmux).in_each_session}
     panes = _rows(file, "pane")

@@ -1,4 +1,4 @@
-"""tmux's layouts as trees, and the arithmetic between a window with a sidebar and one without.
+"""The arithmetic between a window's layout with a sidebar and its layout without one.
 
 The sidebar is as tall as the window, so only widths ever change. An edge is the column at which a
 cell starts, or at which the next one would.
@@ -6,70 +6,26 @@ cell starts, or at which the next one would.
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping, Sequence
 from itertools import accumulate
-from typing import NamedTuple
 
-_CELL = re.compile(r"(\d+)x(\d+),(\d+),(\d+)(?:,(\d+)(?![\dx]))?")
-_BESIDE, _STACKED = "{}", "[]"
+from claude_status.tmux.layouts import BESIDE, Cell, is_layout, parse, text
 
-
-class Cell(NamedTuple):
-    width: int
-    height: int
-    x: int
-    y: int
-    pane: str = ""
-    brackets: str = ""
-    children: Sequence[Cell] = ()
-
-    @property
-    def is_row(self) -> bool:
-        return self.brackets == _BESIDE
-
-    @property
-    def leaves(self) -> list[Cell]:
-        return [leaf for child in self.children for leaf in child.leaves] or [self]
-
-    @property
-    def panes(self) -> list[str]:
-        return [leaf.pane for leaf in self.leaves]
-
-    @property
-    def least_width(self) -> int:
-        widths = [child.least_width for child in self.children]
-        return sum(widths) + len(widths) - 1 if self.is_row else max(widths, default=1)
-
-
-def is_layout(text: str) -> bool:
-    """Of a window with no floating panes."""
-    return bool(re.fullmatch(r"[0-9a-f]{4},\d+x\d+,[][{}\d,x]+", text))
-
-
-def parse(layout: str) -> Cell:
-    return _parse(layout, layout.index(",") + 1)[0]
-
-
-def text(root: Cell) -> str:
-    body, checksum = _text(root), 0
-    for character in body:
-        checksum = ((checksum >> 1) + ((checksum & 1) << 15) + ord(character)) & 0xFFFF
-    return f"{checksum:04x},{body}"
+__all__ = ["is_layout", "parse", "text"]  # for callers of the arithmetic below
 
 
 def with_sidebar(root: Cell, pane: str, width: int) -> Cell:
-    """The others get a cell of their own, in which tmux resizes and closes them as it would."""
+    """The other panes share a cell, inside which tmux resizes and closes them as usual."""
     others = _stretched(root, 0, max(root.width - width - 1, root.least_width), {})
     sidebar = Cell(root.width - others.width - 1, root.height, others.width + 1, 0, pane)
-    return Cell(root.width, root.height, 0, 0, "", _BESIDE, [others, sidebar])
+    return Cell(root.width, root.height, 0, 0, "", BESIDE, [others, sidebar])
 
 
 def without_sidebar(now: Cell, pane: str, shown: Cell, plain: Cell) -> Cell:
     """What `now` would be, if the last layout that we saw, `shown`, stood for `plain`."""
     is_in_place = _leaf(now, pane) == _leaf(shown, pane)
     others = _without(now, pane, widen=not is_in_place)
-    if not is_in_place and others.panes == plain.panes:  # it, or the window, was resized
+    if not is_in_place and others.panes == plain.panes:  # the sidebar or the window was resized
         as_before = _stretched(others, 0, plain.width, _edges(others, plain))
         return _resized(as_before, 0, now.width)
     return _stretched(others, 0, now.width, _edges(shown, plain) if is_in_place else {})
@@ -83,33 +39,13 @@ def was_laid_out(now: Cell, pane: str, shown: Cell) -> bool:
     """Whether a preset such as `tiled` has counted the sidebar among the panes."""
     if now == shown or now.panes[-1] != pane or len(now.panes) < 3:
         return False
-    if now.panes != shown.panes and _leaf(now, pane) == _leaf(shown, pane):  # it was a split
+    if now.panes != shown.panes and _leaf(now, pane) == _leaf(shown, pane):  # a split
         return False
     parent = now
     while parent.children[-1].children:
         parent = parent.children[-1]
     has_same_neighbour = parent.is_row and parent.children[-2].panes == shown.panes[:-1]
     return not has_same_neighbour and (now.width, now.height) == (shown.width, shown.height)
-
-
-def _parse(layout: str, at: int) -> tuple[Cell, int]:
-    found = _CELL.match(layout, at)
-    assert found, layout
-    width, height, x, y = map(int, found.groups()[:4])
-    at = found.end()
-    if found[5]:
-        return Cell(width, height, x, y, f"%{found[5]}"), at
-    brackets, children = _BESIDE if layout[at] == "{" else _STACKED, []
-    while layout[at] != brackets[1]:
-        child, at = _parse(layout, at + 1)
-        children.append(child)
-    return Cell(width, height, x, y, "", brackets, children), at + 1
-
-
-def _text(cell: Cell) -> str:
-    inside = ",".join(map(_text, cell.children))
-    rest = inside.join(cell.brackets) if cell.children else f",{cell.pane[1:]}"
-    return f"{cell.width}x{cell.height},{cell.x},{cell.y}{rest}"
 
 
 def _leaf(root: Cell, pane: str) -> Cell:
@@ -122,7 +58,7 @@ def _edges(one: Cell, other: Cell) -> dict[int, int]:
 
 
 def _without(cell: Cell, pane: str, widen: bool) -> Cell:
-    """Only `_stretched` makes the widths add up again. With `widen`, a neighbour gains its own."""
+    """Only `_stretched` makes the widths add up again. With `widen`, a neighbour takes the gap."""
     children: list[Cell] = []
     for child in cell.children:
         if child.pane != pane:
