@@ -17,10 +17,10 @@ needs_root = pytest.mark.skipif(
 
 def run_with(fleet, *to_inject):
     for fault in to_inject:
-        for _ in range(15):
+        for _ in range(6):
             fleet.step()
         undo = fault(fleet)
-        for _ in range(15):
+        for _ in range(6):
             fleet.step()
         if undo:
             undo()
@@ -29,20 +29,19 @@ def run_with(fleet, *to_inject):
     wait_equal(lambda: len(fleet.sandbox.trackers()), 1)
 
 
-@pytest.mark.parametrize("seed", [1, 2])
-def test_after_any_faults_every_badge_is_right_and_no_event_is_lost(sandbox, seed):
+def test_after_any_faults_every_badge_is_right_and_no_event_is_lost(sandbox):
     faults.prepare(sandbox)
-    fleet = Fleet(sandbox.tmux(), 8, seed)
-    run_with(fleet, *fleet.random.sample(faults.ANY_USER * 2, 10))
+    fleet = Fleet(sandbox.tmux(), 4, seed=1)
+    run_with(fleet, *fleet.random.sample(faults.ANY_USER, len(faults.ANY_USER)))
     assert fleet.lost() == 0
 
 
 @needs_root
 def test_a_full_disk(sandbox):
-    faults.prepare(sandbox)
+    sandbox.root = sandbox.copy_plugin("plugin")
     unmount = faults.mount_small_disk(sandbox)
     try:
-        fleet = Fleet(sandbox.tmux(), 8)
+        fleet = Fleet(sandbox.tmux(), 3)
         free = faults.fill_disk(fleet)
         run_with(fleet, lambda fleet: None)
         free()

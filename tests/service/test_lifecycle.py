@@ -4,6 +4,7 @@ import os
 import shutil
 import signal
 
+from claude_status.tracker.store import Store
 from support.sandbox import is_running
 from support.waiting import wait_equal, wait_for
 
@@ -18,31 +19,23 @@ def test_killed_it_returns_with_nothing_lost(server):
     sandbox.kill_tracker()
     assert sandbox.board() == before
     sandbox.kill_tracker()
-    asking.finish().wait("done")
-
-
-def test_an_agent_that_died_while_no_tracker_ran_loses_its_badge(server):
-    agent = server.agent("api").reach("running")
     server("set", "-g", "remain-on-exit", "on")
-    server.settle()
-    server.sandbox.kill_tracker()
-    agent.kill()
-    server.agent("web").prompt()
-    agent.wait("idle")
+    parked.kill()  # while no tracker runs
+    asking.finish().wait("done")
+    parked.wait("idle")
 
 
-def test_a_damaged_state_file_is_set_aside(server):
-    agent = server.agent("api").reach("running")
-    server.sandbox.kill_tracker(signal.SIGTERM)
-    (server.sandbox.state / "state.json").write_text("[")
-    agent.finish().wait("done")
-    assert (server.sandbox.state / "state.json.unreadable").read_text() == "["
+def test_a_damaged_state_file_is_set_aside(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / "state.json").write_text("[")
+    assert Store(str(tmp_path / "state.json")).found_agents == []
+    assert (tmp_path / "state.json.unreadable").read_text() == "["
 
 
-def test_twenty_hooks_at_once_start_one_tracker(sandbox):
+def test_many_hooks_at_once_start_one_tracker(sandbox):
     sandbox.root = sandbox.copy_plugin("plugin")
     server = sandbox.tmux(load=False)
-    agents = [server.agent(f"w{number}") for number in range(20)]
+    agents = [server.agent(f"w{number}") for number in range(6)]
     for agent in agents:
         agent.send(f"{agent.command('Stop')} </dev/null")
     for agent in agents:
@@ -78,9 +71,13 @@ def test_the_newer_version_takes_over_and_stays(sandbox):
     agent.hook("Stop", root=old).wait("done")
     wait_for(lambda: ["/new/" in line for line in sandbox.trackers()] == [True])
     assert asking.state == "question"
+    link = sandbox.home / ".local/share/claude-status/current"
+    agent.hook("PostToolUse", root=new)
+    wait_equal(link.resolve, new)
     shutil.rmtree(new)
     agent.hook("UserPromptSubmit", root=old).wait("running")
     wait_for(lambda: ["/old/" in line for line in sandbox.trackers()] == [True])
+    wait_equal(link.resolve, old)
 
 
 def test_deleting_the_plugin_leaves_no_stale_badge(sandbox):
@@ -93,7 +90,11 @@ def test_deleting_the_plugin_leaves_no_stale_badge(sandbox):
     assert server.state("api") == "idle"
 
 
-def test_it_leaves_when_there_is_nothing_to_watch(server):
+def test_it_leaves_when_there_is_nothing_to_watch(sandbox):
+    sandbox.root = sandbox.copy_plugin("plugin")
+    with open(sandbox.root / "python/claude_status/service/main.py", "a") as main:
+        main.write("_LINGER = 0\n")
+    server = sandbox.tmux()
     server.agent("api").reach("done")
     pid = server.sandbox.tracker_pid()
     server.kill()

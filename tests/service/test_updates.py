@@ -1,4 +1,8 @@
-"""Updates, second copies and broken copies never cost the badges."""
+"""Updates, second copies and broken copies never cost the badges.
+
+These run real trackers. The rules are in system/test_copies.py, and test_handover.py has each way
+in which a successor can fail.
+"""
 
 import os
 import shutil
@@ -13,8 +17,6 @@ from support.waiting import wait_equal, wait_for
 FAULTS = {
     "import error": ("service/main.py", "import no_such_module"),
     "broken launcher": ("service/launch.py", "<<<<<<< HEAD"),
-    "dies as it starts": ("service/main.py", "Service.run = lambda *_: os._exit(0)"),
-    "never ready": ("service/main.py", "time.sleep(600)"),
 }
 
 
@@ -58,95 +60,25 @@ def wait_for_starter(sandbox):
     wait_for(lambda: not (pid and is_running(pid)) or pid == sandbox.tracker_pid())
 
 
-def test_a_pull_with_no_new_version_takes_over_at_a_reload(server, sandbox):
+def test_a_clone_that_ran_once_can_be_deleted(server, sandbox):
     agent = server.agent("api").reach("question")
-    old = sandbox.tracker_pid()
-    pull_new_key_binding(sandbox.root)
-    server.load()
-    wait_for(lambda: not is_running(old))
-    server.settle()
-    assert "@pulled" in server("list-keys", "-T", "prefix")
-    assert agent.state == "question"
-
-
-def test_of_two_copies_of_one_version_the_last_changed_takes_over_and_stays(server, sandbox):
-    agent = server.agent("api").reach("running")
-    pulled = sandbox.copy_plugin("pulled", "2.0.0")
-    pull_new_key_binding(pulled)
-    agent.hook("Stop", root=pulled).wait("done")
-    wait_in_charge(sandbox, "pulled")
-    pid = sandbox.tracker_pid()
-    for root in (sandbox.root, pulled, sandbox.root):
-        sandbox.run(root / "claude-status.tmux", env=server.env)
-        server.settle()
-    assert sandbox.tracker_pid() == pid
-
-
-def test_of_two_copies_dated_1970_the_last_installed_takes_over_and_stays(sandbox):
-    def install(name):
-        root = sandbox.copy_plugin(name, "2.0.0")
-        add_code(root, "__init__.py", f"# {name}")
-        for path in [root, *root.rglob("*")]:
-            os.utime(path, (1, 1), follow_symlinks=False)
-        return root
-
-    sandbox.root = old = install("old")
-    server = sandbox.tmux()
-    agent = server.agent("api").reach("running")
-    agent.hook("Stop", root=install("new")).wait("done")
-    wait_in_charge(sandbox, "new")
-    sandbox.run(old / "claude-status.tmux", env=server.env)
-    server.settle()
-    wait_for_starter(sandbox)
-    assert in_charge(sandbox) == ["new"]
-
-
-def test_the_same_code_in_another_folder_does_not_take_over(server, sandbox):
-    server.settle()
-    pid = sandbox.tracker_pid()
-    clone = sandbox.copy_plugin("clone", "2.0.0")
-    os.utime(clone / "python/claude_status/__init__.py")
-    assert sandbox.run(clone / "scripts/claude-status", "list").returncode == 0
-    assert sandbox.tracker_pid() == pid
-
-
-@pytest.mark.parametrize("version", ["2.0.0", "3.0.0"])
-@pytest.mark.parametrize("tracker_survives", [True, False])
-def test_a_clone_that_ran_once_can_be_deleted(server, sandbox, version, tracker_survives):
-    agent = server.agent("api").reach("question")
-    server.settle()
-    sandbox.kill_tracker()
-    clone = sandbox.copy_plugin("clone", version)
+    clone = sandbox.copy_plugin("clone", "3.0.0")
     assert "question" in sandbox.run(clone / "scripts/claude-status", "list").stdout
-    if not tracker_survives:
-        sandbox.kill_tracker()
+    wait_in_charge(sandbox, "clone")
     shutil.rmtree(clone)
     assert link(sandbox).resolve() == sandbox.root
-    if tracker_survives:
-        wait_in_charge(sandbox, "installed")
-        assert agent.state == "question"
+    wait_in_charge(sandbox, "installed")
+    assert agent.state == "question"
     agent.hook("Stop", root=link(sandbox)).wait("done")
     wait_for(lambda: "/installed/" in server("show", "-gv", "@_claude_hook"))
 
 
-def test_the_link_follows_an_installed_update_and_comes_back_if_that_goes(server, sandbox):
-    agent = server.agent("api").reach("running")
-    update = sandbox.copy_plugin("update", "3.0.0")
-    agent.hook("PostToolUse", root=update)
-    wait_in_charge(sandbox, "update")
-    agent.hook("Stop", root=update).wait("done")
-    assert link(sandbox).resolve() == update
-    shutil.rmtree(update)
-    wait_equal(link(sandbox).resolve, sandbox.root)
-
-
-@pytest.mark.parametrize("fault", FAULTS)
-def test_a_broken_newer_copy_is_tried_once(server, sandbox, fault):
+def test_a_broken_newer_copy_is_tried_once(server, sandbox):
     asking = server.agent("api").reach("question")
     agent = server.agent("web").reach("running")
     pid = sandbox.tracker_pid()
     broken = sandbox.copy_plugin("broken", "3.0.0")
-    add_code(broken, *FAULTS[fault])
+    add_code(broken, *FAULTS["import error"])
     agent.hook("Stop", root=broken)
     wait_for(lambda: f"{broken} does not start" in sandbox.log())
     agent.wait("done")
@@ -163,7 +95,7 @@ def test_a_broken_newer_copy_is_tried_once(server, sandbox, fault):
     forgive_tracebacks(sandbox)
 
 
-@pytest.mark.parametrize("fault", ["import error", "broken launcher"])
+@pytest.mark.parametrize("fault", FAULTS)
 def test_a_broken_copy_that_is_asked_to_start_the_tracker_starts_a_sound_one(
     server, sandbox, fault
 ):
@@ -189,9 +121,13 @@ def test_after_a_broken_pull_the_old_code_goes_on_until_the_fix(server, sandbox)
     agent.finish().wait("done")
     assert sandbox.tracker_pid() == pid
 
-    main.write_text(sound + "# mended\n")
+    main.write_text(sound)
+    pull_new_key_binding(sandbox.root)  # with no new version
     server.load()
     wait_for(lambda: not is_running(pid))
+    server.settle()
+    assert "@pulled" in server("list-keys", "-T", "prefix")
+    assert agent.state == "done"
     agent.prompt().wait("running")
     assert sandbox.log().count("does not start") == 1
     forgive_tracebacks(sandbox)
@@ -208,7 +144,8 @@ def test_an_event_in_a_later_format_waits_for_the_copy_that_wrote_it(server, san
 
 
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM])
-def test_a_window_switch_corrects_what_died_after_the_tracker(server, sandbox, number):
+def test_a_window_switch_corrects_what_died_after_the_tracker(sandbox, number):
+    server = sandbox.tmux()
     server("set", "-g", "remain-on-exit", "on")
     server.window("other")
     agent = server.agent("api").reach("question")

@@ -10,6 +10,11 @@ from claude_status.tmux import gateway, wiring
 from claude_status.tmux.gateway import Tmux
 
 
+@pytest.fixture
+def server(sandbox):
+    return sandbox.tmux(load=False)
+
+
 def test_output_larger_than_a_pipe_arrives_whole(server):
     server("set", "-g", "@long", "é" * 4000)
     shown = Tmux(str(server.socket), server.pid).run(*[["show-options", "-gv", "@long"]] * 20)
@@ -57,7 +62,6 @@ def test_a_failure_drops_the_commands_after_it(server):
     assert server.format("#{@ran}") == ""
 
 
-def test_loading_sources_nothing_which_would_hide_the_errors_in_the_users_config(sandbox):
-    server = sandbox.tmux(load=False)
+def test_loading_sources_nothing_which_would_hide_the_errors_in_the_users_config(server):
     tmux = Tmux(str(server.socket), server.pid)
     assert tmux.call(wiring.wire(wiring.Survey.of(tmux)))[1] == b""

@@ -10,6 +10,7 @@ import pytest
 
 from claude_status.core.errors import UserError
 from claude_status.system.processes import processes
+from claude_status.tmux import keyboard
 from claude_status.tmux.gateway import Tmux
 from claude_status.tmux.keyboard import Keyboard, bracketed, bytes_of
 from support.sandbox import ROOT
@@ -62,10 +63,11 @@ def test_every_character_arrives_as_it_is(agent):
     assert agent.server("list-buffers") == ""
 
 
-@pytest.mark.parametrize("paste", ["a\x1b[201~touch x\r", "\x03"])
-def test_a_paste_is_plain_text(agent, paste):
-    with pytest.raises(UserError, match="control character"):
-        keyboard_for(agent.read_keys()).paste(paste)
+def test_a_paste_is_plain_text(agent):
+    keys = keyboard_for(agent.read_keys())
+    for paste in ("a\x1b[201~touch x\r", "\x03"):
+        with pytest.raises(UserError, match="control character"):
+            keys.paste(paste)
     assert agent.keys() == ""
 
 
@@ -74,7 +76,8 @@ def test_a_terminal_in_line_mode_is_not_being_read(agent):
     assert agent.server("list-buffers") == ""
 
 
-def test_keys_that_a_quitting_agent_leaves_unread_are_taken_back(agent):
+def test_keys_that_a_quitting_agent_leaves_unread_are_taken_back(agent, monkeypatch):
+    monkeypatch.setattr(keyboard, "_READ_TIME", 0.05)
     agent.shell("stty -icanon -echo </dev/tty")
     keys = keyboard_for(agent)
     expect_refusal(keys, "not reading keys")

@@ -1,31 +1,30 @@
 """Status-line messages, read off a real client's screen."""
 
-import sys
-
 import pytest
 
+from claude_status.tmux import messages
+from claude_status.tmux.gateway import Tmux
 from support.waiting import wait_for
 
-SHOW = (
-    "import sys; from claude_status.tmux import gateway, messages;"
-    "print(messages.show(gateway.Tmux.here(), *sys.argv[1:]))"
-)
+
+@pytest.fixture
+def server(sandbox):
+    return sandbox.tmux(load=False)
 
 
 def show(server, *arguments):
-    env = {**server.env, "PYTHONPATH": str(server.sandbox.root / "python")}
-    result = server.sandbox.run(sys.executable, "-c", SHOW, *arguments, env=env)
-    assert not result.stderr
-    return result.stdout == "True\n"
+    return messages.show(Tmux(str(server.socket), server.pid), *arguments)
 
 
-def test_it_outlasts_display_time_while_the_pane_goes_on(server, screen):
+def test_it_outlasts_display_time_while_the_pane_goes_on(server, screen, monkeypatch):
     server("set", "-g", "display-time", "1")
     show(server, "read me")
     screen.wait_for_text("read me")
-    for number in range(3):
+    for number in range(2):
         server("send-keys", "-t", "home", f"echo $((100 + {number}))", "Enter")
         screen.wait_for_text(rf"(?s)\b{100 + number}\b.*read me")
+    monkeypatch.setattr(messages, "SECONDS", 1)
+    show(server, "soon gone")
     wait_for(lambda: "home" in screen.status_line())
 
 
@@ -36,14 +35,14 @@ def test_keys_reach_the_pane(server, screen):
     screen.wait_for_text(r"\b42\b")
 
 
-@pytest.mark.parametrize("own", ["", "750", "20"])
-def test_display_time_is_left_as_it_was(server, screen, own):
-    if own:
-        server("set", "-t", "main", "display-time", own)
-    show(server, "read me")
-    screen.wait_for_text("read me")
-    assert server("show", "-qv", "-t", "main", "display-time") == own
-    assert server("show", "-gv", "display-time") == "750"
+def test_display_time_is_left_as_it_was(server, screen):
+    for own in ("", "750", "20"):
+        if own:
+            server("set", "-t", "main", "display-time", own)
+        show(server, f"read me [{own}]")
+        screen.wait_for_text(rf"read me \[{own}\]")
+        assert server("show", "-qv", "-t", "main", "display-time") == own
+        assert server("show", "-gv", "display-time") == "750"
 
 
 def test_text_stays_text(server, screen):

@@ -7,16 +7,10 @@ import pytest
 from claude_status.core import events as ev
 from claude_status.tracker import admission, tracker
 from claude_status.tracker.interface import Feature
-from support.played import SERVER, PlayedMachine
+from support.played import SERVER
 
 ASKS = {"tool_name": "Bash", "tool_input": {"command": "make"}}
 THREAD = "01a2ae32-12fa-7b21-8325-1a14b7e62ed0"
-
-
-@pytest.fixture
-def machine():
-    with PlayedMachine() as machine:
-        yield machine
 
 
 def start(machine, pane, *argv):

@@ -1,5 +1,6 @@
 """Whatever is wrong, the hook drains stdin, says nothing and exits 0."""
 
+import itertools
 import json
 import os
 import shutil
@@ -15,6 +16,17 @@ PLUGIN_HOOKS = json.loads((ROOT / "hooks.json").read_text())["hooks"]
 # Those that are /bin/sh somewhere. A Mac has no busybox, and .ci/run installs all three.
 SHELLS = [["sh"], ["dash"], ["bash", "--posix"], ["busybox", "sh"]]
 SHELLS = [shell for shell in SHELLS if shutil.which(shell[0])]
+BROKEN = [
+    {},
+    {"HOME": "/nowhere"},
+    {"HOME": "/dev/null"},
+    {"PATH": ""},
+    {"TMUX": "/nowhere,1,0", "TMUX_PANE": "%0"},
+    {"TMUX": ",,,", "TMUX_PANE": "-t", "CLAUDE_PID": "²"},
+    {"CLAUDE_PLUGIN_ROOT": "/deleted"},
+    {"CLAUDE_STATUS_DISABLE": "1"},
+]
+GARBAGE = b"\xff\0garbage" * 20_000
 
 
 def fire(sandbox, payload=b"{}", event="Stop", shell=("sh",), **env):
@@ -36,33 +48,40 @@ def fire(sandbox, payload=b"{}", event="Stop", shell=("sh",), **env):
             hook.kill()
 
 
-@pytest.mark.parametrize("shell", SHELLS, ids=" ".join)
-@pytest.mark.parametrize(
-    "env",
-    [
-        {},
-        {"HOME": "/nowhere"},
-        {"HOME": "/dev/null"},
-        {"PATH": ""},
-        {"TMUX": "/nowhere,1,0", "TMUX_PANE": "%0"},
-        {"TMUX": ",,,", "TMUX_PANE": "-t", "CLAUDE_PID": "²"},
-        {"CLAUDE_PLUGIN_ROOT": "/deleted"},
-        {"CLAUDE_STATUS_DISABLE": "1"},
-    ],
-    ids=str,
-)
-def test_a_broken_environment(sandbox, env, shell):
-    fire(sandbox, b"\xff\0garbage" * 20_000, shell=shell, **env)
-    assert not [agent for agent in sandbox.board() if agent["pane"]]
+def use_scripts_only(sandbox, change):
+    """A plugin with no Python files, whose scripts/claude-status has been through `change`."""
+    shutil.copytree(sandbox.root / "scripts", sandbox.folder / "plugin/scripts")
+    sandbox.root = sandbox.folder / "plugin"
+    command = sandbox.root / "scripts/claude-status"
+    command.write_text(change(command.read_text()))
 
 
 @pytest.mark.parametrize("shell", SHELLS, ids=" ".join)
-def test_each_shell_delivers_the_event(server, shell):
-    agent = server.agent("api").reach("running")
-    env = {**server.env, "TMUX_PANE": agent.pane, "CLAUDE_PID": str(agent.pid)}
-    fire(server.sandbox, b'{"last_assistant_message": "Ready."}', shell=shell, **env)
-    agent.wait("done")
-    assert server.sandbox.board()[0]["detail"] == "Ready."
+def test_a_broken_environment_on_the_first_run(sandbox, shell):
+    use_scripts_only(sandbox, lambda text: "#!/bin/sh\n")
+    for env in BROKEN:
+        fire(sandbox, GARBAGE, shell=shell, **env)
+        shutil.rmtree(sandbox.home / ".local", ignore_errors=True)
+
+
+def test_a_broken_environment_paints_no_pane(sandbox):
+    for shell, env in itertools.product(SHELLS, BROKEN):
+        fire(sandbox, GARBAGE, shell=shell, **env)
+        assert not [agent for agent in sandbox.board() if agent["pane"]], (shell, env)
+
+
+def variables_of(agent):
+    return {**agent.server.env, "TMUX_PANE": agent.pane, "CLAUDE_PID": str(agent.pid)}
+
+
+def test_each_shell_delivers_the_event(server):
+    agent = server.agent("api")
+    for shell in SHELLS:
+        agent.reach("running")
+        payload = json.dumps({"last_assistant_message": shell[0]}).encode()
+        fire(server.sandbox, payload, shell=shell, **variables_of(agent))
+        agent.wait("done")
+        assert server.sandbox.board()[0]["detail"] == shell[0]
 
 
 def test_the_hook_avoids_what_hangs_the_bash_of_macos():
@@ -79,8 +98,7 @@ def test_disabled_it_leaves_no_trace(sandbox):
 def test_ten_megabytes_still_say_what_they_begin_with(server):
     agent = server.agent("api").reach("running")
     payload = {"tool_name": "Write", "tool_input": {"content": "x" * 10_000_000}}
-    env = {**server.env, "TMUX_PANE": agent.pane, "CLAUDE_PID": str(agent.pid)}
-    fire(server.sandbox, json.dumps(payload).encode(), "PermissionRequest", **env)
+    fire(server.sandbox, json.dumps(payload).encode(), "PermissionRequest", **variables_of(agent))
     agent.wait("question")
     assert server.sandbox.board()[0]["detail"] == "Write"
 
@@ -94,9 +112,7 @@ def test_a_closed_pane_paints_no_other(server):
 
 
 def test_with_no_python_nothing_private_is_left(sandbox):
-    sandbox.root = sandbox.copy_plugin("plugin")
-    command = sandbox.root / "scripts/claude-status"
-    command.write_text(command.read_text().replace("python3", "no-python"))
+    use_scripts_only(sandbox, lambda text: text.replace("python3", "no-python"))
     fire(sandbox, b'{"prompt": "secret"}')
     wait_for(lambda: not list((sandbox.state / "inbox").iterdir()))
     assert "Python 3.9" in sandbox.cli("list", check=False).stderr
@@ -106,9 +122,11 @@ def test_an_inbox_that_nobody_reads_stays_bounded_and_keeps_the_newest(server):
     sandbox = server.sandbox
     agent = server.agent("api").reach("running")
     os.kill(sandbox.tracker_pid(), signal.SIGSTOP)
+    for slot in range(1024):  # as that many hooks would leave it
+        (sandbox.state / f"inbox/{slot}.body").write_text("{}")
+        (sandbox.state / f"inbox/{slot}.head").write_text("format=1\0agent=unknown\0end\0")
     hook = f"'{sandbox.root}/scripts/hook' claude PostToolUse </dev/null"
-    for _ in range(24):  # in parts, because each call has a deadline
-        agent.shell(f"n=0; while [ $((n += 1)) -le 50 ]; do {hook}; done")
+    agent.shell(f"n=0; while [ $((n += 1)) -le 10 ]; do {hook}; done")
     agent.hook("Stop", last_assistant_message="x" * 3_000_000)
     sizes = [file.stat().st_size for file in (sandbox.state / "inbox").iterdir()]
     assert len(sizes) <= 2 * 1024

@@ -6,9 +6,10 @@ import os
 from hypothesis import given
 from hypothesis import strategies as st
 
-from claude_status.system import followed_files as probes
+from claude_status.system import followed_files
 from claude_status.tmux import gateway, wiring
 from claude_status.tracker import inbox
+from support.played_standin import PlayedStandIn
 
 values = st.recursive(
     st.none() | st.booleans() | st.integers() | st.text(max_size=8),
@@ -40,12 +41,12 @@ def test_a_payload_nested_too_deep():
     assert inbox.parse_payload(b'{"a": 1, "b": ' + b"[" * 100_000) == {"a": 1}
 
 
-def test_a_bad_slot_does_not_stop_the_others(server):
-    agent = server.agent("api").reach("running")
+def test_a_bad_slot_does_not_stop_the_others(machine):
+    agent = PlayedStandIn(machine).prompt()
     for slot, head in enumerate([b"", b"\0end\0", b"format=1\0agent=tmux\0event=next\0end\0"]):
-        (server.sandbox.state / f"inbox/x{slot}.body").write_bytes(b"\xff")
-        (server.sandbox.state / f"inbox/x{slot}.head").write_bytes(head)
-    agent.finish().wait("done")
+        (machine.home / f"inbox/x{slot}.body").write_bytes(b"\xff")
+        (machine.home / f"inbox/x{slot}.head").write_bytes(head)
+    assert agent.finish().state == "done"
 
 
 def test_an_unfinished_slot_is_freed_by_time_awake_not_by_its_age(tmp_path, monkeypatch):
@@ -59,12 +60,12 @@ def test_an_unfinished_slot_is_freed_by_time_awake_not_by_its_age(tmp_path, monk
 
 
 def test_a_log_is_read_from_its_end_in_whole_lines(tmp_path):
-    log, tail = tmp_path / "log", probes.LogTail()
+    log, tail = tmp_path / "log", followed_files.LogTail()
     log.write_text('{"old": 1}\n')
     assert tail.poll(str(log), ()) == []
     for added, entries in [
         ('{"a": 1}\n{"b"', [{"a": 1}]),
-        (": 2}\n[]\n" + "x" * 3 * probes.MAX_READ + '\n{"c": 3}\n', [{"b": 2}, {"c": 3}]),
+        (": 2}\n[]\n" + "x" * 3 * followed_files.MAX_READ + '\n{"c": 3}\n', [{"b": 2}, {"c": 3}]),
     ]:
         with log.open("a") as stream:
             stream.write(added)

@@ -6,8 +6,9 @@ import signal
 
 import pytest
 
+from support.played import SERVER
+from support.played_standin import PlayedStandIn
 from support.standin import StandIn
-from support.waiting import wait_equal, wait_for
 
 
 def start_under(parent, kind="claude", before="", **options):
@@ -17,96 +18,92 @@ def start_under(parent, kind="claude", before="", **options):
     return child
 
 
-@pytest.mark.parametrize("kind", ["claude", "gemini"])
-def test_a_nested_agent_never_disturbs_its_parent(server, kind):
-    parent = server.agent("api").reach("question")
-    child = start_under(parent, kind)
-    for event in ("SessionStart", "UserPromptSubmit", "Stop", "SessionEnd"):
-        child.hook(event)
+def test_real_processes_are_placed_by_their_ancestors_and_followed_to_their_end(server, screen):
+    wrapper = server.agent("api")
+    agent = start_under(wrapper, before="env -u TMUX -u TMUX_PANE", status_file=True)
+    agent.reach("question")
+    start_under(agent).hook("UserPromptSubmit").hook("Stop")
     [row] = server.sandbox.board()
-    assert (row["state"], row["session_id"]) == ("question", parent.session_id)
-
-
-def test_a_wrapper_script_is_not_a_parent(server):
-    start_under(server.agent("api")).reach("done")
-
-
-def test_claude_print_has_a_pane_that_no_other_agent_has(server):
-    server.agent("api", env={"CLAUDE_CODE_ENTRYPOINT": "sdk-cli"}).reach("running")
-
-
-def test_an_agent_with_no_tmux_variables_is_placed_by_its_ancestors(server):
-    shell = server.agent("api")
-    start_under(shell, before="env -u TMUX -u TMUX_PANE").reach("done")
-
-
-def test_a_killed_agent_loses_its_badge(server, screen):
-    agent = start_under(server.agent("api"), status_file=True).reach("running")
+    assert (row["state"], row["session_id"]) == ("question", agent.session_id)
+    agent.reach("running").kill(signal.SIGSTOP)
+    agent.wait("idle").kill(signal.SIGCONT)
+    screen.wait_for_badges(api="running")
     agent.kill()
     screen.wait_for_badges()
     assert [row["reason"] for row in server.sandbox.board()] == ["died"]
 
 
-def test_a_suspended_agent_is_not_running(server):
-    agent = start_under(server.agent("api")).reach("running")
-    agent.kill(signal.SIGSTOP)
-    agent.wait("idle").kill(signal.SIGCONT)
-    agent.wait("running")
-
-
-def test_a_conversation_moved_to_the_background_keeps_its_pane(server):
-    viewer = server.agent("api", status_file=True).reach("running")
-    hosted = StandIn(server.sandbox, status_file=True, env={"CLAUDE_CODE_SESSION_ATTENDED": "0"})
-    server("run-shell", "-b", "env -u TMUX " + shlex.join(hosted.argv))
-    hosted.started(server, viewer.pane)
-    viewer.status("busy", parkedJobId=hosted.session_id[:8])
-    hosted.prompt().ask().wait("question")
-    assert [row["session_id"] for row in server.sandbox.board()] == [hosted.session_id]
-    server("kill-pane", "-t", viewer.pane)
-    wait_equal(lambda: [row["pane"] for row in server.sandbox.board()], [None])
-    hosted.kill()
-
-
-def test_claude_with_no_hooks_is_followed_by_its_status_file(sandbox):
+def test_real_agents_with_no_hooks_are_found_by_status_file_and_by_process(sandbox):
     server = sandbox.tmux(load=False)
-    agent = server.agent("api", status_file=True).status("busy")
+    server.agent("off", status_file=True, env={"CLAUDE_STATUS_DISABLE": "1"}).prompt()
+    claude = server.agent("api", status_file=True).status("busy")
     server.load()
-    agent.wait("running")
+    claude.wait("running")
+    script = "printf '\\033]2;✋  Action Required (x)\\007'; read line; exit"
+    command = [shutil.which("bash"), "-c", f"exec -a gemini sh -c {shlex.quote(script)}"]
+    pane = server.window("web", command=command)
+    server.wait_state(pane, "question")
+    found = [(row["agent"], row["pane"]) for row in sandbox.board()]
+    assert found == [("gemini", pane), ("claude", claude.pane)]
+
+
+@pytest.mark.parametrize("kind", ["claude", "gemini"])
+def test_a_nested_agent_never_disturbs_its_parent(machine, kind):
+    parent = PlayedStandIn(machine).prompt().ask()
+    child = PlayedStandIn(machine, kind=kind, parent=parent.pid)
+    for event in ("SessionStart", "UserPromptSubmit", "Stop", "SessionEnd"):
+        child.hook(event)
+    [row] = machine.tracker.board()
+    assert (row.state, row.session_id) == ("question", parent.session_id)
+
+
+def test_a_wrapper_script_is_not_a_parent(machine):
+    wrapper = machine.processes.start(["sh", "start-claude"], machine.tmux.open("%0"))
+    assert PlayedStandIn(machine, parent=wrapper).prompt().finish().state == "done"
+
+
+def test_claude_print_has_a_pane_that_no_other_agent_has(machine):
+    PlayedStandIn(machine, env={"CLAUDE_CODE_ENTRYPOINT": "sdk-cli"}).prompt()
+    [agent] = machine.tracker.agents.values()
+    assert (agent.pane, agent.role.value) == ("%0", "headless")
+
+
+def test_a_conversation_moved_to_the_background_keeps_its_pane(machine):
+    viewer = PlayedStandIn(machine, "%1", status_file=True).prompt()
+    env = {"CLAUDE_CODE_SESSION_ATTENDED": "0", "TMUX": "", "TMUX_PANE": ""}
+    hosted = PlayedStandIn(machine, "%1", status_file=True, env=env, parent=SERVER)
+    viewer.status("busy", parkedJobId=hosted.session_id[:8])
+    hosted.prompt().ask()
+    assert [row.session_id for row in machine.tracker.board()] == [hosted.session_id]
+    del machine.tmux.panes["%1"]
+    machine.processes.end(viewer.pid)
+    machine.wait(2)
+    assert machine.board() == [(None, "question")]
+
+
+def test_claude_with_no_hooks_is_followed_by_its_status_file(machine):
+    agent = PlayedStandIn(machine, status_file=True).status("busy").wait("running")
     agent.status("waiting", waitingFor="permission prompt").wait("question")
     agent.status("busy").wait("running")
     agent.status("idle").wait("done")
 
 
-def test_a_disabled_agent_is_not_found_by_other_means(server):
-    server.agent("off", status_file=True, env={"CLAUDE_STATUS_DISABLE": "1"}).prompt()
-    found = server.agent("on", status_file=True).status("busy").wait("running")
-    assert [row["pane"] for row in server.sandbox.board()] == [found.pane]
+def test_a_helper_in_a_job_of_its_own_speaks_for_the_agent_that_started_it(machine):
+    agent = machine.processes.start(["vibe-rs"], machine.tmux.open("%0"))
+    helper = machine.processes.start(["vibe-app-server"], agent)
+    machine.hook(helper, "vibe", "post_agent", {"session_id": "one"}, "%0")
+    machine.wait(3)
+    [row] = machine.tracker.board()
+    assert (row.state, row.session_id, row.pid) == ("done", "one", agent)
 
 
-def test_an_agent_is_found_by_its_process_and_followed_by_its_title(server):
-    script = "printf '\\033]2;✋  Action Required (x)\\007'; read line; exit"
-    command = [shutil.which("bash"), "-c", f"exec -a gemini sh -c {shlex.quote(script)}"]
-    pane = server.window("api", command=command)
-    server.wait_state(pane, "question")
-    assert [row["agent"] for row in server.sandbox.board()] == ["gemini"]
-
-
-def test_a_helper_in_a_job_of_its_own_speaks_for_the_agent_that_started_it(server):
-    helper, bash = StandIn(server.sandbox, "vibe"), shutil.which("bash")
-    start = shlex.join([bash, "-c", 'exec -a vibe-app-server "$@"', "-", *helper.argv[1:]])
-    command = [bash, "-c", 'exec -a vibe-rs "$0" -c "$1"', bash, f"set -m; {start} & wait"]
-    helper.started(server, server.window("api", command=command))
-    helper.hook("post_agent").wait("done")
-    [row] = server.sandbox.board()
-    assert row["session_id"] == helper.session_id
-    assert row["pid"] == int(server.format("#{pane_pid}", helper.pane))
-
-
-def test_a_still_screen_is_an_interrupt_only_where_nothing_better_tells(server):
-    alone = server.agent("alone").reach("running")
-    quiet = server.agent("quiet", status_file=True).reach("running")
-    wait_for(lambda: alone.state == "idle", timeout=40)
-    assert [row["reason"] for row in server.sandbox.board()] == ["turn", "interrupted"]
-    alone.shell("echo more >/dev/tty")
+def test_a_still_screen_is_an_interrupt_only_where_nothing_better_tells(machine):
+    for pane in ("%0", "%1"):
+        machine.show(pane, "some output")
+    alone = PlayedStandIn(machine, "%0").prompt()
+    quiet = PlayedStandIn(machine, "%1", status_file=True).prompt()
+    machine.wait(12)
+    assert [row.reason for row in machine.tracker.board()] == ["turn", "interrupted"]
+    machine.show(alone.pane, "more output")
     alone.wait("running")
     assert quiet.state == "running"

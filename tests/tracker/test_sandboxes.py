@@ -37,15 +37,18 @@ def sandboxed(server, name, walls):
     return agent.status("idle")
 
 
-@pytest.mark.parametrize("walls", WALLS.values(), ids=WALLS)
-def test_one_row_in_its_pane_whose_badge_goes_when_it_dies(server, walls):
-    agent = sandboxed(server, "api", walls).reach("question")
-    assert [row["pane"] for row in server.sandbox.board()] == [agent.pane]
-    agent.status("busy").wait("running")  # which no hook tells
-    agent.ask().wait("question").send("kill -9 $$")
-    agent.wait("idle")
-    wait_equal(lambda: [row["reason"] for row in server.sandbox.board()], ["died"])
-    assert len(list(server.sandbox.state.parent.iterdir())) == 1
+def test_one_row_in_its_pane_whose_badge_goes_when_it_dies(server):
+    def living():
+        return [row["pane"] for row in server.sandbox.board() if row["reason"] != "died"]
+
+    for count, (name, walls) in enumerate(WALLS.items(), 1):
+        agent = sandboxed(server, f"w{count}", walls).reach("question")
+        assert living() == [agent.pane], name
+        agent.status("busy").wait("running")  # which no hook tells
+        agent.ask().wait("question").send("kill -9 $$")
+        agent.wait("idle")
+        wait_equal(lambda: [row["reason"] for row in server.sandbox.board()], ["died"] * count)
+        assert len(list(server.sandbox.state.parent.iterdir())) == 1, name
 
 
 def test_two_with_the_same_pid_do_not_get_each_others_state(server):

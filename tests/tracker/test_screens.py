@@ -165,7 +165,7 @@ def test_an_agent_that_its_host_reports_too_has_one_row(machine):
     assert machine.tracker.board() == [row]
 
 
-def test_a_screen_that_fits_no_rule_in_a_turn_is_a_puzzle(machine):
+def test_a_screen_that_fits_no_rule_in_a_turn_is_a_warning(machine):
     machine.hook(start(machine, "kiro-cli"), "kiro", "UserPromptSubmit", {}, "%0")
     [agent] = machine.tracker.agents.values()
     after(machine, "reworded", seconds=9)

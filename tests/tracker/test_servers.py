@@ -5,6 +5,8 @@ import signal
 
 import pytest
 
+from claude_status.system.processes import processes
+from claude_status.tmux.gateway import parse_variable
 from support.sandbox import TmuxServer
 from support.waiting import wait_equal, wait_for
 
@@ -32,8 +34,15 @@ def test_badges_catch_up_once_a_server_has_made_its_socket_again(server):
     agent.wait("question")
 
 
-@pytest.mark.parametrize("given", ["sock", "./sock", "../my home/sock"])
-def test_a_socket_given_as_a_relative_path(sandbox, given):
+@pytest.mark.parametrize("given", ["sock", "./sock", "../{folder}/sock"])
+def test_a_relative_socket_path_starts_from_the_servers_folder(tmp_path, monkeypatch, given):
+    monkeypatch.setattr(processes, "cwd", lambda pid: str(tmp_path))
+    variable = f"{given.format(folder=tmp_path.name)},7,0"
+    assert parse_variable(variable) == (str(tmp_path / "sock"), 7)
+
+
+def test_a_socket_given_as_a_relative_path(sandbox):
+    given = "../my home/sock"
     server = TmuxServer(sandbox, sandbox.home / "sock")
     sandbox.servers.append(server)
     sandbox.run("tmux", "-S", given, "-f", os.devnull, "new-session", "-d", "-s", "main", "-c", "/")
