@@ -7,7 +7,7 @@ import sys
 
 
 def main() -> int:
-    # Each branch imports for itself, because two of the three are in a hurry.
+    # Each branch has its own imports, so that the tracker and the tmux entry start quickly.
     if sys.argv[1:] == ["--tracker"]:
         return _start_tracker()
     from claude_status.core.errors import UserError
@@ -57,7 +57,7 @@ def _start_tracker() -> int:
     try:
         from claude_status.service.launch import launch
     except Exception:
-        # This copy is too broken to choose another, so the linked one has one try. In a handover
+        # This copy is too broken to choose another, so the linked copy gets a try. In a handover
         # there is no need: the old tracker is waiting to go on.
         if {"CLAUDE_STATUS_HANDOVER", "CLAUDE_STATUS_FALLBACK"} & set(os.environ):
             raise

@@ -1,7 +1,7 @@
 """What a command can ask the tracker, and what it gets back.
 
-Each goes as one line of JSON: a request's fields, with its `op`, the `root` of the copy that sent
-it, and when it `expires`. Two versions can meet on the socket, so a field is only ever added, and
+A request is one line of JSON: its fields, its `op`, the `root` of the copy that sent it, and when
+it `expires`. Two versions can meet on the socket, so a field is only ever added, and always
 has a default.
 """
 
@@ -58,10 +58,10 @@ class Board(_IfAny):
 
 class AgentReport(TypedDict):
     row: Json
-    viewer: int  # the pid of the process that shows it, if a shared server hosts it; or else 0
-    signals: list[str]  # what its state is read from
+    viewer: int  # for a session in a shared server, the pid of the process that shows it; else 0
+    signals: list[str]  # what the agent's state is read from
     signal_warnings: list[str]  # signals that have stopped making sense
-    rules: list[str]  # those of the title and the screen that last matched
+    rules: list[str]  # the title rule and the screen rule that last matched
     evidence: list[tuple[float, str, str, str]]  # for display only: time, signal, events, state
 
 
@@ -79,10 +79,10 @@ class Health(Explanation):
     pid: int
     root: str
     version: str
-    heard: int  # agents' events
+    heard: int  # the number of agents' events so far
     refused: int  # agents that were turned away at the limit
     restorable: int  # conversations that wait for `restore`
-    muted: bool  # all alerts are
+    muted: bool  # whether all alerts are muted
     slow_patterns: list[str]  # the users' patterns that were too slow
     echoes: list[str]  # the words that `doctor` has sent through the hook
     servers: list[ServerReport]
@@ -103,10 +103,10 @@ class Routes(TypedDict):
 
 class Waiting(TypedDict):
     entries: dict[str, Json]
-    starting: list[str]  # the keys of those whose agent runs, but has yet to prove itself
+    starting: list[str]  # the keys of entries whose agent runs, but has not confirmed the resume
     servers: dict[str, str]  # the record's name for each server, by pid
-    elsewhere: list[str]  # other sockets that have some
-    hosts: list[str]  # other host names that have some
+    elsewhere: list[str]  # other sockets that have waiting entries
+    hosts: list[str]  # other host names that have waiting entries
     damaged: list[str]
 
 
@@ -114,11 +114,11 @@ class Candidate(TypedDict):
     """A running agent whose conversation we could resume."""
 
     socket: str
-    key: str  # of its entry
+    key: str  # of the agent's entry in the record
     entry: Json
     busy_reason: str  # what a restart would cut off
     has_hooks: bool
-    is_moved: bool  # its status file says that its conversation went to a background process
+    is_moved: bool  # the status file says that the conversation went to a background process
 
 
 class Restarts(TypedDict):
@@ -158,20 +158,20 @@ class _Fields:
 
 class Request(_Fields, Generic[Reply]):
     op: ClassVar[str]
-    only_reads: ClassVar[bool] = False  # so it can be sent again after a hang-up
-    tmux: str = ""  # the caller's server, as a value of TMUX. The tracker starts to watch it
+    only_reads: ClassVar[bool] = False  # such a request can be sent again after a hang-up
+    tmux: str = ""  # the caller's server, as a value of TMUX, which the tracker then watches
     path: str = ""  # the caller's PATH, on which to find that server's tmux
 
 
 class AboutAgent(Request[Reply]):
-    """By the `id` of its row, or else by `tmux` and `pane`."""
+    """Names an agent by the `id` of its row, or else by `tmux` and `pane`."""
 
     id: str = ""
     pane: str = ""
 
 
 class FromClient(Request[Reply]):
-    """The named tmux client, or else the one that shows `pane`."""
+    """Comes from the named tmux client, or else from the client that shows `pane`."""
 
     client: str | None = None
     pane: str = ""
@@ -192,7 +192,7 @@ class WatchBoard(Request[Board]):
 
 
 class Barrier(Request[Board]):
-    """Answered once all that has reached the tracker is drawn. It refreshes nothing."""
+    """Answered once every signal that has arrived is drawn. Reads no file or pane afresh."""
 
     op = "barrier"
     only_reads = True
@@ -226,11 +226,11 @@ class Mute(AboutAgent[Done]):
     """The `id` may be EVERY_AGENT."""
 
     op = "mute"
-    seconds: float | None = None  # None lasts until it is unmuted, and 0 unmutes
+    seconds: float | None = None  # None lasts until an unmute, and 0 unmutes
 
 
 class Attend(Request[Done]):
-    """A person is answering this row, so it raises no alert. Ask again before the time is up."""
+    """Holds back a row's alerts while a person answers it. Send again before the time is up."""
 
     op = "attend"
     id: str = ""
@@ -256,7 +256,7 @@ class Look(AboutAgent[Json]):
 
 
 class StatesSince(AboutAgent[States]):
-    """Every state that an agent has lately been through. The board merges a burst of them."""
+    """Every state that an agent has lately been through. The board shows only a burst's last."""
 
     op = "states_since"
     only_reads = True
@@ -282,7 +282,7 @@ class Ping(Request[Health]):
 
 
 class SendTestAlert(Request[Routes]):
-    """To the clients of `tmux`, or else to the terminal of `pid`."""
+    """Sends an alert to the clients of `tmux`, or else to the terminal of `pid`."""
 
     op = "alert"
     pid: int = 0
@@ -296,7 +296,7 @@ class ListCutOff(Request[Waiting]):
 
 
 class NoteResuming(Request[Done]):
-    """Changes the fields of an entry that are not None."""
+    """Changes an entry of the record. A field that is None is left alone."""
 
     op = "resuming"
     socket: str = ""
@@ -315,7 +315,7 @@ class ForgetCutOff(Request[Done]):
 
 
 class FindEntry(Request[FoundEntry]):
-    """Of the record, whether its agent runs or was cut off."""
+    """Finds an entry of the record, whether its agent runs or was cut off."""
 
     op = "entry"
     only_reads = True
@@ -324,7 +324,7 @@ class FindEntry(Request[FoundEntry]):
 
 
 class ListRestarts(Request[Restarts]):
-    """It is asked again and again, so it waits for no snapshot."""
+    """Callers poll this, so the answer waits for no snapshot."""
 
     op = "restarts"
     only_reads = True
@@ -336,7 +336,7 @@ class AddRestarts(Request[Restarts]):
 
 
 class MoveRestart(Request[Restarts]):
-    """To another stage, if it is still at `before`."""
+    """Moves a restart to another stage, if it is still at `before`."""
 
     op = "move_restart"
     id: str = ""
@@ -360,12 +360,8 @@ class Quit(Request[Farewell]):
 
 
 def encode(request: Request[Any], root: str = paths.ROOT, expires: float = 0.0) -> bytes:
-    # An older tracker takes a member that is there for one that is meant, even if it is empty.
-    kind = type(request)
-    given = {name: value for name, value in vars(request).items() if value != getattr(kind, name)}
-    return (
-        json.dumps({**given, "op": request.op, "root": root, "expires": expires}).encode() + b"\n"
-    )
+    message = {**vars(request), "op": request.op, "root": root, "expires": expires}
+    return json.dumps(message).encode() + b"\n"
 
 
 def decode(message: Json, kinds: Sequence[type[Request[Any]]]) -> Request[Any]:

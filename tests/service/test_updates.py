@@ -4,7 +4,6 @@ These run real trackers. The rules are in system/test_copies.py, and test_handov
 in which a successor can fail.
 """
 
-import os
 import shutil
 import signal
 

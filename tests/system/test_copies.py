@@ -41,7 +41,7 @@ def start(monkeypatch):
     def start(root):
         monkeypatch.setattr(paths, "ROOT", root)
         copies = Copies()
-        copies.introduce()
+        copies.register()
         return copies
 
     return start
@@ -65,7 +65,7 @@ def test_of_two_copies_the_better_takes_over_and_stays(install, start, other, ta
     first, second = install("first", "2.9.0"), install("second", **other)
     assert bool(start(first).successor_in(second)) == takes_over
     assert bool(start(second).successor_in(first)) != takes_over
-    assert bool(start(first).better_one()) == takes_over
+    assert bool(start(first).better_copy()) == takes_over
 
 
 def test_the_same_code_in_another_folder_does_not_take_over(install, start):
@@ -96,7 +96,7 @@ def test_a_clone_that_ran_once_can_be_deleted(install, start, version):
     copies = start(clone)
     shutil.rmtree(clone)
     assert (linked(), copies.best_other().root) == (installed, installed)
-    assert start(installed).better_one() is None
+    assert start(installed).better_copy() is None
 
 
 def test_the_link_follows_an_installed_update_and_comes_back_if_that_goes(install, start):
@@ -108,7 +108,7 @@ def test_the_link_follows_an_installed_update_and_comes_back_if_that_goes(instal
     copies.note_agent_hook(update)
     assert linked() == update
     shutil.rmtree(update)
-    copies.mend_link()
+    copies.repair_link()
     assert linked() == installed
 
 
@@ -116,13 +116,13 @@ def test_a_copy_that_failed_is_tried_again_once_mended_or_much_later(install, st
     installed, broken = install("installed"), install("broken", "3.0.0")
     copies = start(installed)
     copies.note_failure(copies.successor_in(broken), "no such module")
-    assert start(installed).better_one() is None
+    assert start(installed).better_copy() is None
     assert start(installed).failures() == {broken: "no such module"}
     with monkeypatch.context() as patch:
         patch.setattr(time, "time", lambda now=time.time(): now + 7200)  # noqa: B008
-        assert start(installed).better_one() == read_copy(broken)
+        assert start(installed).better_copy() == read_copy(broken)
     install("broken", "3.0.0", code="mended")
-    assert start(installed).better_one() == read_copy(broken)
+    assert start(installed).better_copy() == read_copy(broken)
 
 
 def test_a_copy_that_starts_after_all_is_forgiven(install, start):
@@ -130,3 +130,8 @@ def test_a_copy_that_starts_after_all_is_forgiven(install, start):
     copies.note_failure(copies.running, "out of memory")
     copies.note_start()
     assert Copies().failures() == {}
+
+
+def test_the_first_release_is_never_a_successor(install, start):
+    start(install("first", "1.0.0"))
+    assert start(install("installed")).best_other() is None

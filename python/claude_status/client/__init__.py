@@ -16,12 +16,12 @@ from claude_status.protocol import ASK_AGAIN, Board, Reply, Request, WatchBoard,
 from claude_status.system import paths
 
 DEADLINE = 15.0
-_EXPIRY = 0.8  # of a timeout. The rest is for the answer to a request that was just in time
+_EXPIRY = 0.8  # of the timeout; the rest is for the answer to a request that came just in time
 _MAX_SOCKET_PATH = 100  # 104 bytes on macOS, 108 on Linux
 
 
 class NoAnswer(UserError):
-    """The tracker has the request. It may have carried it out, but never will from now on."""
+    """The tracker may have carried the request out already, but will not start on it now."""
 
 
 class Call(Generic[Reply]):
@@ -33,7 +33,7 @@ class Call(Generic[Reply]):
         self._received = bytearray()
         self.was_declined = False  # by a tracker that is leaving, and has done nothing
         expires = time.time() + timeout * _EXPIRY if timeout and not request.only_reads else 0.0
-        with suppress(ConnectionError, socket.timeout):  # `receive` finds out
+        with suppress(ConnectionError, socket.timeout):  # `receive` reports the failure
             # Without our root, the tracker cannot hand over to this copy and hang up.
             self._connection.sendall(encode(request, paths.ROOT if start else "", expires))
 
@@ -76,7 +76,7 @@ def ask(request: Request[Reply], *, start: bool = True, timeout: float = DEADLIN
         with closing(Call(request, start, max(0.01, deadline - time.monotonic()))) as call:
             if answers := call.receive():
                 return answers[0]
-        # It hung up, as it does when it hands over to a newer version.
+        # The tracker hung up, as it does when it hands over to a newer version.
         is_safe = request.only_reads or call.was_declined
         if not (start and is_safe) or time.monotonic() > deadline:
             raise NoAnswer("the tracker stopped before it answered; run `claude-status doctor`")
@@ -97,7 +97,7 @@ def connect(*, start: bool = True) -> socket.socket:
     while (connection := _try_connect()) is None:
         if not start:
             raise UserError("no tracker is running")
-        # One that exits with 0 lost the lock to another, which may itself have been leaving.
+        # A starter that exits with 0 lost the lock to a tracker, which may have been leaving.
         failed = starter is not None and starter.poll()
         if failed or time.monotonic() > deadline:
             raise UserError(f"the tracker does not start; see {paths.state('tracker.log')}")

@@ -40,7 +40,7 @@ def add_socket_argument(parser: argparse.ArgumentParser) -> None:
 
 
 def socket_path(given: str | None) -> str:
-    """The one that tmux would use, whether or not a server is there."""
+    """The socket that tmux would use, whether or not a server is there."""
     if given:
         return os.path.abspath(given)
     if address := parse_variable(os.environ.get("TMUX", "")):
@@ -50,7 +50,7 @@ def socket_path(given: str | None) -> str:
 
 
 def chosen_server() -> Tmux:
-    """The one that a bare `tmux` would reach, or else the only one that the tracker knows."""
+    """The server that a bare `tmux` would reach, or else the only server that the tracker knows."""
     try:
         return Tmux.here()
     except UserError:

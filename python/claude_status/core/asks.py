@@ -1,4 +1,4 @@
-"""What a dialog asks, whole, in the agent's own words. A row's `detail` is only a summary of it."""
+"""The full content of a dialog, in the agent's own words. A row's `detail` only sums it up."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ class Style(str, Enum):
     COMMAND = "command"
     DIFF = "diff"  # each line starts with `+`, `-` or a space, or else is a heading
     PLAN = "plan"  # Markdown
-    SCREEN = "screen"  # lines of the pane, for a dialog that we know only from there
+    SCREEN = "screen"  # lines of the pane, for a dialog that only the screen shows
 
 
 class Part(NamedTuple):
@@ -37,7 +37,7 @@ class Question(NamedTuple):
 
 
 class Reply(NamedTuple):
-    """What the agent's own channel takes for an answer."""
+    """An answer in the form that the agent's own channel takes, with no key typed."""
 
     value: dict[str, Any]
     slot: Sequence[str] = ()  # the path in `value` at which the user's text or answers go
@@ -45,9 +45,9 @@ class Reply(NamedTuple):
 
 
 class Choice(NamedTuple):
-    label: str  # what explains it is on further lines
+    label: str  # any description follows on further lines
     takes_text: bool = False
-    approves: bool = True  # so nobody may pick it before they have been shown all of the dialog
+    approves: bool = True  # an approval is allowed only once the whole dialog has been shown
     reply: Reply | None = None
 
 
@@ -55,29 +55,29 @@ class Ask(NamedTuple):
     title: str = ""
     parts: Sequence[Part] = ()
     questions: Sequence[Question] = ()
-    # With no reply, they name the items of a menu that can scroll. Else the screen's items count.
+    # Choices with no reply name the items of a scrolling menu. Otherwise the screen's items count.
     choices: Sequence[Choice] = ()
     form_reply: Reply | None = None
-    file: str = ""  # that an edit is for
+    file: str = ""  # the file that an edit would change
     plan_file: str = ""  # holds the plan, which the agent's request only names
     is_subagents: bool = False
-    is_every_one_noted: bool = False  # of its agent's dialogs, so a lone ask is the one that shows
-    # `Reader.note_ask` sets these.
+    is_every_one_noted: bool = False  # the agent reports all dialogs, so a lone ask is on screen
+    # `Reader.note_ask` sets the fields below.
     key: str = ""
-    asked_at: float = 0.0  # tells it from an earlier ask for the same thing
+    asked_at: float = 0.0  # tells this ask from an earlier ask for the same thing
     waiter: int = 0  # the pid of a hook that waits for a reply
 
 
 class Receipt(str, Enum):
-    """The agent's word on what became of a prompt or a dialog."""
+    """The agent's own report of what became of a prompt or a dialog."""
 
     TURN = "turn"  # a turn has started
-    PROMPT = "prompt"  # it has taken the prompt with this digest
-    DECIDED = "decided"  # the answer that came through its channel has settled the dialog
+    PROMPT = "prompt"  # the agent has taken the prompt with this digest
+    DECIDED = "decided"  # our answer through the agent's channel has settled the dialog
     STARTED = "started"  # the tool runs, whoever approved it
-    SETTLED = "settled"  # the dialog is over. With no DECIDED before, it was answered elsewhere
+    SETTLED = "settled"  # the dialog is over; with no DECIDED first, someone else answered
 
 
 def prompt_digest(text: str) -> str:
-    """Agents trim a prompt, and some compose its accents."""
+    """Agents trim a prompt, and some compose its accents, so the digest ignores both."""
     return one_way(unicodedata.normalize("NFC", text.strip()))

@@ -64,7 +64,7 @@ class Row(NamedTuple):
     title_is_private: bool = False
 
     def without_prompt(self) -> Row:
-        """The row as it may be stored or pushed. tmux can name a window after its pane's title."""
+        """The row without a title that may be a prompt. tmux may have named the window so too."""
         if not self.title_is_private:
             return self
         repeats_title = (self.title or "")[:8] in (self.window or "")
@@ -74,7 +74,7 @@ class Row(NamedTuple):
 
     @property
     def waits(self) -> bool:
-        """Whether it waits for the user, who has not put it aside."""
+        """Whether the agent waits for the user, and is not parked."""
         return (self.state in WAITING or self.reason is Reason.DIED) and not self.parked
 
     @property
@@ -83,7 +83,7 @@ class Row(NamedTuple):
 
     @property
     def urgency(self) -> State:
-        """The state that it ranks with. An agent that died is idle, and as urgent as an error."""
+        """The state to sort by. An agent that died is idle, but as urgent as an error."""
         return State.ERROR if self.reason is Reason.DIED else self.state
 
     @property
@@ -94,7 +94,7 @@ class Row(NamedTuple):
 
     @property
     def name(self) -> str:
-        """What to call the agent where there is room for one thing."""
+        """The best single name for the agent."""
         return self.title or self._chosen_window_name or self.checkout or self.agent
 
     @property
@@ -120,7 +120,7 @@ class Row(NamedTuple):
 
     @property
     def words(self) -> str:
-        """What it wants or last said, or else what it is doing."""
+        """What the agent wants or last said, or else what it is doing."""
         return self.detail or _REASON_WORDS.get(self.reason, "")
 
     @property
@@ -135,7 +135,7 @@ class Row(NamedTuple):
 
 
 def by_urgency(rows: Iterable[Row], newest_first: bool = False) -> list[Row]:
-    """By rank, then turns that end in a question, then the longest wait. Parked ones follow."""
+    """By rank, then turns that end in a question, then the longest wait. Parked rows go last."""
 
     def urgency(row: Row) -> tuple[bool, int, bool, float]:
         waited = -row.since if newest_first else row.since
@@ -145,7 +145,7 @@ def by_urgency(rows: Iterable[Row], newest_first: bool = False) -> list[Row]:
 
 
 def earlier_wait(name: str, seconds: int) -> str:
-    """The name of a wait, which ends in its `since`, once the clock has been set back."""
+    """A wait's name ends in its start time. This moves that time when the clock is set back."""
     start, _, since = name.rpartition(" ")
     return f"{start} {round(float(since) - seconds, 3)}" if start else name
 

@@ -1,4 +1,4 @@
-"""How an agent takes keys and text: the part of its spec that answering types by.
+"""How an agent takes keys and text: the part of its spec that `answering` uses to type.
 
 Keys have tmux's names, and a space between two names makes a chord.
 """
@@ -23,11 +23,11 @@ LOSES_TABS = Unfit(
 
 
 class FormKeys(NamedTuple):
-    """How its questions are filled in. An own answer is the item after the options."""
+    """The keys for a form of questions. The item for free text comes after the options."""
 
     toggle: str = "Space"
-    extra_items: int = 0  # between the options and the own answer, where several can be picked
-    done: str = ""  # a pattern for the pointer on a last item, which ends such a question
+    extra_items: int = 0  # between the options and free text, in a multiple-choice question
+    done: str = ""  # a pattern for the pointer on the item that ends a multiple-choice question
     review: str = ""  # a pattern for a last page, which takes an Enter
 
 
@@ -41,17 +41,17 @@ class Controls(NamedTuple):
     # Prompts
     knows_pastes: bool = False  # if not, tmux decides on the brackets, and copy mode is in the way
     paste_break: str = ""  # a pattern: a new paste must start after each match
-    # It folds a paste of more characters or lines than these, and sets that apart for the model.
+    # The agent folds a paste with more characters or lines, and hands it to the model separately.
     paste_size: int = 0
     paste_lines: int = 0
     paste_rows: int = 0  # a pane has this many rows more than the newlines that one paste may hold
     takes_newline_key: bool = False  # between two pastes
     shielded: str = ""  # a pattern for prompts that stay text once a space is before them
     unfit: Sequence[Unfit] = (RUNS_IN_SHELL, LOSES_TABS)
-    most_bytes: int = 0  # of more text, the model would get only a file's name
+    most_bytes: int = 0  # beyond this size, the model would get only a file's name
     folded: str = ""  # a pattern for what the box shows in place of a long paste
-    unknown_command: str = ""  # a pattern for its answer to a command `/NAME` that it lacks
-    confirms_prompts: bool = False  # its reader gives Receipt.PROMPT
+    unknown_command: str = ""  # a pattern for the agent's reply to an unknown `/NAME`
+    confirms_prompts: bool = False  # the agent's reader gives Receipt.PROMPT
 
     # Dialogs
     opens_field: bool = False  # an item that takes text must first be picked

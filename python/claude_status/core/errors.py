@@ -2,8 +2,8 @@
 
 
 class UserError(Exception):
-    """Its message names the cause and, where there is one, the fix."""
+    """The message names the cause, and the fix if there is any."""
 
 
 class AgentExited(UserError):
-    """For a caller whose own action may be what ended the agent."""
+    """A separate class, because the caller's own action may be what ended the agent."""

@@ -1,4 +1,4 @@
-"""What readers tell the state machine, in words that belong to no one agent."""
+"""What readers tell the state machine. The events are the same for every agent."""
 
 from __future__ import annotations
 
@@ -51,7 +51,7 @@ class Recovered(Event):
 
 @dataclass(frozen=True)
 class DialogOpened(Event):
-    """A dialog with the same key and owner as an open one replaces it."""
+    """Replaces any open dialog that has the same key and owner."""
 
     key: str
     reason: Reason = Reason.PERMISSION
@@ -74,7 +74,7 @@ class CompactionStarted(Event):
 
 @dataclass(frozen=True)
 class CompactionEnded(Event):
-    """Outside a turn this leaves `done`: the user asked for it and can now go on."""
+    """Outside a turn this leaves `done`: the user asked for the compaction, and can now go on."""
 
 
 @dataclass(frozen=True)
@@ -108,14 +108,14 @@ class Reset(Event):
 
 @dataclass(frozen=True)
 class Exited(Event):
-    """The agent said goodbye. `by_user` is None when it does not say why."""
+    """The agent reported its own exit. `by_user` is None if it gave no cause."""
 
     by_user: bool | None = None
 
 
 @dataclass(frozen=True)
 class Died(Event):
-    """Its process ended mid-turn, with no goodbye."""
+    """The agent's process ended mid-turn, without reporting an exit."""
 
     detail: str = ""
 
@@ -125,7 +125,7 @@ class Stalled(Event):
     """Whether the screen has stood still, for an agent that never reports an interrupt."""
 
     stalled: bool
-    may_wait: bool = False  # it never reports a dialog either
+    may_wait: bool = False  # the agent never reports a dialog either
 
 
 @dataclass(frozen=True)
@@ -142,7 +142,7 @@ class Seen(Event):
 
 @dataclass(frozen=True)
 class Dismissed(Event):
-    """The user has no more use for the last outcome, even if it is a failure."""
+    """The user has cleared the last outcome. Unlike a visit, this clears a failure too."""
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""What `log` lists. It names agents, and holds nothing that was said, run or answered."""
+"""The entries of `log`. They name agents, and hold nothing that was said, run or answered."""
 
 from __future__ import annotations
 
@@ -24,11 +24,11 @@ class Happening(NamedTuple):
     project: str | None = None
     branch: str | None = None
     place: str = ""
-    waited: float | None = None  # None while it still waits
+    waited: float | None = None  # None while the agent still waits
 
 
 def event_of(row: Row) -> str:
-    """Empty if the row is no news."""
+    """The row's event in the log. Empty for a state that is not logged."""
     if row.reason is Reason.DIED:
         return "died"
     if row.state in BLOCKED or row.reason is Reason.ASKS:

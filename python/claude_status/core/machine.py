@@ -40,14 +40,14 @@ class Facts:
     outcome: Status = Status(State.IDLE, Reason.FRESH)  # noqa: RUF009 (a tuple)
     seen: bool = False
     stalled: bool = False
-    may_wait: bool = False  # what stalled it may be a dialog, and the user has yet to look
+    may_wait: bool = False  # the stall may be a dialog, and the user has yet to look
     suspended: bool = False
     exited: bool = False
-    by_user: bool | None = None  # what its goodbye said
+    by_user: bool | None = None  # whether the user ended the agent, if the agent said so
 
 
 def status(facts: Facts) -> Status:
-    """The first line that holds decides."""
+    """The first condition that holds decides the state."""
     if facts.outcome.reason is Reason.DIED:
         return facts.outcome
     if facts.exited:
@@ -65,12 +65,10 @@ def status(facts: Facts) -> Status:
         return Status(State.COMPACTING, Reason.COMPACTING)
     if facts.working and facts.stalled and facts.may_wait:
         return Status(State.QUESTION, Reason.STILL_SCREEN)
+    if facts.working and facts.stalled:
+        return Status(State.IDLE, Reason.INTERRUPTED)
     if facts.working:
-        return (
-            Status(State.IDLE, Reason.INTERRUPTED)
-            if facts.stalled
-            else Status(State.RUNNING, Reason.TURN)
-        )
+        return Status(State.RUNNING, Reason.TURN)
     if facts.outcome.state not in (State.DONE, State.IDLE):
         return facts.outcome
     if facts.tasks:

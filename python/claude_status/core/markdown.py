@@ -24,7 +24,7 @@ _FIRST_STAND_IN = 0xF0000  # private characters, which no rule touches
 
 
 def plain(markdown: str) -> str:
-    """Only the start of a long text, which is all that a detail can show."""
+    """Converts only the start of a long text, which is all that a row's detail can show."""
     code: dict[int, str] = {}
 
     def set_aside(text: str) -> str:

@@ -13,7 +13,7 @@ class Reason(str, Enum):
     QUESTION = "question"
     DIALOG = "dialog"  # of a kind that we cannot tell
     PLAN = "plan"
-    STILL_SCREEN = "still_screen"  # it may be one, in an agent that never tells of its dialogs
+    STILL_SCREEN = "still_screen"  # perhaps a dialog, in an agent that reports none
 
     # error
     RETRYING = "retrying"
@@ -23,7 +23,7 @@ class Reason(str, Enum):
 
     # done
     FINISHED = "finished"
-    ASKS = "asks"  # its last words are a question
+    ASKS = "asks"  # the turn's last words are a question
     COMPACTED = "compacted"
     UNREAD = "unread"
     CUT_OFF_BACKGROUND = "cut_off_background"
@@ -44,14 +44,14 @@ class Reason(str, Enum):
 
     # any state
     SET = "set"  # by a script
-    TEST = "test"  # of the alert that `doctor` sends
+    TEST = "test"  # for the test alert that `doctor` sends
 
     def __str__(self) -> str:
         return self.value
 
     @classmethod
     def _missing_(cls, value: object) -> Reason:
-        """A later release, here or on another machine, may have more."""
+        """A later release, here or on another machine, may send a reason that we do not know."""
         return cls.NONE
 
 

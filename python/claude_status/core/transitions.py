@@ -14,7 +14,7 @@ class Transition(NamedTuple):
     at: float
     before: Status
     after: Status
-    events: tuple[Event, ...]  # those that changed something, in order
+    events: tuple[Event, ...]  # the events that changed a fact, in order
 
     def was_caused_by(self, *kinds: type[Event]) -> bool:
         return any(isinstance(event, kinds) for event in self.events)

@@ -20,7 +20,7 @@ def dump(value: Any) -> Any:
 
 
 def load(kind: type[_Kind], value: Any) -> _Kind:
-    """A member that we do not know is left out, and one that is missing gets its default."""
+    """An unknown member is ignored, and a missing member gets its default."""
     if issubclass(kind, Enum):
         return kind(value)
     fields, names = kind.__annotations__, vars(sys.modules[kind.__module__])

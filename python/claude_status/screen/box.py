@@ -16,19 +16,19 @@ _FAINT, _CURSOR, _TYPED = "f", "c", "t"  # how a character is drawn
 
 
 def draft_in(box: re.Match[str], layout: Layout, coloured: str) -> str:
-    """Empty if the box shows only a placeholder or a suggestion."""
+    """The unsent text. Empty if the box shows only a placeholder or a suggestion."""
     first = box.string.count("\n", 0, box.start("draft"))
     column = box.start("draft") - box.string.rfind("\n", 0, box.start("draft")) - 1
     lines = box["draft"].split("\n")
-    looks = _looks(coloured)[first : first + len(lines)]
-    looks[0] = looks[0][column:]
+    styles = _styles(coloured)[first : first + len(lines)]
+    styles[0] = styles[0][column:]
     if edge := box.groupdict().get("edge"):
         lines = [first_cells(line, len(edge)) for line in lines]
     lines = [_SIDES.sub(lambda side: " " * len(side[0]), line) for line in lines]
     drawn = {
-        look
-        for line, its_looks in zip(lines, looks)
-        for character, look in zip(line, its_looks)
+        style
+        for line, line_styles in zip(lines, styles)
+        for character, style in zip(line, line_styles)
         if not character.isspace()
     }
     draft = "\n".join(line.strip() for line in lines)
@@ -36,21 +36,21 @@ def draft_in(box: re.Match[str], layout: Layout, coloured: str) -> str:
     return "" if is_named or drawn - {_CURSOR} == {_FAINT} else draft
 
 
-def _looks(coloured: str) -> list[str]:
-    """A letter for each character of each line. A style lasts from line to line."""
+def _styles(coloured: str) -> list[str]:
+    """How each character of each line is drawn. A style lasts from line to line."""
     is_dim = is_grey = is_inverse = False
     lines = []
     for line in coloured.split("\n"):
-        looks = ""
-        for style, text in _RUN.findall(line):
-            for code in _CODE.findall(style.replace("[m", "[0m")):
+        styles = ""
+        for escape, text in _RUN.findall(line):
+            for code in _CODE.findall(escape.replace("[m", "[0m")):
                 is_dim = code == "2" or (is_dim and code not in ("0", "22"))
                 is_inverse = code == "7" or (is_inverse and code not in ("0", "27"))
                 if re.match(r"0$|[39]\d", code):
                     is_grey = _is_grey(code)
-            look = _CURSOR if is_inverse else _FAINT if is_dim or is_grey else _TYPED
-            looks += look * len(text)
-        lines.append(looks)
+            style = _CURSOR if is_inverse else _FAINT if is_dim or is_grey else _TYPED
+            styles += style * len(text)
+        lines.append(styles)
     return lines
 
 

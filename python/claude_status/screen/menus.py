@@ -75,23 +75,18 @@ def _keyed(lines: list[str], coloured: list[str], pointers: str) -> Menu | None:
             indent, below = found.start("key"), []
         elif not line:
             below += [""] * bool(items)
-        elif items and not below and _goes_on(line, indent):
-            items[-1] = items[-1]._replace(
-                label=_label(f"{items[-1].label}\n{_without_panel(line, 0)}")
-            )
+        elif items and not below and _continues_label(line, indent):
+            label = _label(f"{items[-1].label}\n{_without_panel(line, 0)}")
+            items[-1] = items[-1]._replace(label=label)
         else:
             below.append(line)
     is_pointed = any(item.is_pointed_at for item in items)
-    # A list in the conversation is no menu if the real one, with its pointer, is below it.
+    # A numbered list in the conversation is no menu if a pointer shows below the list.
     has_rival = not is_pointed and any(re.match(rf" *[{pointers}]\s\S", line) for line in below)
-    # Nor is one in a sample of Markdown, with which Vibe shows a theme.
+    # Nor is a list in the sample of Markdown with which Vibe previews a theme.
     is_sample = not is_pointed and "Preview" in map(str.strip, lines[:first])
-    if (
-        has_rival
-        or is_sample
-        or sum(map(bool, below)) > _FOOT
-        or not (is_pointed or len(items) > 1)
-    ):
+    is_too_high = sum(map(bool, below)) > _FOOT
+    if has_rival or is_sample or is_too_high or not (is_pointed or len(items) > 1):
         return None
     return Menu(items, first, Picking.UP_AND_DOWN if is_pointed else Picking.KEY)
 
@@ -105,8 +100,8 @@ def _follows(key: str, last: str) -> bool:
     return last.isdecimal() and key in ("z", str(int(last) + 1))
 
 
-def _goes_on(line: str, indent: int) -> bool:
-    """Whether a line is the rest of the label above it, or explains that label."""
+def _continues_label(line: str, indent: int) -> bool:
+    """Whether a line continues or describes the label above it."""
     return indent <= len(line) - len(line.lstrip()) < indent + _SIDE + 3 and not (
         re.match(r" *(?:Press enter|[Ee]nter |[Tt]ab |[Ee]sc |[↑↓])", line)
     )
@@ -115,7 +110,7 @@ def _goes_on(line: str, indent: int) -> bool:
 def _pointed(lines: list[str], coloured: list[str], pointers: str) -> Menu | None:
     """The lines next to the last pointer that start in the same column as its own text.
 
-    Where each item has a radio button or a tick box, lines further right explain the one above.
+    Where each item has a radio button or a tick box, an indented line describes the item above.
     """
     if _EMPTY_FIELD.search("\n".join(lines)):
         first = max(y for y, line in enumerate(lines) if line.strip() == ">")
@@ -161,9 +156,9 @@ def _buttons(lines: list[str], coloured: list[str], pointers: str) -> Menu | Non
 
 
 def _letters(lines: list[str], coloured: list[str], pointers: str) -> Menu:
-    """By the last line, which is never the model's text. A row of buttons above it may have more.
+    """Reads the hints on the last line, which is never the model's text, or the buttons above.
 
-    With no hints there, it is a start-up dialog, whose lines each end in their letter.
+    A screen with no hints there is a start-up dialog, whose lines each end in their letter.
     """
     foot = [(y, line) for y, line in enumerate(lines) if line][-_FOOT:]
     hints = _LETTER_HINT.findall(lines[-1])
@@ -179,7 +174,7 @@ def _letters(lines: list[str], coloured: list[str], pointers: str) -> Menu:
 
 
 def _typed(lines: list[str], coloured: list[str], pointers: str) -> Menu:
-    """With nothing typed after it yet. Its line also holds the question, and can wrap anywhere."""
+    """A question with nothing typed after it yet. The line can wrap anywhere."""
     found = _TYPED_ANSWERS.search("".join(lines))
     words = re.findall(_WORD, found[0]) if found else []
     items = [Item(letter + rest, letter.lower()) for letter, rest in words]

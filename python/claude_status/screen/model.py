@@ -11,17 +11,17 @@ class Kind(str, Enum):
     PROMPT = "prompt"  # the prompt box, with no turn in progress
     WORKING = "working"
     DIALOG = "dialog"  # the agent asks
-    MENU = "menu"  # the user has opened it, as with /model
+    MENU = "menu"  # a menu that the user opened, as with /model
     UNKNOWN = "unknown"
 
 
 class Item(NamedTuple):
     """A line of a dialog's menu."""
 
-    label: str  # what explains it is on further lines
-    key: str = ""  # its number or letter, as the menu shows it
+    label: str  # any description follows on further lines
+    key: str = ""  # the item's number or letter, as the menu shows it
     is_pointed_at: bool = False
-    is_ticked: bool | None = None  # None if it has no tick box
+    is_ticked: bool | None = None  # None if the item has no tick box
     takes_text: bool = False
     approves: bool = True
 
@@ -40,14 +40,14 @@ class Screen(NamedTuple):
     draft: str | None = None  # unsent text in the prompt box; None if no box is on the screen
     is_inserting: bool = False  # in vim mode, so an Esc only leaves that mode
     is_commanding: bool = False  # in vim mode, so text needs an `i` first
-    # Of a dialog. A menu has the whole screen as its subject
-    subject: str = ""  # its lines above the menu
+    # The rest describes a dialog. For a menu, the subject is the whole screen.
+    subject: str = ""  # the dialog's lines above its menu
     is_whole: bool = False  # the subject has its top, and nothing of it is folded away
-    command: Sequence[str] = ()  # the pieces of its command that show, with gaps between them
+    command: Sequence[str] = ()  # the visible pieces of the command, with gaps between them
     may_be_edit: bool = False
     items: Sequence[Item] = ()
     picking: Picking = Picking.UP_AND_DOWN
-    sign: str = ""  # of its rule: a permission, a question, a plan or a start-up dialog
+    sign: str = ""  # of the matching rule: a permission, a question, a plan or a start-up dialog
 
     @property
     def pointer(self) -> int | None:

@@ -12,7 +12,7 @@ _LEFTMOST = 60  # cells. A panel opens only in a wide pane
 
 
 def without_panel(coloured: str, edge: str) -> str:
-    """The panel starts on the first line, and has this character all down its left side."""
+    """The panel starts on the first line, and has the character `edge` all down its left side."""
     lines = coloured.split("\n")
     plain = [without_colours(line) for line in lines]
     columns = (cell_width(plain[0][: found.start()]) for found in re.finditer(edge, plain[0]))

@@ -1,4 +1,4 @@
-"""Says what a screen is, by an agent's rules and layout. What they do not name is unknown."""
+"""Classifies a screen by an agent's rules and layout. A screen that fits neither is unknown."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ _SIDES = re.compile(r"^(?: *[│┃])+ ?|(?: *[│┃█])+$")
 
 
 def read(
-    its_rules: Sequence[ScreenRule],
+    agent_rules: Sequence[ScreenRule],
     layout: Layout,
     coloured: str,
     cursor_line: int | None = None,
@@ -30,11 +30,10 @@ def read(
     """`coloured` is a capture whose only escapes are colours."""
     if layout.panel_edge:
         coloured = without_panel(coloured, layout.panel_edge)
-    text = "\n".join(line.rstrip(" ") for line in without_colours(coloured).split("\n")).rstrip(
-        "\n"
-    )
+    lines = without_colours(coloured).split("\n")
+    text = "\n".join(line.rstrip(" ") for line in lines).rstrip("\n")
     plain = rules.plain(text)
-    match = rules.match(its_rules, plain)
+    match = rules.match(agent_rules, plain)
     sign = match.rule.sign if match else None
     is_menu = bool(_search(layout.menu, text))
     boxes = (_search(box, text) for box in (layout.box or PLAIN_BOX * bool(match), layout.low_box))
@@ -45,8 +44,8 @@ def read(
         if draft and layout.holds_dialogs:
             return Screen(Kind.DIALOG, draft)
         return _dialog(match, layout, text, coloured, is_starting)
-    if rules.draft_rules(its_rules):
-        draft = rules.draft(its_rules, plain)
+    if rules.draft_rules(agent_rules):
+        draft = rules.draft(agent_rules, plain)
     if sign in _AT_WORK:
         kind = Kind.WORKING
     elif draft or (draft == "" and (layout.box or sign is not Sign.OWN_MENU)):
@@ -65,7 +64,7 @@ def _dialog(match: Match, layout: Layout, text: str, coloured: str, is_starting:
     above = "\n".join(lines[: menu.first_line if menu else None])
     tops = list(re.finditer(layout.top, above, re.MULTILINE)) if layout.top else []
     if match.rule.sign is Sign.START_DIALOG:
-        # Nothing comes before it. Once there has been a turn, its rule has met some other dialog.
+        # A start-up dialog fills the screen. After a turn, its rule has matched some other dialog.
         tops, has_top = [], is_starting
     else:
         has_top = bool(tops) or not layout.top
@@ -74,7 +73,7 @@ def _dialog(match: Match, layout: Layout, text: str, coloured: str, is_starting:
     command = _search(layout.command, subject)
     pieces = re.split(layout.cut or "\0", command[1], flags=re.MULTILINE) if command else []
     if pieces and not has_top:
-        pieces.insert(0, "")  # its start may be above the top of the pane
+        pieces.insert(0, "")  # the command's start may be above the top of the pane
     screen = Screen(
         Kind.DIALOG,
         subject=unframed(re.sub(layout.clocks or "\0", "", subject, flags=re.MULTILINE)),

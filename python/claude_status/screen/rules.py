@@ -33,24 +33,24 @@ class Sign(Enum):
     FAILED = "failed"  # this and the next two have the prompt box, and no turn in progress
     INTERRUPTED = "interrupted"
     AT_REST = "at rest"
-    OWN_MENU = "own menu"  # one that the user opened, such as /model: it says nothing of the turn
+    OWN_MENU = "own menu"  # opened by the user, such as /model; says nothing of the turn
 
 
 class ScreenRule(NamedTuple):
     """A group named `detail` in the pattern gives the words for the board.
 
-    One named `turn` holds text that differs from one turn's end to the next. By it, an agent that
-    has only its screen shows a turn that began and ended between two looks.
+    A group named `turn` holds text that differs from one turn's end to the next. For an agent that
+    has only its screen, this reveals a turn that began and ended between two captures.
 
-    In a rule for rest, one named `draft` holds the unsent text, if the prompt box is unusual.
+    In an AT_REST rule, a group named `draft` holds the unsent text of an unusual prompt box.
     """
 
     name: str
     sign: Sign
     pattern: str
     detail: str = ""  # if the pattern has no such group
-    identifies: bool = True  # no other program draws this, so behind ssh it proves the agent
-    is_users: bool = False  # it comes from a user's file, so its time is limited
+    identifies: bool = True  # no other program draws this, so it names the agent behind ssh
+    is_users: bool = False  # from a user's file, so the search has a time limit
 
 
 class Match(NamedTuple):

@@ -13,7 +13,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 SEARCH_LIMIT = 0.1  # seconds for all of a file's patterns on one screen; most take a thousandth
-slow_patterns: set[str] = set()  # the patterns that were given up. They match nothing from then on
+slow_patterns: set[str] = set()  # the patterns that were given up, and match nothing from then on
 
 _Result = TypeVar("_Result")
 
@@ -37,7 +37,7 @@ def _stop(*_: object) -> None:
 
 
 class Searches:
-    """Those of one text. Once they have used up their time, the slowest pattern is given up."""
+    """The searches of one text. Once their time is used up, the slowest pattern is given up."""
 
     def __init__(self, text: str) -> None:
         self._text = text

@@ -37,14 +37,14 @@ class Connection:
             self._write()
 
     def begin(self) -> None:
-        """The caller has told its user of a failure by now, so nothing may happen any more."""
+        """Refuses a request whose caller has given up, and has told its user of the failure."""
         expires = self.message.get("expires")
         if self not in self.control.connections or (expires and time.time() > expires):
             raise UserError("the tracker was too slow; run `claude-status doctor`")
         self._has_begun = True
 
     def dismiss(self) -> None:
-        """The tracker is leaving. A request that it has not begun can go to the next one."""
+        """The tracker is leaving. A request that has not begun can go to the next tracker."""
         if not self._has_begun:
             self.send(ASK_AGAIN)
         self.close()
@@ -116,7 +116,7 @@ class Control:
 
     def close(self) -> None:
         while self._accept():
-            pass  # those who wait in the queue must also hear that nothing was done
+            pass  # callers still in the queue must also hear that nothing was done
         self._listener.close()
         for connection in list(self.connections):
             connection.dismiss()

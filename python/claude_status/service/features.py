@@ -1,4 +1,4 @@
-"""Puts the features together. A new one is one more line here."""
+"""Puts the features together. A new feature is one more line here."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Passes the tracker's lock to another copy of the plugin, and finds out whether that one starts.
+"""Passes the tracker's lock to another copy of the plugin, and finds out whether that copy starts.
 
 The successor gets the locked file as its stdin, so no third tracker can slip in between. It says
 on its stdout when it serves. Until then the old tracker waits, with its own code still in memory.
@@ -22,7 +22,7 @@ _TIMEOUT = 10.0  # less than a command waits for its answer
 
 
 def hand_over(command: str, lock: int) -> str | None:
-    """None once the successor serves. Otherwise why it does not, and the lock is still ours."""
+    """None once the successor serves. Otherwise the cause, and the lock is still ours."""
     try:
         successor = subprocess.Popen(
             [command, "--tracker"],

@@ -11,7 +11,7 @@ from claude_status.system.files import write_private
 
 
 def note_python() -> None:
-    """The second line is a file of its standard library: a quick sign that it is still whole."""
+    """The second line is a standard library file: a quick sign that Python is still whole."""
     with suppress(OSError):
         write_private(paths.state("python"), f"{_lasting_python()}\n{os.__file__}\n")
 
@@ -22,6 +22,6 @@ def _lasting_python() -> str:
     if not os.path.exists(os.path.join(venv, "pyvenv.cfg")):
         return sys.executable
     if paths.ROOT.startswith(os.path.realpath(venv) + os.sep):
-        return sys.executable  # we were installed into it, with our libraries
+        return sys.executable  # we were installed into this venv, with our libraries
     base = os.path.join(sys.base_prefix, "bin", "python{}.{}".format(*sys.version_info))
     return base if os.access(base, os.X_OK) else os.path.realpath(sys.executable)

@@ -15,7 +15,6 @@ from claude_status.system.copies import Copies, Copy
 from claude_status.system.log import log
 
 WAKE_FD = 9  # scripts/hook looks for the wake pipe on this descriptor
-_FIRST_RELEASE = (1, 0, 0)  # it cannot be handed the lock
 # The starter is often an agent, whose keys and tokens are not ours to pass on.
 _KEPT_VARIABLES = (
     "HOME", "PATH", "USER", "LOGNAME", "SHELL", "LANG", "LC_", "TZ", "TMPDIR", "TMUX_TMPDIR",
@@ -48,7 +47,7 @@ def launch() -> int:
             os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
 
     copies = Copies()
-    copies.introduce()
+    copies.register()
     try:
         _serve(lock, copies, is_successor)
     except (Exception, SystemExit) as error:
@@ -59,13 +58,14 @@ def launch() -> int:
             raise  # the old tracker reads this, and goes on
         copies.note_failure(copies.running, f"{type(error).__name__}: {error}")
         if other := copies.best_other():
-            _become(other, lock)
+            _announce(lock, "")
+            os.execv(other.command, [other.command, "--tracker"])  # which frees the lock
         return 1
     return 0
 
 
 def _serve(lock: int, copies: Copies, is_successor: bool) -> None:
-    """Be the tracker until another copy is, or none is needed."""
+    """Run the tracker until another copy takes over, or no tracker is needed."""
     from claude_status.service.main import Service
 
     def started() -> None:
@@ -74,18 +74,16 @@ def _serve(lock: int, copies: Copies, is_successor: bool) -> None:
         if is_successor:
             handover.confirm()
 
-    successor = None if is_successor else copies.better_one()
+    successor = None if is_successor else copies.better_copy()
     while not (successor and _hand_over(successor, lock, copies)):
         leaving = Service(lock, WAKE_FD, copies).run(started)
         successor = leaving.successor
         if successor is None:
-            _resign(lock, may_have_events=leaving.idle)
+            _free_lock(lock, may_have_events=leaving.idle)
             return
 
 
 def _hand_over(successor: Copy, lock: int, copies: Copies) -> bool:
-    if successor.version == _FIRST_RELEASE:
-        _become(successor, lock)
     cause = handover.hand_over(successor.command, lock)
     if cause is not None:
         _announce(lock, str(os.getpid()))
@@ -93,21 +91,12 @@ def _hand_over(successor: Copy, lock: int, copies: Copies) -> bool:
     return cause is None
 
 
-def _resign(lock: int, *, may_have_events: bool) -> None:
-    """From here on, hooks start a new tracker. One that came just before has left us its event."""
+def _free_lock(lock: int, *, may_have_events: bool) -> None:
+    """A hook that came just before started no tracker, so we start one for its event."""
     _announce(lock, "")
     fcntl.flock(lock, fcntl.LOCK_UN)
     if may_have_events and any(name.endswith(".head") for name in os.listdir("inbox")):
         os.execv(paths.COMMAND, [paths.COMMAND, "--tracker"])
-
-
-def _become(copy: Copy, lock: int) -> None:
-    """Start afresh as that copy's tracker, with no way back. The lock is freed on the way."""
-    if copy.version == _FIRST_RELEASE:
-        with suppress(OSError):
-            paths.link_current(copy.root)  # or it would hand back to the linked copy, for ever
-    _announce(lock, "")
-    os.execv(copy.command, [copy.command, "--tracker"])
 
 
 def _open_inbox() -> None:
@@ -123,7 +112,7 @@ def _leave_starter_behind() -> None:
     if os.getpgrp() != os.getpid():
         os.setsid()
     os.umask(0o077)
-    most = resource.getrlimit(resource.RLIMIT_FSIZE)[1]  # the hook lowered it
+    most = resource.getrlimit(resource.RLIMIT_FSIZE)[1]  # the hook lowered the soft limit
     resource.setrlimit(resource.RLIMIT_FSIZE, (most, most))
     os.closerange(3, WAKE_FD)
     os.closerange(WAKE_FD + 1, 1024)

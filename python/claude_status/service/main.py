@@ -26,7 +26,7 @@ from claude_status.tracker.sources import Sources
 from claude_status.tracker.store import Store
 from claude_status.tracker.tracker import Tracker
 
-_LINGER = 2.0  # with nothing to watch
+_LINGER = 2.0  # seconds that the tracker stays with nothing to watch
 _PS_DEADLINE = 5.0
 _FULL_DISK_PAUSE = 5.0
 
@@ -55,7 +55,7 @@ class Service:
         self.sources = Sources(self.tracker, self._intercept)
         self.control = Control(self.loop, self._answer)
         self.tracker.load()
-        find_recorded_agents(self.sources.admission)  # before the recorder takes them for cut off
+        find_recorded_agents(self.sources.admission)  # before the recorder counts them as cut off
         self.features = Features(self.tracker, self._has_local_watcher)
         self.tmux_events = TmuxEvents(self.tracker, self.features)
         self.requests = Requests(self.sources, self.features, self.tmux_events.echoes, self._quit)
@@ -70,7 +70,7 @@ class Service:
         sources.beat.every(1, self._consider_leaving)
         loop.watch(tracker.inbox.wake_fd, sources.hooks.read)
         loop.later(0, sources.beat.run)
-        loop.turn()  # at least one, also if the inbox has already named a successor
+        loop.turn()  # at least one turn, even if the inbox has already named a successor
         while self.leaving is None:
             loop.turn()
 
@@ -99,7 +99,7 @@ class Service:
         self.loop.run(argv, lambda status, output: done(output), timeout=_PS_DEADLINE, env=env)
 
     def _has_local_watcher(self) -> bool:
-        """Another machine asks for `local` rows."""
+        """Whether a command on this machine is connected. Other machines ask for `local` rows."""
         return any(not peer.message.get("local") for peer in self.control.connections)
 
     def _reload_settings(self) -> None:
@@ -116,13 +116,13 @@ class Service:
         self._consider_copy(message.root, afresh=message.event == "load")
         if message.agent == "tmux":
             self.tmux_events.hear(message)
-        elif message.agent:  # one with no name is in a later format, and waits for its own copy
+        elif message.agent:  # a nameless message is in a later format, for its own copy to read
             self.copies.note_agent_hook(message.root)
         return message.agent in ("tmux", "")
 
     def _answer(self, connection: Connection) -> None:
         self._consider_copy(connection.message.get("root", ""))
-        # If we are leaving, the command asks our successor. But none must follow a `quit`.
+        # While we leave, a command must ask our successor. But no successor may follow a `quit`.
         if self.leaving is None or connection.message.get("op") == protocol.Quit.op:
             self.requests.answer(connection)
 
@@ -138,13 +138,13 @@ class Service:
         if self._is_needed():
             self._needed_at = now
         if os.path.islink(paths.current()):  # `uninstall` removes it
-            self.copies.mend_link()
+            self.copies.repair_link()
         if not self._is_the_tracker():
             self._leave(Leaving())
         elif not os.path.exists(paths.HOOK):
             successor = self.copies.best_other()
             if successor is None:
-                self.features.badges.clear()  # nobody would ever correct them
+                self.features.badges.clear()  # no tracker would ever correct the badges
             self._leave(Leaving(successor=successor))
         elif now - self._needed_at > _LINGER:
             self._needed_at = now
@@ -159,7 +159,7 @@ class Service:
         return has_agents or is_busy or bool(tracker.servers or self.control.connections)
 
     def _is_the_tracker(self) -> bool:
-        """Not once our folder is deleted or the host renamed: hooks would start another."""
+        """False once the state folder is deleted or the host renamed: hooks start a new tracker."""
         try:
             mine = os.path.samestat(os.fstat(self.lock), os.stat(paths.state("tracker.pid")))
             return mine and os.path.samestat(os.fstat(self.tracker.inbox.wake_fd), os.stat("wake"))

@@ -131,7 +131,7 @@ class Requests:
 
     def _barrier(self, request: protocol.Barrier, connection: Connection) -> None:
         tracker = self.tracker
-        self.sources.hooks.read()  # as the hook's wake-up is about to make us do
+        self.sources.hooks.read()  # the hook's wake-up would do this a moment later
         self.features.badges.flush()
         is_drawn = all(server.is_idle for server in tracker.servers.values())
         if is_drawn and not tracker.has_news() and not self.sources.hooks.postponed:
@@ -191,7 +191,7 @@ class Requests:
         return {}
 
     def _mute(self, request: protocol.Mute) -> Done:
-        """Alerts for another machine's agent are sent from here, so it is muted here."""
+        """This tracker sends the alerts for another machine's agent, so it also does the muting."""
         if request.id == EVERY_AGENT:
             ids = [EVERY_AGENT]
         elif row := self._remote_row(request):
@@ -223,7 +223,7 @@ class Requests:
         return {"states": [str(state) for state in states]}
 
     def _look(self, request: protocol.Look, connection: Connection) -> None:
-        """It is asked before and after each key, so it waits for no snapshot."""
+        """Sent before and after each key, so the answer waits for no snapshot."""
 
         def send(sight: Callable[[], object]) -> None:
             connection.attempt(lambda: connection.send(typed_json.dump(sight())))
@@ -237,7 +237,7 @@ class Requests:
         server = None if request.id else self._server(request)
         if server is None or any(map(is_alive, self.tracker.agents_in(server, request.pane))):
             take()
-        else:  # its agent may be new
+        else:  # the pane's agent may be new
             refresh = partial(server.refresh, partial(connection.attempt, take))
             self._caught_up(connection, refresh)
 
@@ -341,11 +341,11 @@ class Requests:
     def _position(self, request: protocol.FromClient[Any]) -> Position:
         return self.features.navigation.locate(self._server(request), request.client, request.pane)
 
-    def _row(self, id: str, missing: str = "that agent has gone") -> Row:
+    def _row(self, id: str) -> Row:
         for row in self.tracker.board():
             if row.id == id:
                 return row
-        raise UserError(missing)
+        raise UserError("that agent has gone")
 
     def _agents(self, request: AboutAgent[Any]) -> list[Agent]:
         if request.id:
@@ -357,13 +357,12 @@ class Requests:
         scripts = [a for a in self.tracker.agents_of(server) if a.is_script and a.pane == pane]
         agents = self.tracker.agents_in(server, pane) or scripts
         if not agents:
-            raise UserError(
-                f"{'no agent in' if pane in server.snapshot.panes else 'no'} pane {pane}"
-            )
+            missing = "agent in pane" if pane in server.snapshot.panes else "pane"
+            raise UserError(f"no {missing} {pane}")
         return agents
 
     def _agents_or_pass_on(self, request: AboutAgent[Done]) -> list[Agent]:
-        """None of ours if it is about another machine's agent, whose own tracker gets it."""
+        """The local agents that a request names. A request for a remote agent is forwarded."""
         if row := self._remote_row(request):
             self.features.hosts.mark(row, request.op, getattr(request, "text", ""))
             return []

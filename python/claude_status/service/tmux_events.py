@@ -66,7 +66,7 @@ def _is_inside(inner: Server, outer: Server) -> bool:
 
 
 def _once_known(here: Position, then: Callback) -> None:
-    """A client that has just attached, as in a popup, may have the name of one that has left."""
+    """Waits until the client is in a snapshot. A new client may have the name of one that left."""
     clients = here.server.snapshot.clients
     if any(client.name == here.client and processes.find(client.pid) for client in clients):
         then()

@@ -15,12 +15,12 @@ BEAT = 0.2
 class _Task:
     run: Callback
     period: int  # in beats
-    is_costly: bool  # it goes through every agent
+    is_costly: bool  # the task goes through every agent
     due: int = 0
 
 
 class Beat:
-    """Every second beat is left out, unless `is_hurried`. A crowd halves the costly tasks."""
+    """Skips every second beat unless `is_hurried`. `is_crowded` halves the costly tasks' rate."""
 
     def __init__(
         self, loop: Loop, is_hurried: Callable[[], bool], is_crowded: Callable[[], bool]
@@ -37,7 +37,7 @@ class Beat:
         self._loop.later(BEAT * step, self.run)
         self._count += step
         for task in self._tasks:
-            if task.due < self._count:  # it would otherwise be late
+            if task.due < self._count:  # by the next beat, the task would be late
                 period = task.period * (2 if task.is_costly and self._is_crowded() else 1)
                 task.due = max(task.due + period, self._count)
                 with contained():

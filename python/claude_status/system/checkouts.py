@@ -50,7 +50,7 @@ def _first_line(path: str) -> str:
 
 
 class Checkouts:
-    """`on_change` gets a folder whose answer has changed."""
+    """`on_change` is called with a folder whose project or branch has changed."""
 
     def __init__(self, loop: Loop, on_change: Callable[[str], None]) -> None:
         self._loop, self._on_change = loop, on_change
@@ -58,7 +58,7 @@ class Checkouts:
         self.being_read: set[str] = set()
 
     def of(self, folder: str) -> Checkout:
-        """What we last read. An old answer is renewed in the background."""
+        """The last reading, at once. An old reading is renewed in the background."""
         checkout, read_at = self._known.get(folder, (Checkout(os.path.basename(folder)), None))
         if read_at is None or self._loop.monotonic() - read_at > _FRESH_FOR:
             self.renew(folder)

@@ -24,7 +24,7 @@ def columns(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
 
 
 def _squeezed(widths: list[int], room: int) -> list[int]:
-    """The widest give way, until the last column has enough."""
+    """Narrows the widest columns until the last column has enough room."""
     *first, last = widths
     first = [min(width, _MAX_CELL) for width in first]
     room -= len(_GAP) * len(first)

@@ -1,7 +1,7 @@
 """Chooses which copy of the plugin runs the tracker, and where the link `current` points.
 
 A machine often has several: TPM's clone, the marketplace's, one that somebody is trying out. Each
-can be updated, broken or deleted at any time, so we remember all that we have heard from.
+can be updated, broken or deleted at any time, so we remember every copy that we have heard from.
 """
 
 from __future__ import annotations
@@ -114,14 +114,14 @@ class Copies:
 
     # Who should run
 
-    def introduce(self) -> None:
-        """The first thing that a tracker does."""
+    def register(self) -> None:
+        """Remember the linked copy and the running copy. A tracker calls this first."""
         self._remember(os.path.realpath(paths.current()))
         self._remember(self.running.root)
-        self.mend_link()
+        self.repair_link()
 
-    def better_one(self) -> Copy | None:
-        """Any copy's hook can start the tracker, so the starter may not be the best one."""
+    def better_copy(self) -> Copy | None:
+        """Any copy's hook can start the tracker, so the running copy may not be the best."""
         best = self.best_other()
         return best if best and best.replaces(self.running) else None
 
@@ -154,12 +154,12 @@ class Copies:
         failure = self._failed.get(copy.root)
         if failure and failure.checksum == copy.checksum and abs(time.time() - failure.at) < _RETRY:
             return False
-        return is_whole(copy.root)
+        return is_whole(copy.root) and copy.version != (1, 0, 0)  # 1.0.0 cannot take a handover
 
     # The link. The hooks that `setup` wrote go through it, and any version's hook will do, so it
     # stays where it is for a copy that merely ran a command.
 
-    def mend_link(self) -> None:
+    def repair_link(self) -> None:
         """A link that leads nowhere gets the longest known copy, the least likely to be a trial."""
         if not os.path.exists(paths.current("scripts", "hook")):
             root = next(filter(is_whole, self._roots), None)

@@ -14,7 +14,7 @@ class Feed:
         self._rest: bytes | None = data
 
     def write(self) -> bool:
-        """Returns whether more is left. After the last byte, it closes `writer`."""
+        """Returns whether more is left. Closes `writer` after the last byte."""
         if self._rest is not None:
             try:
                 self._rest = self._rest[os.write(self.writer, self._rest) :]

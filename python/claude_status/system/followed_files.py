@@ -16,7 +16,7 @@ _CLOCK_TICK = 0.02  # two writes this close can share a file time
 
 class JsonFile:
     def __init__(self) -> None:
-        self.is_torn = False  # it is rewritten in place, and we last came in the middle
+        self.is_torn = False  # the last reading caught the file half-written
         self._stamp: tuple[int, int] | None = None
         self._last: tuple[Json | None, float] = (None, -1.0)  # even a missing file is news once
 
@@ -27,7 +27,7 @@ class JsonFile:
     def poll(
         self, path: str, now: float, until: float | None = None
     ) -> tuple[Json | None, float] | None:
-        """A new content with its time of writing, if there is one from no later than `until`."""
+        """The content and its time of writing, if the file changed no later than `until`."""
         try:
             info = os.stat(path)
         except (OSError, ValueError):

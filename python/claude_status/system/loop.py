@@ -41,7 +41,7 @@ class Loop:
         self._selector = selectors.DefaultSelector()
         self._timers: list[tuple[float, int, Timer]] = []
         self._order = itertools.count()
-        # Each gets the whole seconds that the machine's clock has lost, before anything else runs.
+        # Each listener gets the whole seconds that the clock has lost, before anything else runs.
         self.on_clock_set_back: list[Callable[[int], object]] = []
         self._clock_lead = float("-inf")  # over the monotonic clock
 

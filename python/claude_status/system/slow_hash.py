@@ -27,7 +27,7 @@ _working = threading.Lock()
 
 
 def of(salted: Iterable[tuple[str, str]]) -> dict[tuple[str, str], str]:
-    """For each fingerprint and salt. It blocks. One that cannot be worked out is left out."""
+    """The slow hash of each fingerprint and salt. Blocks. A pair that fails is left out."""
     wanted = set(salted)
     if any(pair not in _known for pair in wanted):
         with _working:
@@ -36,7 +36,7 @@ def of(salted: Iterable[tuple[str, str]]) -> dict[tuple[str, str], str]:
 
 
 def prepare(salted: Iterable[tuple[str, str]]) -> None:
-    """Starts on these in the background, so that `of` need not wait. Each is started only once."""
+    """Hashes pairs in the background, so that `of` need not wait. No pair is started twice."""
     if new := set(salted) - _prepared:
         _prepared.update(new)
         threading.Thread(target=of, args=[new], daemon=True).start()

@@ -49,6 +49,6 @@ class Format(NamedTuple):
 
 
 def known_members(kind: Any, stored: Json) -> Json:
-    """Those that a dataclass or named tuple has. So a field with a default needs no step."""
+    """The members that a dataclass or named tuple has, so a field with a default needs no step."""
     names = kind._fields if hasattr(kind, "_fields") else [each.name for each in fields(kind)]
     return {name: stored[name] for name in names if name in stored}

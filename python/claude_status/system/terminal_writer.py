@@ -26,7 +26,7 @@ class Writer:
         self.cut_short: set[Terminal] = set()
 
     def write(self, terminal: Terminal, text: str) -> bool:
-        """Whether all of it went, in one write. If not, the caller may send it again later."""
+        """Whether the whole text went in one write. If not, the caller may send it again later."""
         descriptor = None if terminal in self.cut_short else terminal.open()
         if descriptor is None:
             return False

@@ -64,7 +64,7 @@ class Terminal(NamedTuple):
 
 
 def program(env: Mapping[str, str], termtype: str = "") -> str:
-    """A value of _PROGRAMS, or empty. Variables are inherited, so the terminal's word is first."""
+    """A value of _PROGRAMS, or empty. The terminal's own answer outranks inherited variables."""
     if env.get("ZELLIJ_PANE_ID") or env.get("STY"):
         return ""
     if termtype.lower().startswith("xterm.js"):  # many terminals embed it; only VS Code adds OSC 99

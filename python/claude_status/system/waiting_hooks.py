@@ -17,12 +17,12 @@ def is_waiting(pid: int) -> bool:
 
 
 def wake(pid: int) -> bool:
-    """It takes what is in its buffer, and ends."""
+    """Makes the hook take the answer from its buffer, and end."""
     return _tell(pid, b"take\n")
 
 
 def release(pid: int) -> None:
-    """It ends with no answer."""
+    """Makes the hook end with no answer."""
     _tell(pid, b"leave\n")
 
 

@@ -1,6 +1,6 @@
 """The web view's process, as others see it: how to start it, and where it serves.
 
-It holds the lock on its record for as long as it runs, so there is one for each tracker.
+The process holds the lock on its record while it runs, so each tracker has at most one web view.
 """
 
 from __future__ import annotations
@@ -43,9 +43,8 @@ def running() -> Running | None:
     with suppress(OSError, stored.Unreadable):  # the record is empty until it listens
         if is_locked(paths.state("web.json")):
             record = _FORMAT.read(paths.state("web.json"))
-            return Running(
-                Site(**stored.known_members(Site, record)), record["pid"], record["kept"]
-            )
+            site = Site(**stored.known_members(Site, record))
+            return Running(site, record["pid"], record["kept"])
     return None
 
 
@@ -55,7 +54,7 @@ def page_id(row_id: str) -> str:
 
 
 def link(configured_url: str, row_id: str = "") -> str:
-    """Empty if it has no address. It holds no token, so only a signed-in browser can follow it."""
+    """The page's address, if known. With no token in it, only a signed-in browser gets in."""
     url, now = configured_url.strip().rstrip("/"), running()
     if now:
         url = now.site.url or now.site.own_url
@@ -65,7 +64,7 @@ def link(configured_url: str, row_id: str = "") -> str:
 
 @contextmanager
 def claim(is_kept: bool) -> Iterator[Callable[[Site], object]]:
-    """Be the one server. Call what this gives once the site listens."""
+    """Become the only web view. Call the yielded function once the site listens."""
 
     def refuse() -> None:
         raise UserError("another web view is starting; run this again")
@@ -80,7 +79,7 @@ def claim(is_kept: bool) -> Iterator[Callable[[Site], object]]:
 
 
 def start(flags: Sequence[str], env: Mapping[str, str] | None = None) -> subprocess.Popen[bytes]:
-    """In the background. Its stdin is a pipe from us, and the link that it prints goes nowhere."""
+    """Start the web view in the background. Its stdin is our pipe, and its link is not printed."""
     with open(paths.state("web.log"), "w") as errors:
         return subprocess.Popen(
             [*paths.PYTHON, paths.MAIN, "web", *flags],
@@ -93,7 +92,7 @@ def start(flags: Sequence[str], env: Mapping[str, str] | None = None) -> subproc
 
 
 def last_error() -> str:
-    """Why the one that was last started has ended. Empty if it did not say."""
+    """Why the latest web view ended. Empty if it gave no cause."""
     with suppress(OSError), open(paths.state("web.log"), errors="replace") as errors:
         return errors.read().strip().rpartition("\n")[2].removeprefix("claude-status: ")
     return ""

@@ -20,7 +20,7 @@ class Captures:
     def read(
         self, server: Server, panes: Sequence[str], then: Callable[[dict[str, str]], object]
     ) -> None:
-        """`then` gets the screens by pane. Those after a pane that has closed are missing."""
+        """`then` gets the screens by pane. A closed pane drops every later pane from the answer."""
 
         def answered(ok: bool, output: str) -> None:
             self._asking.discard(server.key)

@@ -83,7 +83,7 @@ def _text(path: str) -> str:
 
 
 def _lines(text: str) -> Iterator[tuple[int, str]]:
-    """Those that say something. As in tmux, a final backslash continues a line, or a comment."""
+    """The lines that are not blank or comments. As in tmux, a final backslash continues a line."""
     start, held = 1, ""
     for number, line in enumerate([*text.split("\n"), ""], 1):
         if line.endswith("\\"):

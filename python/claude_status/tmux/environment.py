@@ -1,4 +1,4 @@
-"""The environment for the user's own programs. The tracker's is that of whoever started it."""
+"""The environment for the user's own programs. The tracker's own comes from whoever started it."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from claude_status.tmux.server import Server
 
 
 def with_environment(server: Server | None, then: Callable[[dict[str, str]], object]) -> None:
-    """As in a new pane: the server's, under what the latest client brought to its session."""
+    """As a new pane gets it: the server's variables, overridden by the latest client's session."""
 
     def read(ok: bool, output: str) -> None:
         entries = (line.partition("=") for line in output.split("\n"))

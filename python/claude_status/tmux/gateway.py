@@ -121,9 +121,7 @@ def parse_variable(value: str) -> tuple[str, int] | None:
     socket, _, digits = value.rpartition(",")[0].rpartition(",")
     pid = int(digits) if digits.isdecimal() and len(digits) < 10 else 0
     if socket and pid and not socket.startswith("/"):
-        from claude_status.system.processes import (
-            processes,  # seldom needed, and loading is in a hurry
-        )
+        from claude_status.system.processes import processes  # too slow for every load
 
         # After `tmux -S ./name`, the path starts from the folder that the server is in.
         socket = os.path.normpath(os.path.join(processes.cwd(pid), socket))
@@ -164,18 +162,13 @@ def quote(word: str) -> str:
     return word if plain else "'" + word.replace("'", "'\\''") + "'"
 
 
-def is_set(option: str) -> str:
-    """A condition for `if-shell -F`, to which any value that starts with 0 is false."""
-    return f"#{{!=:#{{{option}}},}}"
-
-
 def literal(text: str) -> str:
     """Text that stays text in display-message, which expands both formats and times."""
     return text.replace("#", "##").replace("%", "%%").replace("#[", "# [")
 
 
 def _may_hold_text(command: Command) -> bool:
-    """Whether it can carry an agent's or a user's words."""
+    """Whether the command can carry an agent's or a user's words."""
     if command[0] == "if-shell":
         return any(f"{name} " in word for word in command for name in _TEXT_COMMANDS)
     if command[0] == "set-option":

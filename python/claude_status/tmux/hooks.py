@@ -7,7 +7,7 @@ keep their state in the @_claude_ options, which docs/architecture.md lists.
 from __future__ import annotations
 
 from claude_status.tmux import restore_hooks
-from claude_status.tmux.gateway import Command, is_set, script
+from claude_status.tmux.gateway import Command, script
 from claude_status.tmux.language import (
     both,
     choose,
@@ -15,6 +15,7 @@ from claude_status.tmux.language import (
     equal,
     for_each,
     in_background,
+    is_set,
     matches,
     value,
     when,
@@ -98,7 +99,7 @@ _RESTART_TRACKER = when(
 
 
 def note_tracker_gone(server_pid: int) -> Command:
-    """Another server may have the socket by then."""
+    """Checks the pid, because another server may have the socket by the time this runs."""
     is_ours = equal("#{pid}", str(server_pid))
     return when(is_ours, [["set-option", "-g", "@_claude_tracker_gone", "1"]])
 
@@ -113,7 +114,7 @@ SIGNATURE = "|".join(
     [*HAS_TINT, *_HAS_TWO_BADGES, _HAS_SUMMARY, restore_hooks.IS_CHAINED, *map(value, OPTIONS)]
 )
 IS_OUTDATED = differ("#{E:@_claude_signature}", "#{@_claude_wired}")
-# It stays empty until the tracker has come, so that a whole config file costs one process.
+# @_claude_wired stays empty until the tracker comes, so a whole config file costs one process.
 _REWIRE = [["set-option", "-g", "@_claude_wired", ""], _tell("load")]
 # No format tells an empty glyph from an unset one, but from 3.2 the hook knows what was set.
 _SETS_GLYPH = matches("@claude_badge_*", "#{hook_argument_0}")

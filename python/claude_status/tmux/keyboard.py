@@ -26,7 +26,7 @@ from claude_status.tmux.gateway import Command, SlowTmux, Tmux, record_format, r
 from claude_status.tmux.language import equal
 
 _READ_TIME = 1.5  # seconds that a key may stay unread
-_BUSY_READ_TIME = 10.0  # the same for the rest of a text, whose start it is still drawing
+_BUSY_READ_TIME = 10.0  # the same for later chunks, while the agent draws the first
 _CHUNK = re.compile(r"(?:\x1b\[\d+~|.){1,4000}", re.DOTALL)  # never half of a paste's bracket
 SHELL_TIMEOUT = 10.0  # after a reboot, a prompt that asks git can be slow
 # Programs that run the pane's shell on a second terminal, and pass every key on to it. The first
@@ -36,7 +36,7 @@ _RELAY_TIME = 0.03  # seconds that a key may spend between the two terminals
 CONTROL = re.compile(r"[\0-\x08\x0b-\x1f\x7f-\x9f]")  # all but tab and newline
 # Formats that say why tmux would not hand input to the pane's program alone; else they are empty.
 _CLOSED = "#{?pane_dead,has ended,#{?pane_input_off,has its input turned off,}}"
-_DIVERTED = (  # these take keys, but a buffer goes past them
+_DIVERTED = (  # these states divert keys, but a pasted buffer goes past them
     "#{?pane_in_mode,is in copy mode or shows a tmux menu,#{?pane_synchronized,is synchronized,}}"
 )
 _BYTES = {"Enter": "\r", "Escape": "\x1b", "Tab": "\t", "Space": " ", "BSpace": "\x7f"}
@@ -44,7 +44,7 @@ _BYTES |= {"Up": "\x1b[A", "Down": "\x1b[B", "Right": "\x1b[C", "Left": "\x1b[D"
 
 
 class PartlyTyped(UserError):
-    """The process may have read some of it."""
+    """The process may have read some of the input."""
 
 
 class _PaneState(NamedTuple):
@@ -81,13 +81,13 @@ class Keyboard:
         self._send(self._read_pane(), ["send-keys", "-t", self._pane, key], as_keys=True)
 
     def paste(self, text: str) -> None:
-        """In a paste's brackets, if the program has asked for them."""
-        if CONTROL.search(text):  # it could end the paste early
+        """Paste text, in a paste's brackets if the program has asked for them."""
+        if CONTROL.search(text):  # which could end the paste early
             raise UserError("the text holds a control character")
         self._send_buffer(self._read_pane(), text, ["-p"], as_keys=True)
 
     def write(self, data: str) -> None:
-        """Just these characters. A pane in copy mode stays there, and its program gets them."""
+        """Send exactly these characters. They reach the program even in copy mode."""
         pane = self._state or self._read_pane()
         flags = ["-r", "-S"] if pane.escapes_buffers else ["-r"]
         for index, chunk in enumerate(_CHUNK.findall(data)):
@@ -100,7 +100,7 @@ class Keyboard:
         self._tmux.run(["send-keys", "-X", "-t", self._pane, "cancel"], check=False)
 
     def _send_buffer(self, pane: _PaneState, text: str, flags: list[str], **how: bool) -> None:
-        """So tmux never parses the text, and it is in no process's arguments."""
+        """Through a buffer, tmux never parses the text, and no process has it in its arguments."""
         buffer = f"claude-status-{os.urandom(4).hex()}"
         paste = ["paste-buffer", "-d", *flags, "-b", buffer, "-t", self._pane]
         try:
@@ -219,7 +219,7 @@ def foreground(pane_pid: int) -> Process | None:
 
 
 def terminal_of(process: Process) -> str:
-    """The path of its terminal, or an empty string."""
+    """The path of the process's terminal, or an empty string."""
     paths = glob("/dev/pts/[0-9]*") or glob("/dev/ttys[0-9]*")
     return next((path for path in paths if processes.device(path) == process.tty), "")
 
@@ -260,7 +260,7 @@ def _has_unread(terminal: int) -> bool:
 
 
 def _take_back(terminals: list[int]) -> None:
-    """Repeatedly, because tmux keeps what does not fit in the queue and then sends it."""
+    """Flushes repeatedly, because tmux keeps what does not fit in the queue and sends it later."""
     for _ in range(16):
         for terminal in terminals:
             termios.tcflush(terminal, termios.TCIFLUSH)

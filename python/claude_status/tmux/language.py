@@ -29,6 +29,11 @@ def differ(one: str, other: str) -> str:
     return value(f"!=:{one},{other}")
 
 
+def is_set(option: str) -> str:
+    """A condition for `if-shell -F`, which would take any value that starts with 0 for false."""
+    return differ(value(option), "")
+
+
 def both(one: str, other: str) -> str:
     return value(f"&&:{one},{other}")
 

@@ -1,6 +1,6 @@
 """Status-line messages that last long enough to read, on every tmux from 3.1.
 
-tmux's own last 0.75 s. As with those, a key ends ours and still reaches the pane.
+tmux's own messages last 0.75 s. As with those, a key ends the message and still reaches the pane.
 """
 
 from __future__ import annotations
@@ -19,7 +19,7 @@ _REDRAWS_PER_SECOND = 4
 
 
 def show(tmux: Tmux, text: str, client: str = "") -> bool:
-    """To the named client, or to all. Returns whether one was there. Unlike `commands`, blocks."""
+    """Show text to the named client, or to all, and block. Returns whether a client was there."""
     found = commands(tmux, Snapshot.of(tmux), text, client)
     tmux.run(*found, check=False)
     return bool(found)
@@ -31,7 +31,7 @@ def readers(snapshot: Snapshot, client: str = "") -> list[Client]:
 
 
 def commands(tmux: Tmux, snapshot: Snapshot, text: str, client: str = "") -> list[Command]:
-    """What shows `text` to the named client, or to all. The text stays text."""
+    """The commands that show `text` to the named client, or to all. No format is expanded."""
     line = one_line(text, _MAX_CHARACTERS)
     if snapshot.version >= (3, 2):  # drawing turns ## into # once more
         line = line.replace("##", "####")

@@ -47,7 +47,7 @@ def ways_in(
 
 
 def is_in_view(server: Server, pane: Pane, servers: Collection[Server], depth: int = 0) -> bool:
-    """Whether a person has it on screen. A control client with no terminal is a script."""
+    """Whether a person has the pane on screen. A control client with no terminal is a script."""
     for client in server.snapshot.viewers(pane) if server.answers else ():
         if around := pane_around(client, servers):
             if depth < MAX_DEPTH and is_in_view(*around, servers, depth + 1):

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from claude_status.tmux.gateway import Command, is_set, script
+from claude_status.tmux.gateway import Command, script
 from claude_status.tmux.language import (
     both,
     choose,
     equal,
     for_each,
     in_background,
+    is_set,
     matches,
     value,
     when,
@@ -45,20 +46,20 @@ def arm(name: str) -> list[Command]:
 
 # tmux-resurrect evaluates its hook options as shell code, so ours goes in front of the user's.
 
-RESURRECT = "@resurrect-hook-post-"  # how the two that we use start
+RESURRECT = "@resurrect-hook-post-"  # the prefix of the two options that we use
 _RESTORED, _SAVED = RESURRECT + "restore-all", RESURRECT + "save-layout"
 _CALLS = {
     _RESTORED: 'eval "$(tmux show-option -gqv @_claude_resurrect)"; ',
     _SAVED: 'eval "$(tmux show-option -gqv @_claude_resurrect_save)"; ',
 }
-_NO_HOOK = ":"  # it puts a file's name after the second, which must not run as a command
+_NO_HOOK = ":"  # tmux-resurrect appends a file's name to the save hook, which must not run
 IS_CHAINED = "".join(matches("*@_claude_resurrect*", value(name)) for name in _CALLS)
 CONTINUUM = both(equal("#{@continuum-restore}", "on"), "#{@resurrect-restore-script-path}")
 # Loaded ahead of us by `run-shell`, tmux-continuum holds the config up until it has restored.
 _CATCH_UP = in_background("#{@_claude_command} restore --catch-up")
 # A variable of the server's while `attach` restores it. `attach` then resumes the conversations.
 ATTACHING = "CLAUDE_STATUS_ATTACHING"
-# It drops an autosave of one pane that runs nothing, if the last snapshot has more. The last field
+# This drops an autosave of one idle pane, if the last snapshot has more panes. The last field
 # of a pane's line is `:COMMAND`.
 _KEEP_GOOD_SNAPSHOT = (
     'if [ "$SCRIPT_OUTPUT" = quiet ] && [ "$(grep -c ^pane "$1")" -le 1 ]'
@@ -68,18 +69,18 @@ _KEEP_GOOD_SNAPSHOT = (
 
 
 def after_save(command: str) -> str:
-    """Shell code for inside its save script, where $1 is the new snapshot."""
+    """Shell code for inside tmux-resurrect's save script, where $1 is the new snapshot."""
     return f'{command} sidebar --omit-from "$1" </dev/null >/dev/null 2>&1; {_KEEP_GOOD_SNAPSHOT}'
 
 
 def after_resurrect(command: str) -> str:
-    """Shell code for inside its restore script, which knows its file and how long it has run."""
+    """Shell code for inside tmux-resurrect's restore script, which knows its file and run time."""
     arguments = '"$(last_resurrect_file)" "$((SECONDS))"'
     return f"({command} restore --resurrected {arguments} &) </dev/null >/dev/null 2>&1"
 
 
 def chain(options: dict[str, str]) -> list[Command]:
-    """tmux itself joins the two, because the user's config may be setting theirs right now."""
+    """tmux itself joins our hook to the user's, which their config may be setting right now."""
     commands: list[Command] = []
     for name, call in _CALLS.items():
         if call not in options.get(name, ""):
@@ -97,8 +98,6 @@ def undo(options: dict[str, str]) -> list[Command]:
     for name, call in _CALLS.items():
         if call in options.get(name, ""):
             theirs = options[name].replace(call, "")
-            unset = ["set-option", "-gu", name]
-            commands.append(
-                unset if theirs in ("", _NO_HOOK) else ["set-option", "-g", name, theirs]
-            )
+            words = ["-gu", name] if theirs in ("", _NO_HOOK) else ["-g", name, theirs]
+            commands.append(["set-option", *words])
     return commands

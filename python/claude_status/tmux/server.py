@@ -40,7 +40,7 @@ class Server:
         self.refreshed_at = 0.0  # monotonic, when the latest snapshot was asked for
         self.gone = False
         self.answers = True
-        self.has_socket = True  # not once it is deleted, or another server's
+        self.has_socket = True  # False once the socket is deleted, or another server's
         self._on_snapshot, self._on_socket = on_snapshot, on_socket
         self._to_draw: list[Changes] = []
         self._queue: deque[tuple[list[Command], Done | None]] = deque()
@@ -57,7 +57,7 @@ class Server:
 
     @property
     def is_idle(self) -> bool:
-        """Whether nothing more can be expected of it."""
+        """Whether no answer is still expected from the server."""
         return self.gone or not self.answers or not self._is_calling
 
     def send(self, commands: list[Command], done: Done | None = None) -> None:
@@ -83,7 +83,7 @@ class Server:
         self.refresh()
 
     def draw(self, changes: Changes) -> None:
-        """`changes` is asked only when the line is free, so a burst becomes one call."""
+        """`changes` is called only when the line is free, so a burst becomes one call."""
         if changes not in self._to_draw:
             self._to_draw.append(changes)
         self._proceed()

@@ -32,7 +32,7 @@ class Pane(NamedTuple):
     window_id: str
     window_index: int
     window_name: str
-    zoomed: bool  # its window is
+    zoomed: bool  # the pane's window is zoomed
     session_id: str  # of a window in several sessions, the first
     session_name: str
     in_current_window: bool = False  # of that session
@@ -51,7 +51,7 @@ class Client(NamedTuple):
     termname: str
     termtype: str
     flags: str
-    display_time: int  # its session's, in milliseconds
+    display_time: int  # the session's display-time, in milliseconds
 
 
 # tmux's variable for each field, where the two have different names.
@@ -107,7 +107,7 @@ class Snapshot:
     version: tuple[int, int] = _NEWEST
     formats: set[str] = field(default_factory=set)  # the kinds of window format: with us or not
     panes: dict[str, Pane] = field(default_factory=dict)
-    in_each_session: list[Pane] = field(default_factory=list)  # a linked window's come repeatedly
+    in_each_session: list[Pane] = field(default_factory=list)  # a linked window's panes repeat
     clients: list[Client] = field(default_factory=list)
     sessions_of: dict[str, list[str]] = field(default_factory=dict)  # by window
     # Our options that are set, by the id of their owner and their name. Writers keep it current.
@@ -115,7 +115,7 @@ class Snapshot:
 
     @staticmethod
     def of(tmux: Tmux) -> Snapshot:
-        """Blocks. It is empty if no server runs."""
+        """Blocks. The snapshot is empty if no server runs."""
         return parse(tmux.run(*QUERY, check=False)) or Snapshot()
 
     @cached_property

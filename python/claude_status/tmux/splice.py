@@ -10,7 +10,7 @@ from __future__ import annotations
 from claude_status.tmux.formats import BADGE
 
 TINT, UNTINT = "#{E:@_claude_tint}", "#{E:@_claude_untint}"
-_OUR_BADGE = BADGE + "#{@_claude_added}"  # never set: it tells our badge from one the user placed
+_OUR_BADGE = BADGE + "#{@_claude_added}"  # an unset option, which marks the badge as added by us
 _SUMMARY = "#{E:@_claude_summary}"
 # What a theme may show as the name, best first.
 _NAMES = (
@@ -19,7 +19,7 @@ _NAMES = (
 )
 _FOR_US = "( [|] (Starting|Ready|Working|Thinking|Waiting))? [|] [0-9a-f]+-[-0-9a-f]+[.][.][.]"
 _TITLE = "#{s/" + _FOR_US + "//:pane_title}"
-# Each way to write the title gets its own, so that it can be given back. The longer comes first.
+# Each spelling of the title has its own replacement, so that it can be undone. Longest first.
 _TITLES = {"#{pane_title}": "#{@_claude_added}" + _TITLE, "#T": _TITLE}
 
 
@@ -52,9 +52,9 @@ def _with_short_titles(theme: str) -> str:
 
 
 def with_summary(line: str, wanted: bool) -> str:
-    """For the whole line's format, where it goes before status-right.
+    """Adds or removes the summary in the whole status line's format, just before status-right.
 
-    Inside status-right it would push the user's clock past status-right-length, and any theme
+    Inside status-right, the summary would push the clock past status-right-length, and any theme
     that sets that option later would drop it.
     """
     parts = _tokens(line.replace(_SUMMARY, ""))
@@ -65,7 +65,7 @@ def with_summary(line: str, wanted: bool) -> str:
 
 
 def _draws_state(theme: str) -> bool:
-    """Whether it has our fragment, or reads @claude_status itself. A longer name does not count."""
+    """Whether the theme has our fragment, or itself reads exactly @claude_status."""
     reads = any(f"@claude_status{end}" in theme for end in "},")
     return reads or "@claude_badge_fmt" in theme
 
@@ -80,7 +80,7 @@ def _insert(theme: str, badge: str) -> str:
         shown = (_insert(branch, badge) for branch in branches[1:])
         parts[at] = "#{" + ",".join([branches[0], *shown]) + "}"
         return "".join(parts)
-    if "#[" in parts[at]:  # a colour that ends after it would undo the style that it sets
+    if "#[" in parts[at]:  # a colour around the name would undo the style that it sets
         return "".join([*parts[: at + 1], TINT, badge, UNTINT, *parts[at + 1 :]])
     start, end = at, at + 1
     while start > 0 and _keeps_style(parts[start - 1]):

@@ -67,11 +67,11 @@ class Survey:
         return next((slot for slot in ours if slot.startswith(hook + "[")), None)
 
     def wanted_keys(self) -> dict[str, str]:
-        """By option, as are the next two."""
+        """The key for each option. The next two methods have the same shape."""
         return {option: self.settings[option] for option in hooks.KEYS if self.settings[option]}
 
     def refused_keys(self) -> dict[str, str]:
-        """Those that somebody else has bound."""
+        """The wanted keys that somebody else has bound."""
         theirs = {key for key, command in self.keys.items() if hooks.MARK not in command}
         return {name: key for name, key in self.wanted_keys().items() if _spelling(key) in theirs}
 
@@ -86,9 +86,8 @@ def wire(survey: Survey) -> list[Command]:
     our_command = f"{home} {quote(paths.COMMAND)}"
     refused = survey.refused_keys()
     keys = {option: key for option, key in survey.wanted_keys().items() if option not in refused}
-    checksum = str(
-        zlib.crc32(os.fsencode(repr((hooks.HOOKS, hooks.KEYS, keys, *map(_note, keys)))))
-    )
+    everything = repr((hooks.HOOKS, hooks.KEYS, keys, *map(_note, keys)))
+    checksum = str(zlib.crc32(os.fsencode(everything)))
     outdated = survey.options.get("@_claude_wiring_checksum") != checksum
     wanted = {
         **fragments(settings),

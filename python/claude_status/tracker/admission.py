@@ -1,7 +1,7 @@
-"""Turns a process into an agent in the place that `placement` gives it, and keeps that true.
+"""Turns a process into an agent, in the pane that `placement` chooses, and keeps that pane current.
 
-A "no" is never final: no pane, nested or refused, the question is asked again when the snapshot or
-the agents have changed.
+No refusal is final. A process that has no pane, is nested or finds no room is considered again
+when the snapshot or the agents have changed.
 """
 
 from __future__ import annotations
@@ -22,7 +22,7 @@ from claude_status.tracker.opened_jobs import opened_jobs
 from claude_status.tracker.placement import Place
 from claude_status.tracker.tracker import Tracker
 
-KEEP_UNSHOWN = 3600.0  # seconds for which an idle hosted session stays with nothing to show it
+KEEP_UNSHOWN = 3600.0  # seconds for which an idle hosted session is kept with no viewer
 _MAX_SENDERS = 8192
 
 
@@ -30,7 +30,7 @@ class Admission:
     def __init__(self, tracker: Tracker) -> None:
         self.tracker, self.table = tracker, tracker.processes
         self._opened: dict[str, str] = {}  # see `opened_jobs`
-        self._senders: dict[tuple[object, ...], str] = {}  # agents' ids; it saves placing each hook
+        self._senders: dict[tuple[object, ...], str] = {}  # a cache of each sender's agent id
         self._pane_pids: WeakKeyDictionary[Server, set[int]] = WeakKeyDictionary()
         self._has_hosted = False
         tracker.on_snapshot.append(self._check_places)
@@ -49,7 +49,7 @@ class Admission:
             return self._in_session(spec, spec.session_of(message.payload), env)
         pid = self._our_pid(message.namespace, sender_pid(message))
         process = self.table.find(pid)
-        if process is None:  # it has died since, but its last words still count
+        if process is None:  # the sender has died since, but its last hook still counts
             known = (agent for agent in agents.values() if agent.spec is spec and agent.pid == pid)
             return next((agent for agent in known if agent.role is not Role.HOSTED), None)
         key = (spec.name, pid, process.started, env.get("TMUX"), env.get("TMUX_PANE"))
@@ -69,7 +69,7 @@ class Admission:
         return agent
 
     def _in_session(self, spec: Spec, session: str, env: Environment) -> Agent | None:
-        """One conversation can be open in two panes."""
+        """The agent with this session id. One conversation can be open in two panes."""
         for agent in self.tracker.agents.values():
             is_here = agent.pane in ("", env.get("TMUX_PANE"))
             if session and is_here and agent.spec is spec and agent.reader.session_id == session:
@@ -77,7 +77,7 @@ class Admission:
         return None
 
     def _our_pid(self, namespace: str, pid: int) -> int:
-        """A pid from another namespace names another process here, or none."""
+        """Translates a sandbox's pid, which here names another process or none."""
         if namespace in ("", self.table.namespace):
             return pid
         known = (
@@ -89,18 +89,15 @@ class Admission:
         return spec.role(env, self.table.argv(process.pid), exact=self.table.has_exact_argv())
 
     def admit(self, spec: Spec, process: Process, role: Role, env: Environment) -> Agent | None:
-        """The agent that a process is. None for one that works for another, or at the limit."""
+        """The agent for a process. None if the process works for another agent, or at the limit."""
         place, server = self._place(spec, process, env)
         key = server.key if server and place.pane else ""
         for known in self.tracker.agents.values():
             is_same = (known.spec, known.pid, known.started) == (spec, process.pid, process.started)
-            # Just after a restart, we know its pane better than the empty snapshot does.
+            # Just after a restart the snapshot is empty, so the stored pane stands.
             if is_same and (not key or (known.server, known.pane) == (key, place.pane)):
                 return known
-        replaced = placement.replaced_by(
-            spec, process, self._neighbours(key, place.pane), self.table
-        )
-        launchers = [self.tracker.agents[other.id] for other in replaced if other.spec is spec]
+        launchers = [old for old in self._replaced(spec, process, place, key) if old.spec is spec]
         if not self._make_way(spec, role, process, place, key):
             return None
         id = f"{spec.name}:{process.pid}" + (f":{place.server_pid}{place.pane}" if key else "")
@@ -108,7 +105,7 @@ class Admission:
         agent = self._new(id, spec, process, role, env)
         agent.server, agent.pane, agent.hints = key, place.pane, place.hints
         for launcher in launchers:
-            if witness.has_own_dialog(launcher.facts):  # it is still on the screen
+            if witness.has_own_dialog(launcher.facts):  # the dialog is still on the screen
                 agent.facts = launcher.facts
         agent.terminal = None if place.pane else Terminal.of(process.pid, table=self.table)
         if not self.tracker.add(agent):
@@ -127,18 +124,20 @@ class Admission:
             place = place._replace(server_pid=server.tmux.pid) if server else Place()
         return place, server
 
+    def _replaced(self, spec: Spec, process: Process, place: Place, key: str) -> list[Agent]:
+        neighbours = self._neighbours(key, place.pane)
+        return [old for old in neighbours if placement.replaces(spec, process, old, self.table)]
+
     def _make_way(self, spec: Spec, role: Role, process: Process, place: Place, key: str) -> bool:
-        """Remove the agents that a process replaces. False if it must itself give way."""
-        for other in placement.replaced_by(
-            spec, process, self._neighbours(key, place.pane), self.table
-        ):
+        """Remove the agents that a process replaces. False if the process is itself nested."""
+        for other in self._replaced(spec, process, place, key):
             self.tracker.remove(other.id)
         neighbours = self._neighbours(key, place.pane)
         hosts = [agent.pid for agent in self.tracker.agents.values() if agent.role is Role.HOSTED]
         return not placement.is_nested(spec, role, process, place, neighbours, hosts, self.table)
 
     def _neighbours(self, server: str, pane: str) -> list[Agent]:
-        """The processes in a pane. All those with no pane count as one another's neighbours."""
+        """The live agents in a pane. All agents with no pane count as one another's neighbours."""
         return [
             agent
             for agent in self.tracker.agents.values()
@@ -157,7 +156,7 @@ class Admission:
         return agent
 
     def _check_places(self, server: Server) -> None:
-        """Agents leave the panes that have gone, and those with none may be in a new one."""
+        """Take agents out of closed panes, and look in new panes for the agents that have none."""
         tracker, panes = self.tracker, server.snapshot.panes
         for agent in tracker.agents_of(server):
             if agent.pane not in panes and agent.added_at < server.refreshed_at:
@@ -187,20 +186,20 @@ class Admission:
     def _hosted(self, spec: Spec, host: Process, env: Environment, session: str) -> Agent | None:
         id = f"{spec.name}:{session}"
         if agent := self.tracker.agents.get(id):
-            agent.pid, agent.started = host.pid, host.started  # its server may have been restarted
+            agent.pid, agent.started = host.pid, host.started  # the host may have been restarted
         elif session:
             self.tracker.add(self._new(id, spec, host, Role.HOSTED, env))
         return self.tracker.agents.get(id)
 
     def pair_hosted(self) -> None:
-        """Give each hosted session the pane of the process that shows it, and free the ended."""
+        """Give each hosted session its viewer's pane, and remove the sessions that have ended."""
         if not self._has_hosted:
             return
         tracker = self.tracker
         hosted = [agent for agent in tracker.agents.values() if agent.role is Role.HOSTED]
         others = [agent for agent in tracker.agents.values() if agent.role is not Role.HOSTED]
         self._has_hosted = bool(hosted)
-        # One that has ended must not hide the process that resumes it.
+        # A session that has ended must not hide the process that resumes it.
         showable = [agent for agent in hosted if agent.pane or not agent.facts.exited]
         self._opened = opened_jobs(showable, others, tracker.servers, self._opened)
         viewers = placement.find_viewers(showable, others, self._opened)
@@ -223,7 +222,7 @@ class Admission:
                 tracker.touch(agent)
 
     def _is_over(self, agent: Agent) -> bool:
-        """Some sessions never say goodbye."""
+        """Some sessions never report an exit, so a long idle time counts as the end too."""
         is_forgotten = self.tracker.loop.time() - max(agent.since, agent.now) > KEEP_UNSHOWN
         return agent.facts.exited or (is_forgotten and not agent.is_on_board)
 

@@ -1,7 +1,7 @@
 """Reads what scripts/hook drops: a payload in SLOT.body, then the event in SLOT.head.
 
 A slot is emptied only after the state that it changed has been saved, so a tracker that is killed
-loses nothing: the next one reads those events again.
+loses nothing: the next tracker reads those events again.
 """
 
 from __future__ import annotations
@@ -32,8 +32,8 @@ class Message(NamedTuple):
     arguments: list[str]
     env: dict[str, str]
     payload: dict[str, Any]
-    namespace: str = ""  # of its pids; empty if it could see the tracker's process
-    slot: str = ""  # empty if it came through the pipe
+    namespace: str = ""  # of the hook's pids; empty if the hook could see the tracker's process
+    slot: str = ""  # empty if the message came through the pipe
     waits: bool = False  # the hook stays, for an answer to its dialog
 
 
@@ -41,9 +41,9 @@ class Inbox:
     def __init__(self, folder: str, wake_fd: int) -> None:
         self._folder, self.wake_fd = folder, wake_fd
         self._piped = b""
-        self._unfinished: dict[tuple[str, float], float] = {}  # when each such file was first seen
+        self._unfinished: dict[tuple[str, float], float] = {}  # when each file was first seen
         self._read: dict[str, float] = {}  # slots that were read, and when each was filled
-        self.handled: dict[str, float] = {}  # those of them that only await emptying
+        self.handled: dict[str, float] = {}  # the read slots that are ready to be emptied
 
     def skip(self, handled: dict[str, float]) -> None:
         """Take over the slots that a saved state had already counted."""
@@ -111,7 +111,7 @@ class Inbox:
         return [message._replace(slot=slot)]
 
     def _from_pipe(self) -> list[Message]:
-        """Mostly single NULs that wake us; whole heads when the disk is full."""
+        """The pipe brings single NULs that wake us, or whole heads when the disk is full."""
         with suppress(BlockingIOError):
             self._piped += os.read(self.wake_fd, 1 << 16)
         *heads, rest = self._piped.split(_END)
@@ -121,7 +121,7 @@ class Inbox:
 
 
 def parse(head: bytes, body: bytes, at: float) -> Message | None:
-    """Of a head in a later format we read only `root`: the copy that can read the rest."""
+    """From a head in a later format we take only `root`, the copy that can read the rest."""
     pairs = [os.fsdecode(field).partition("=")[::2] for field in head.split(b"\0")]
     fields: dict[str, Any] = {name: value for name, value in pairs if value}
     fields["argument"] = [value for name, value in pairs if name == "argument"]
@@ -154,7 +154,7 @@ def to_pid(text: str) -> int:
 
 
 def parse_payload(body: bytes) -> dict[str, Any]:
-    """The members of a JSON object, as far as they are whole: a large one arrives cut short."""
+    """The complete members of a JSON object. The hook cuts a large payload short."""
     text = body.decode("utf-8", "replace")
     decoder = json.JSONDecoder(strict=False)
     members, position = {}, 0

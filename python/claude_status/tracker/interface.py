@@ -1,6 +1,6 @@
-"""All that a feature may know of the tracker, and all that it may ask of it.
+"""The narrow interface between the tracker and the features.
 
-A feature hears of changes through the `on_` methods of `Feature`. It changes no agent itself.
+A feature hears of changes through the `on_` methods of `Feature`, and never edits an agent itself.
 """
 
 from __future__ import annotations
@@ -133,22 +133,22 @@ class Feature:
         self.tracker = tracker
 
     def on_transition(self, agent: AgentView, transition: Transition) -> None:
-        """At once, for every change of an agent's facts. None is left out or merged."""
+        """Called at once for every change of an agent's facts. No change is left out or merged."""
 
     def on_agents(self, agents: Sequence[AgentView]) -> None:
-        """After a burst of signals: the agents that got one, or whose server has a new snapshot."""
+        """Called after a burst, with the agents that got a signal or whose pane has changed."""
 
     def on_rows(self) -> None:
-        """After a burst in which a row, a snapshot or the settings changed, and every 5 s."""
+        """Called after a burst that changed a row, a snapshot or the settings, and every 5 s."""
 
     def on_board(self, board: list[Row]) -> None:
-        """Follows each of the two above, but with a pause that grows with the number of agents."""
+        """Follows `on_agents` and `on_rows`, after a pause that grows with the number of agents."""
 
     def on_snapshot(self, server: Server) -> None:
-        """At once."""
+        """Called at once for each new snapshot of a server."""
 
     def on_departure(self, agent: AgentView, row: Row) -> None:
-        """Its process, pane or server is gone. `row` is the last that showed it alive."""
+        """The agent's process, pane or server is gone. `row` is its last row."""
 
     def on_clock_set_back(self, seconds: int) -> None:
         """Move the times that were kept from `loop.time()`. Local rows' `since` has moved too."""

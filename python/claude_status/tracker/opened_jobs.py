@@ -1,7 +1,7 @@
-"""Finds the background job that a viewer has opened from its list of them.
+"""Finds the background job that a viewer has opened from its list of jobs.
 
-Claude's viewer only ever names the job that it moved there itself. But each job tells whether it is
-watched, and the pane's title is the name of the one that the pane shows.
+Claude's viewer names only the job that it sent to the background itself. But each job reports
+whether it is watched, and the pane's title is the name of the job on screen.
 """
 
 from __future__ import annotations
@@ -19,7 +19,7 @@ def opened_jobs(
     servers: Mapping[str, Server],
     before: Mapping[str, str],
 ) -> dict[str, str]:
-    """By viewer. One that was open `before` counts until another is, even after it has ended."""
+    """Each viewer's job. The job from `before` stands until another opens, even after it ends."""
     watched = [each.reader for each in hosted if each.reader.is_watched]
     unwatched = {each.reader.job for each in hosted if not each.reader.is_watched}
     opened = {}

@@ -1,12 +1,12 @@
 """Decides which pane a process may paint. These functions read their arguments, and change nothing.
 
-An environment is inherited, so TMUX_PANE is only a claim. The first line that holds decides:
+An environment is inherited, so TMUX_PANE is only a claim. The first case that applies decides:
 
 1. A pane's own process is the agent or an ancestor of it, and TMUX_PANE names no other: that pane.
-2. It has Zellij's variables, and no tmux server above it: no pane.
-3. It has a terminal, and the server in TMUX is not above it, as in an editor's: no pane.
-4. It has TMUX_PANE: that pane.
-5. Otherwise no pane, until a snapshot makes the first line hold.
+2. The process has Zellij's variables, and no tmux server above it: no pane.
+3. The process has a terminal, and the server in TMUX is not above it, as in an editor: no pane.
+4. The process has TMUX_PANE: that pane.
+5. Otherwise no pane, until a snapshot makes the first case apply.
 """
 
 from __future__ import annotations
@@ -30,7 +30,7 @@ VARIABLES = ("TMUX", "TMUX_PANE", "PWD", *_TERMINAL_VARIABLES, *_ZELLIJ_VARIABLE
 
 
 class Place(NamedTuple):
-    server_pid: int = 0  # with no pane: a server above it, whose snapshot may be too old
+    server_pid: int = 0  # with no pane: a server above the process, whose snapshot may be too old
     pane: str = ""
     hints: Mapping[str, str] = {}
 
@@ -78,18 +78,12 @@ def agent_behind(process: Process, spec: Spec, table: ProcessTable) -> Process:
     return agent_behind(parent, spec, table)
 
 
-def replaced_by(
-    spec: Spec, process: Process, neighbours: Iterable[AgentView], table: ProcessTable
-) -> list[AgentView]:
-    """Of the agents in its place, those that it really is: its launcher, or what it was before."""
-    replaced = []
-    for other in neighbours:
-        running = table.find(other.pid)
-        # A launcher shares its job with the program that it starts; a tool call gets a new one.
-        same_job = running is not None and running.group == process.group
-        if other.pid == process.pid or (other.spec is spec and not other.has_hooks and same_job):
-            replaced.append(other)
-    return replaced
+def replaces(spec: Spec, process: Process, other: AgentView, table: ProcessTable) -> bool:
+    """Whether `other`, an agent in the same pane, is the process's launcher or its earlier self."""
+    running = table.find(other.pid)
+    # A launcher shares its job with the program that it starts; a tool call gets a new job.
+    same_job = running is not None and running.group == process.group
+    return other.pid == process.pid or (other.spec is spec and not other.has_hooks and same_job)
 
 
 def is_nested(
@@ -101,7 +95,7 @@ def is_nested(
     hosts: Iterable[int],
     table: ProcessTable,
 ) -> bool:
-    """Whether it works for another agent. `hosts` are the pids that run hosted sessions."""
+    """Whether the process works for another agent. `hosts` are the pids that host sessions."""
     ancestors = list(table.ancestors(process))
     above = [ancestor.pid for ancestor in ancestors]
     if not set(above).isdisjoint([*hosts, *(other.pid for other in neighbours)]):
@@ -111,7 +105,7 @@ def is_nested(
     active = [a for a in neighbours if not a.facts.suspended and table.find(a.pid)]
     if role is Role.HEADLESS and active:
         return True
-    # The agent above it may be one that we do not follow yet.
+    # An ancestor may be an agent that we do not follow yet.
     in_pane = ancestors[: above.index(place.server_pid)] if place.server_pid in above else []
     for ancestor in in_pane:
         found = recognise(table.argv(ancestor.pid)) if ancestor.tty else None
@@ -126,8 +120,8 @@ def find_viewers(
 ) -> dict[str, str]:
     """The id of the process that shows each hosted session, by that session's id on the board.
 
-    A viewer tells only the start of a session's id. A start that fits two names neither.
-    `opened` has the job of each viewer that shows another than it tells.
+    A viewer reports only the start of a session's id. A start that fits two sessions names neither.
+    `opened` has the job of each viewer that shows a different job than it reports.
     """
     sessions = sorted(
         (a.reader.job or a.reader.session_id, a.spec.name, a.id)

@@ -1,4 +1,4 @@
-"""The board's rows. Each is worked out again only when it is wanted, and its agent has changed."""
+"""The board's rows. A row is rebuilt only when it is needed and its agent has changed."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ class Rows:
         self._outdated[agent.id] = agent
 
     def drop(self, agent: Agent) -> Row:
-        """Returns its last row."""
+        """Returns the agent's last row."""
         self._outdated.pop(agent.id, None)
         self._board, self.have_changed = None, True
         return self._local.pop(agent.id, None) or self.row_of(agent)

@@ -1,4 +1,4 @@
-"""Takes a `Sight` of an agent, for whoever is about to answer it.
+"""Captures an agent's screen and state as a `Sight`, for a caller that is about to answer it.
 
 The screen is read here and not in the caller, because the tracker has the specs loaded and their
 patterns compiled, and because only a main thread can put a time limit on a user's patterns.
@@ -47,7 +47,7 @@ def take(
 
 def _sight(sources: Sources, find: Callable[[], str], ok: bool, output: str) -> Sight:
     tracker = sources.tracker
-    # After the capture, so that we know of every dialog that it can show.
+    # Files are read after the capture, so that we know of every dialog that the capture shows.
     sources.files.read([_shown_by(tracker, find())])
     agent = _shown_by(tracker, find())
     head, _, capture = output.partition("\n")

@@ -1,6 +1,6 @@
 """Saves the tracker's state, so that the next tracker goes on where this one stopped.
 
-Whatever is kept here marks the store as changed when it is set. Nothing else has to remember to.
+Setting any value marks the store as changed, so no caller has to remember to save.
 """
 
 from __future__ import annotations
@@ -24,7 +24,7 @@ class Storage:
         self.text, self._changed = json.dumps(value), changed
 
     def get(self, default: Any) -> Any:
-        """A copy, so a change to it counts only once it is `set`."""
+        """Returns a copy: a change counts only once it is passed to `set`."""
         value = json.loads(self.text)
         return default if value is None else value
 
@@ -39,18 +39,16 @@ class Store:
     def __init__(self, path: str) -> None:
         self._path = path
         self._is_changed = self.is_failing = False
-        self._agents: dict[str, str] = {}  # as JSON, by id: few of them change between two saves
+        self._agents: dict[str, str] = {}  # as JSON, by id, since few agents change between saves
         self._changed_agents: dict[str, Callable[[], Json]] = {}
-        self.opened: set[str] = set()  # the names of the storage that was lately asked for
+        self.opened: set[str] = set()  # the storage names asked for since this was last cleared
         content = self._read()
         self.found_agents: list[Json] = content["agents"]
-        self._storage = {name: self._keep(value) for name, value in content["storage"].items()}
+        self._storage = {n: Storage(v, self._mark_changed) for n, v in content["storage"].items()}
 
     def storage(self, name: str) -> Storage:
         self.opened.add(name)
-        if name not in self._storage:
-            self._storage[name] = self._keep(None)
-        return self._storage[name]
+        return self._storage.setdefault(name, Storage(None, self._mark_changed))
 
     def put_agent(self, id: str, to_json: Callable[[], Json]) -> None:
         self._changed_agents[id] = to_json
@@ -77,9 +75,6 @@ class Store:
             if not self.is_failing:
                 log(f"cannot save the state: {error}")
             self.is_failing = True
-
-    def _keep(self, value: Any) -> Storage:
-        return Storage(value, self._mark_changed)
 
     def _mark_changed(self) -> None:
         self._is_changed = True

@@ -61,7 +61,7 @@ class Tracker:
     def feed(
         self, agent: Agent, label: str, read: Callable[[], Events], at: float | None = None
     ) -> None:
-        """Apply the events that `read` gives for a signal. `label` names it for `explain`."""
+        """Apply the events that `read` gives for a signal. `explain` shows the `label`."""
         agent.set_clock(self.loop.time() if at is None else at)
         before = agent.status
         changes: list[Event] = []
@@ -71,9 +71,7 @@ class Tracker:
             except Exception:
                 agent.signal_warnings["fault"] = f"we failed on its {one_line(label, 40)}"
                 raise
-        if (
-            changes or at is not None
-        ):  # a signal with a time of its own shows even if it did nothing
+        if changes or at is not None:  # `explain` lists a timed signal even if it changed nothing
             agent.note_evidence(label, changes)
             agent.news_at = self.loop.monotonic()
         self.touch(agent)
@@ -90,7 +88,7 @@ class Tracker:
             self.feed(agent, label, lambda: events)
 
     def set_clock_back(self, seconds: int) -> None:
-        """Every time that we hold moves with the clock, so that none is left in the future."""
+        """Move every stored time with the clock, so that none is left in the future."""
         for server in self.servers.values():
             server.set_clock_back(seconds)
         for agent in self.agents.values():
@@ -99,7 +97,7 @@ class Tracker:
         self._tell(lambda feature: feature.on_clock_set_back(seconds))
 
     def touch(self, agent: Agent) -> None:
-        """Every change to an agent ends here."""
+        """Call after every change to an agent: this saves the agent and renews its row."""
         if self.agents.get(agent.id) is agent:
             self.store.put_agent(agent.id, agent.to_json)
             self._renew_row(agent)
@@ -120,7 +118,7 @@ class Tracker:
         return True
 
     def _make_room(self) -> bool:
-        """A shared server's sessions pile up. The one that has been idle for longest can go."""
+        """A shared server's sessions pile up, so remove the session that has been idle longest."""
         spare = [a for a in self.agents.values() if a.role is Role.HOSTED and not a.is_on_board]
         if spare:
             self.remove(min(spare, key=lambda agent: agent.since).id)
@@ -135,14 +133,14 @@ class Tracker:
             self._tell(lambda feature: feature.on_departure(agent, row))
 
     def script_in(self, server: Server, pane: str) -> Agent | None:
-        """What holds the state that a script puts on a pane. None at the limit."""
+        """The agent that holds a state that a script puts on a pane. None at the limit."""
         id = f"{SCRIPT.name}:{server.tmux.pid}{pane}"
         if id not in self.agents:
             self.add(Agent(id, SCRIPT, server=server.key, pane=pane))
         return self.agents.get(id)
 
     def stand_in_for(self, dead: AgentView, detail: str) -> str:
-        """Like a script's, its row has no process. Returns its id, which is empty at the limit."""
+        """Add a row with no process for an agent that died. Returns its id; empty at the limit."""
         agent = Agent(f"died:{dead.id}", SCRIPT, server=dead.server, stands_for=dead.spec.name)
         server = self.servers.get(dead.server)
         agent.pane = dead.pane if server and dead.pane in server.snapshot.panes else ""
@@ -156,7 +154,7 @@ class Tracker:
         return agent.id
 
     def leave_pane(self, agent: Agent) -> None:
-        """The pane is gone. A hosted session outlives it, and so does the row of one that died."""
+        """The agent's pane is gone. Only a hosted session or a dead agent's row outlives a pane."""
         if agent.role is Role.HOSTED:
             agent.server = agent.pane = ""
             self.touch(agent)
@@ -171,7 +169,7 @@ class Tracker:
         self.touch(self.agents[id])
 
     def give_names_back(self, id: str, entry: Entry) -> None:
-        """What a resumed conversation was called."""
+        """Give a resumed conversation the name and title that it had."""
         agent = self.agents[id]
         agent.given_name = agent.given_name or entry.given_name
         agent.reader.title = agent.reader.title or entry.title
@@ -192,7 +190,7 @@ class Tracker:
         return [agent for agent in self.agents.values() if agent.server == server.key]
 
     def agents_in(self, server: Server, pane: str) -> list[Agent]:
-        """Those on the board, most urgent first."""
+        """The pane's agents that are on the board, most urgent first."""
         found = (self.agents[row.id] for row in self.board() if row.pane == pane and not row.host)
         return [agent for agent in found if agent.server == server.key]
 
@@ -205,7 +203,7 @@ class Tracker:
     # Servers
 
     def server_for(self, variable: str, search_path: str = "", key: str = "") -> Server | None:
-        """The live server that a value of TMUX names, if it has that `key`. A new one is set up."""
+        """The live server that a value of TMUX names, if `key` fits. A new server is set up."""
         socket, pid = parse_variable(variable) or ("", 0)
         at_socket = [server for server in self.servers.values() if server.tmux.socket == socket]
         if not pid:  # a script made the variable up, and knew only the socket
@@ -221,7 +219,7 @@ class Tracker:
             new = Server(self.loop, tmux, process.started, self._take_snapshot, self._renew_rows)
             self.servers[key] = new
             self._save_servers()
-            for server in [new, *at_socket]:  # the others find that their socket is taken
+            for server in [new, *at_socket]:  # older servers find that their socket is taken
                 server.refresh()
         return self.servers[key]
 
@@ -244,7 +242,7 @@ class Tracker:
         for agent in self.agents_of(server):
             if panes.get(agent.pane) != before.get(agent.pane):
                 self._renew_row(agent)
-            else:  # the features need not hear of it, but its branch may have changed
+            else:  # the pane is unchanged, but the git branch may not be
                 self._rows.renew(agent)
         self.redraw()
 
@@ -275,7 +273,7 @@ class Tracker:
         self._publishing.ask(0)
 
     def publish(self) -> None:
-        """It runs once the signals in hand are all applied, so that none shows on its own."""
+        """Runs after a whole burst of signals, so that no state in between is ever drawn."""
         agents, self._changed = list(self._changed.values()), {}
         if agents:
             self._tell(lambda feature: feature.on_agents(agents))
@@ -289,7 +287,7 @@ class Tracker:
         self._boards.ask(max(_BOARD_PAUSE, len(self.agents) * _BOARD_PAUSE_PER_AGENT))
 
     def has_news(self) -> bool:
-        """Whether the features have yet to hear of something."""
+        """Whether a change has yet to be published to the features."""
         return self._publishing.is_due or self._boards.is_due or bool(self._checkouts.being_read)
 
     def _renew_row(self, agent: Agent) -> None:
@@ -337,7 +335,7 @@ class Tracker:
         self.inbox.empty_handled()  # on a full disk too, where new events need the room
 
     def forget_everything(self) -> None:
-        """Without telling the features, which have closed."""
+        """For `uninstall`. The features have closed, and are not told."""
         for id in self.agents:
             self.store.drop_agent(id)
         self.storage("servers").set({})

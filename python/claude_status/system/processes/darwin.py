@@ -66,12 +66,10 @@ class Kernel(ProcessTable):
         ctypes = self._ctypes
         path = (ctypes.c_int * (len(name) + 1))(_CTL_KERN, *name)
         length, nothing = ctypes.c_size_t(size), ctypes.c_size_t(0)
+        to_length = ctypes.pointer(length)
 
         def call(buffer: object) -> bool:
-            status = self._libc.sysctl(
-                path, len(path), buffer, ctypes.pointer(length), None, nothing
-            )
-            return bool(status == 0)
+            return not self._libc.sysctl(path, len(path), buffer, to_length, None, nothing)
 
         if not size and not call(None):
             return b""

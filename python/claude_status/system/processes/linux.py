@@ -68,10 +68,10 @@ class ProcFiles(ProcessTable):
         machine, _, namespace = rest.partition(":")
         if system != "linux" or not namespace.startswith("pid:"):
             return True  # a form that we do not know proves nothing
-        its_namespace = _namespace_of(pid) or namespace
+        actual = _namespace_of(pid) or namespace
         # A sandbox can show another machine id, and its namespace tells it well enough.
-        is_here = its_namespace != self.namespace or self._machine in ("", machine) or not machine
-        return is_here and its_namespace == namespace
+        is_here = actual != self.namespace or self._machine in ("", machine) or not machine
+        return is_here and actual == namespace
 
     def translate(self, namespace: str, pid: int) -> int:
         pids = (int(name) for name in os.listdir("/proc") if name.isdecimal())

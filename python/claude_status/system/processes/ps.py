@@ -15,7 +15,7 @@ _COLUMNS = "-o pid= -o ppid= -o pgid= -o tpgid= -o state= -o tty= -o lstart= -o 
 _SEPARATOR = "\nwith environments\n"
 _SCRIPT = f"ps -A -ww {_COLUMNS}; printf '{_SEPARATOR}'; ps axeww -o pid= -o args="
 _ROW = re.compile(r" *(\d+) +(\d+) +(\d+) +(-?\d+) +(\S+) +(\S+) +((?:\S+ +){4}\d+) +(.*)")
-_MAX_AGE = 0.5  # of an answer to a command, which can wait for another
+_MAX_AGE = 0.5  # seconds; a command can afford to wait for a newer listing
 
 
 class Listing(ProcessTable):
@@ -29,13 +29,9 @@ class Listing(ProcessTable):
         self._waiting: list[Callable[[], object]] = []  # for the next listing
 
     def _find(self, pid: int) -> Process | None:
-        try:
-            os.kill(pid, 0)
-        except ProcessLookupError:
+        if not self.may_exist(pid):
             self._processes.pop(pid, None)
             return None
-        except PermissionError:
-            pass  # such as `login`, between a terminal and its shell
         self._renew(pid)
         return self._processes.get(pid)
 
@@ -64,7 +60,7 @@ class Listing(ProcessTable):
     def never_block(self, run: Runner) -> None:
         # After a handover that failed, a listing of the earlier loop would never come back.
         self._run, self._is_listing, self._waiting = _run_and_wait, False, []
-        self.refresh(lambda: None)  # the last wait, so that stored agents do not look dead
+        self.refresh(lambda: None)  # the last blocking call, or stored agents would look dead
         self._run = run
 
     def refresh(self, then: Callable[[], object]) -> None:

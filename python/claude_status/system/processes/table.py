@@ -33,9 +33,9 @@ def _is_blanked(argv: list[str]) -> bool:
 
 class ProcessTable:
     boot = ""  # on Linux, a name for this boot
-    namespace = ""  # and one for our own pids
+    namespace = ""  # on Linux, a name for our own pid namespace
 
-    # Each system supplies these.
+    # Each system supplies the methods below.
 
     def _find(self, pid: int) -> Process | None:
         raise NotImplementedError
@@ -52,10 +52,10 @@ class ProcessTable:
     def cwd(self, pid: int) -> str:
         raise NotImplementedError
 
-    # These are the same on most.
+    # The methods below are the same on most systems.
 
     def find(self, pid: int) -> Process | None:
-        """A live process. From `ps`, all but its being alive may be old."""
+        """A live process. From `ps`, every fact except that the process lives may be old."""
         return self._find(pid) if pid > 0 else None
 
     def may_exist(self, pid: int) -> bool:
@@ -67,7 +67,7 @@ class ProcessTable:
         return True
 
     def find_now(self, pid: int) -> Process | None:
-        """Never an old answer. It may block, so it is for commands and not for the tracker."""
+        """Like `find`, but never stale. It may block, so the tracker must not call it."""
         self.refresh(lambda: None)
         return self.find(pid)
 
@@ -91,7 +91,7 @@ class ProcessTable:
         return [process, *self.ancestors(process)] if process else []
 
     def has_exact_argv(self) -> bool:
-        """If not, `argv` and `environment` come from a string that was split at its spaces."""
+        """If False, `argv` and `environment` come from a string that was split at its spaces."""
         return True
 
     def argv(self, pid: int) -> list[str]:
@@ -101,20 +101,20 @@ class ProcessTable:
         return words if words and words[0] else []
 
     def has_set_title(self, pid: int) -> bool:
-        """Then its arguments are lost."""
+        """Whether the process has overwritten its arguments with a title."""
         return _is_blanked(self._argv(pid))
 
     def environment(self, pid: int) -> dict[str, str]:
-        """As it was at the start. macOS hides that of its own programs, such as /bin/zsh."""
+        """The environment at the start. macOS hides it for its own programs, such as /bin/zsh."""
         pairs = (entry.partition("=") for entry in self._environment(pid))
         return {name: value for name, _, value in pairs if name}
 
     def confinement(self, pid: int) -> frozenset[str]:
-        """What confines it, each as KIND:VALUE: its namespaces, user, root folder or sandbox."""
+        """What confines a process, each as KIND:VALUE: namespaces, user, root folder or sandbox."""
         return frozenset()
 
     def hard_limits(self, pid: int) -> dict[str, float]:
-        """Those that `ulimit` sets, by name. Only Linux tells another process's."""
+        """The limits that `ulimit` sets, by name. Only Linux shows them for another process."""
         return {}
 
     def inside(self, pid: int) -> tuple[str, int]:
@@ -126,11 +126,11 @@ class ProcessTable:
         return True
 
     def translate(self, namespace: str, pid: int) -> int:
-        """Our pid for one from another namespace. 0 if we can see no such process."""
+        """The pid here of a process in another namespace. 0 if we can see no such process."""
         return 0
 
     def age(self, process: Process) -> float:
-        """Seconds since it started, to within one."""
+        """Seconds since the process started, to within a second."""
         from calendar import timegm  # slow to import, and Linux counts in another way
 
         return time.time() - timegm(time.strptime(process.started, "%a %b %d %H:%M:%S %Y"))

@@ -22,7 +22,7 @@ _CROWD = 25  # agents
 
 
 class Sources:
-    """`intercept` sees each message first, and returns True for one that is no agent's."""
+    """`intercept` sees each message first, and returns True if the message is not from an agent."""
 
     def __init__(self, tracker: Tracker, intercept: Callable[[Message], bool]) -> None:
         self.tracker = tracker
@@ -63,11 +63,11 @@ class Sources:
         every(5, tracker.redraw)  # colours fade, and reminders come due
 
     def start(self) -> None:
-        """After the features, which must hear of agents whose server went while we were away."""
+        """Call once the features exist: they must hear of agents whose server ended meanwhile."""
         latest = max((agent.now for agent in self.tracker.agents.values()), default=0.0)
         if (lost := int(latest - self.tracker.loop.time())) > 0:  # while no tracker ran
             self.tracker.set_clock_back(lost)
-        self.hooks.read()  # their last words
+        self.hooks.read()  # the last hooks of agents that ended while no tracker ran
         for agent in list(self.tracker.agents.values()):
             if agent.server and agent.server not in self.tracker.servers:
                 self.tracker.leave_pane(agent)

@@ -30,16 +30,16 @@ _SHELLS = ("sh", "bash", "zsh", "fish", "dash", "ksh", "tcsh", "nu")
 class _FreePane:
     pid: int
     output: Output
-    job: int = 0  # the group that has its terminal
+    job: int = 0  # the process group that has the pane's terminal
 
 
 @dataclass
 class _Scans:
     """What we know of one server. A command is a pane's pid with the name of what runs there."""
 
-    commands: set[tuple[int, str]] = field(default_factory=set)  # in its last snapshot
-    scanned: set[tuple[int, str]] = field(default_factory=set)  # those of the panes with no agent
-    free: dict[str, _FreePane] = field(default_factory=dict)  # those with no agent, by terminal
+    commands: set[tuple[int, str]] = field(default_factory=set)  # in the last snapshot
+    scanned: set[tuple[int, str]] = field(default_factory=set)  # the commands of the free panes
+    free: dict[str, _FreePane] = field(default_factory=dict)  # panes with no agent, by terminal
     all_scanned_at: float = -_RESCAN
     waiting: int = 0  # scans that wait for a list of processes
 
@@ -55,17 +55,17 @@ class Discovery:
         self._listings: dict[str, tuple[float, set[str]]] = {}  # each folder's time and names
         tracker.on_snapshot.append(self._check_panes)
 
-    # By their status files
+    # Finding agents by their status files
 
     def check_status_folders(self) -> None:
-        """One stat tells that an agent has started, with no need to ask tmux."""
+        """One `stat` of a folder shows that an agent has started, with no call to tmux."""
         for folder, spec in self._folders.items():
             listed_at, names = self._listings.get(folder, (0.0, set()))
             with suppress(OSError):
                 changed_at = os.stat(folder).st_mtime
                 if changed_at != listed_at:
                     self._listings[folder] = changed_at, set(os.listdir(folder))
-                    if self._listings[folder][1] - names:  # a file that is replaced is no news
+                    if self._listings[folder][1] - names:  # only a new name means a new agent
                         self.processes.refresh(partial(self._scan_folder, folder, spec))
 
     def _scan_folder(self, folder: str, spec: Spec) -> None:
@@ -87,15 +87,15 @@ class Discovery:
                     # A file left by `kill -9` is older than a process that has reused its pid.
                     age = now - os.stat(f"{folder}/{name}").st_mtime
                     content, _ = JsonFile().poll(f"{folder}/{name}", now) or (None, 0)
-                    is_its = is_about(spec, content, pid, self.processes)
-                    if is_its and age < self.processes.age(process) + 2:
+                    is_its_file = is_about(spec, content, pid, self.processes)
+                    if is_its_file and age < self.processes.age(process) + 2:
                         found.append(process)
         return found
 
-    # By their panes
+    # Finding agents by their panes
 
     def check_terminals(self) -> None:
-        """A large server's sweeps are far apart, and an agent may start with a dialog."""
+        """Notice a new job in a free pane, since a large server's snapshots are far apart."""
         for server, scans in list(self._scans.items()):
             for terminal, pane in scans.free.items():
                 if pane.output.is_unread(terminal):
@@ -105,7 +105,7 @@ class Discovery:
                         server.refresh()
 
     def scan_again(self) -> None:
-        """For when we know more agents than we did."""
+        """Scan every pane again, after the user's agent files have changed."""
         for server, scans in list(self._scans.items()):
             scans.commands, scans.scanned = set(), set()
             server.refresh()
@@ -124,7 +124,7 @@ class Discovery:
             scans.waiting -= 1
             self._scan_panes(server, scans)
 
-        if commands != scans.commands:  # only this is worth a new list of processes
+        if commands != scans.commands:  # only a changed command is worth a new list of processes
             scans.commands = commands
             scans.waiting += 1
             self.processes.refresh(scan_with_new_list)
@@ -174,5 +174,5 @@ class Discovery:
         is_disabled = self.processes.environment(process.pid).get("CLAUDE_STATUS_DISABLE") == "1"
         if in_a_pane and role is not Role.HOSTED and not is_disabled:
             agent = self.admission.admit(spec, process, role, {})
-            if agent and not agent.now:  # it is new, and has had no signal
+            if agent and not agent.now:  # the agent is new, and has had no signal
                 self.tracker.feed(agent, "process found", lambda: (), self.tracker.loop.time())

@@ -20,7 +20,9 @@ class Files:
     def __init__(self, tracker: Tracker, admission: Admission, read_hooks: Callback) -> None:
         self.tracker, self.admission, self._read_hooks = tracker, admission, read_hooks
         self.watcher = Watcher[Agent](tracker.loop, self.read)
-        self._followed: dict[Agent, tuple[str, ...]] = {}  # with the logs that each had
+        self._followed: dict[
+            Agent, tuple[str, ...]
+        ] = {}  # each agent's logs when it was last followed
         self._unread: set[Agent] = set()  # new, or with a status file caught half-written
         tracker.on_change.append(self._follow)
 
@@ -32,14 +34,14 @@ class Files:
         self.read(due)
 
     def read_all(self) -> None:
-        """In case the watcher missed a change. It also lets go of the agents that have left."""
+        """Catches any change that the watcher missed, and stops watching for agents that left."""
         agents = list(self.tracker.agents.values())
         self._followed = {agent: _logs(agent) for agent in agents}
         self.watcher.follow_only({agent: _paths(agent) for agent in agents})
         self.read(agents)
 
     def read_status(self, agent: Agent, until: float | None = None) -> None:
-        """With `until`, only what was written before a hook of that time."""
+        """With `until`, a hook's time, the file counts only if it was written before that hook."""
         path, now = _paths(agent)[0], self.tracker.loop.time()
         news = agent.status_file.poll(path, now, until) if path else None
         if agent.status_file.is_torn:
@@ -49,7 +51,7 @@ class Files:
             if not is_about(agent.spec, content, agent.pid, self.tracker.processes):
                 content = None
             if until is None:
-                written_at += 1e-6  # file times are coarse: on a tie, this came after the hook
+                written_at += 1e-6  # file times are coarse: on a tie, the file follows the hook
             read = partial(agent.reader.on_status, content, written_at)
             label = f"status file {(content or {}).get('status', 'missing')}"
             self.tracker.feed(agent, label, read, until or now)
@@ -60,7 +62,7 @@ class Files:
         for entry in entries or ():
             self.tracker.feed(agent, "log", partial(agent.reader.on_log, entry))
         paths = dict(agent.reader.subagent_logs)
-        known = agent.subagent_tails  # a new one is read whole: it may have ended already
+        known = agent.subagent_tails  # a new log is read whole: its subagent may have ended
         agent.subagent_tails = {id: known.get(id) or LogTail(paths[id]) for id in paths}
         for id, tail in agent.subagent_tails.items():
             for entry in tail.poll(paths[id], agent.spec.log_markers) or ():
@@ -87,7 +89,7 @@ def _logs(agent: Agent) -> tuple[str, ...]:
 
 
 def _paths(agent: Agent) -> tuple[str, ...]:
-    """Of its status file and its logs. Each is empty if it has none."""
+    """The agent's status file, then its logs. A path is empty if there is no such file."""
     folder = "" if agent.role is Role.RELAYED else agent.spec.status_folder(agent.env)
     return folder and f"{folder}/{agent.own_pid or agent.pid}.json", *_logs(agent)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 
 from claude_status.system.log import contained
 from claude_status.tmux.gateway import parse_variable
@@ -26,7 +27,9 @@ class Hooks:
         intercept: Callable[[Message], bool],
     ) -> None:
         self.tracker, self.admission, self.files = tracker, admission, files
-        self.heard = tracker.storage("heard")  # a count, which tells a load test that none was lost
+        self.heard = tracker.storage(
+            "heard"
+        )  # a count, by which a load test sees that none was lost
         self.postponed: list[Message] = []  # until we know the processes that sent them
         self._intercept = intercept
         self._verbs = Verbs(tracker)
@@ -38,7 +41,7 @@ class Hooks:
         messages, self.postponed = [*self.postponed, *tracker.inbox.read()], []
         senders: list[Agent] = []
         for message in messages:
-            if self._is_from_a_stranger(message):
+            if self._sender_is_too_new(message):
                 self.postponed.append(message)
                 continue
             tracker.inbox.note_handled(message)
@@ -67,19 +70,18 @@ class Hooks:
         self.files.read_status(agent, until=message.time)
         agent.has_hooks, agent.waiter = True, message.pid if message.waits else 0
         self._waiters.note(agent)
-        self.tracker.feed(
-            agent, f"hook {event}", lambda: reader.on_hook(event, payload), message.time
-        )
+        read = partial(reader.on_hook, event, payload)
+        self.tracker.feed(agent, f"hook {event}", read, message.time)
         agent.waiter = 0
         reader.session_id = reader.session_id or agent.spec.session_of(payload)
-        if not agent.facts.exited:  # by its goodbye, the title can be the next conversation's
+        if not agent.facts.exited:  # at an exit, the title can be the next conversation's
             agent.title_check.hear(payload, reader.session_id, reader.title)
         self.tracker.touch(agent)
         if reader.log_path != agent.log.path:
             self.files.read_log(agent)
 
-    def _is_from_a_stranger(self, message: Message) -> bool:
-        """Only where `ps` is our source can a process be too new for us to know."""
+    def _sender_is_too_new(self, message: Message) -> bool:
+        """With `ps` as the source, a sender can be newer than the last list of processes."""
         processes = self.tracker.processes
         if processes.is_fresh(message.time):
             return False

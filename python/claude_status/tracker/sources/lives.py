@@ -26,7 +26,7 @@ class Lives:
                 label = "process stopped or continued"
                 tracker.apply(agent.id, label, ev.Suspended(process.stopped))
         if dead:
-            self.hooks.read()  # for its goodbye
+            self.hooks.read()  # the agent may have reported its exit just before
         for server in list(tracker.servers.values()):
             if not processes.is_alive(server.tmux.pid, server.started):
                 tracker.drop_server(server)
@@ -37,7 +37,7 @@ class Lives:
             self.admission.pair_hosted()
 
     def check_quickly(self) -> None:
-        """Finds most ends of agents, and of their background work, at a fraction of the cost."""
+        """Catches most exits of agents and of their background work, at a fraction of the cost."""
         tracker, processes = self.tracker, self.tracker.processes
         pids = {agent.pid for agent in tracker.agents.values() if agent.pid}
         if not all(map(processes.may_exist, pids)):

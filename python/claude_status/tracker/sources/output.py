@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from claude_status.tracker.tracker import Tracker
 
-# Linux notes a write to a terminal only if it falls in another 8 s than the last one that it noted.
+# Linux updates a terminal's time of last write at most once in each 8 s.
 _UNNOTED = 8.0
 
 
 class Output:
-    """For one pane, and one who reads it."""
+    """Each reader of a pane has an instance of its own."""
 
     def __init__(self, tracker: Tracker) -> None:
         self._tracker = tracker
         self._written_at: float | None = None
         self._may_change_until = 0.0
-        self.read_at = float("-inf")  # monotonic; the reader sets it
+        self.read_at = float("-inf")  # monotonic; the caller sets this when it reads the pane
 
     def is_unread(self, terminal: str) -> bool:
         written_at = self._tracker.processes.written_at(terminal)

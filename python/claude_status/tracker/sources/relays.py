@@ -22,14 +22,14 @@ from claude_status.tracker.sources.screens import tell
 from claude_status.tracker.tracker import Tracker
 
 _PROGRAMS = re.compile(r"ssh|mosh-client|et|docker(-compose)?|podman(-remote)?|nerdctl|kubectl|oc")
-_GONE = 3.0  # seconds with none of an agent's screens, after which it has exited
+_GONE = 3.0  # an agent whose screen fits none of its rules for this many seconds has exited
 _TMUX_STATUS_LINE = re.compile(r"\n\[[^\n]+\] \d+:[^\n]*\Z")  # of a tmux on the other side
 
 
 @dataclass
 class _Relay:
     process: Process
-    words: set[str]  # its arguments, one of which names the host
+    words: set[str]  # the relay's arguments, which include the host
     output: Output
     agent_id: str = ""
     missed_since: float = 0.0
@@ -44,13 +44,13 @@ class Relays:
         tracker.on_change.append(self._adopt)
 
     def consider(self, server: Server, pane: str, process: Process, argv: Sequence[str]) -> None:
-        """For each process in the foreground of a pane that has no agent."""
+        """Called for each process in the foreground of a pane that has no agent."""
         is_known = (server.key, pane) in self._relays
         if argv and not is_known and _PROGRAMS.fullmatch(os.path.basename(argv[0])):
             self._add(server.key, pane, process)
 
     def _adopt(self, agent: Agent) -> None:
-        """One that the last tracker found."""
+        """Take over a relayed agent that an earlier tracker found."""
         if agent.role is not Role.RELAYED or (agent.server, agent.pane) in self._relays:
             return
         if process := self.tracker.processes.find(agent.pid):
@@ -58,17 +58,15 @@ class Relays:
 
     def _add(self, server: str, pane: str, process: Process) -> _Relay:
         words = " ".join(self.tracker.processes.argv(process.pid)[1:]).split()
-        relay = _Relay(
-            process, {*words, *(w.rpartition("@")[2] for w in words)}, Output(self.tracker)
-        )
-        self._relays[server, pane] = relay
+        words += [word.rpartition("@")[2] for word in words]
+        self._relays[server, pane] = relay = _Relay(process, set(words), Output(self.tracker))
         return relay
 
     def are_polled(self) -> bool:
         return self.tracker.loop.monotonic() < self._hurried_at + 1
 
     def read_agents(self) -> None:
-        """An agent that was found has only its screen, so that is read as often as titles are."""
+        """A relayed agent has only its screen, so the screen is read as often as titles are."""
         if self.are_polled():
             self.read(only_agents=True)
 
@@ -82,7 +80,7 @@ class Relays:
             if not (server and process and process.started == relay.process.started):
                 del self._relays[key, pane_id]
             elif (pane := server.snapshot.panes.get(pane_id)) and not process.stopped:
-                self._give_way_to_its_host(relay)
+                self._drop_if_host_reports(relay)
                 if relay.output.is_unread(pane.tty):
                     due.setdefault(server, []).append(pane_id)
                     if has_agent:
@@ -125,10 +123,10 @@ class Relays:
             tell(tracker, agent, match)
 
     def _drop_agent(self, relay: _Relay) -> None:
-        self.tracker.apply(relay.agent_id, "screen: gone", ev.Exited())  # so it has not died
+        self.tracker.apply(relay.agent_id, "screen: gone", ev.Exited())  # so not shown as a death
         self.tracker.remove(relay.agent_id)
 
-    def _give_way_to_its_host(self, relay: _Relay) -> None:
+    def _drop_if_host_reports(self, relay: _Relay) -> None:
         agent = self.tracker.agents.get(relay.agent_id)
         if agent and self._host_reports(relay, agent.spec):
             self._drop_agent(relay)

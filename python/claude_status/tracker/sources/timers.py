@@ -9,7 +9,7 @@ from claude_status.tracker.agent import Agent
 from claude_status.tracker.sources.files import Files
 from claude_status.tracker.tracker import Tracker
 
-# A timer that is further off may yet move, and a laptop may sleep. `set_all` comes back to it.
+# A later timer may yet move, and a laptop may sleep, so `set_all` sets it once it is this near.
 _NEAR = 2.0
 
 
@@ -22,7 +22,7 @@ class Timers:
     def set_all(self) -> None:
         now = self.tracker.loop.time()
         for agent in self.tracker.agents.values():
-            if agent.now > now:  # its last hook was sent before the clock was set back
+            if agent.now > now:  # the agent's last hook came before the clock was set back
                 agent.set_clock(now)
             self._set(agent)
 

@@ -16,12 +16,14 @@ def follow_user_files(tracker: Tracker, discovery: Discovery) -> None:
         if agent.is_script or spec is agent.spec:
             continue
         if spec is None or (agent.spec.resume and not spec.resume):
-            tracker.apply(agent.id, "its file has changed", ev.Exited())  # so it has not died
+            tracker.apply(
+                agent.id, "its file has changed", ev.Exited()
+            )  # so this is not shown as a death
             tracker.remove(agent.id)
         else:
             agent.spec, agent.title, agent.signal_warnings = spec, None, {}
             agent.screen_rule = agent.reader.title_rule = ""
             agent.reader.last_turn = None  # new rules find other text, and that is no new turn
-            # As after any news, its screen is read again.
+            # Like any signal, this makes the tracker read the screen again.
             tracker.feed(agent, "its file has changed", lambda: (), tracker.loop.time())
     discovery.scan_again()

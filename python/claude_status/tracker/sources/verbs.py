@@ -1,11 +1,11 @@
 """The shell plugin's verbs, which come through bin/claude-status.
 
-A verb never pins a state over an agent. It counts, in this order:
+A verb never pins a state over an agent. The first case that applies decides what a verb does:
 
-1. From a hook of Claude Code, as that hook. The status file corrects it like any other.
-2. In a pane whose agent has better signals, not at all.
-3. In a pane whose agent has none, as an event of that agent.
-4. Anywhere else, on the pane's `script` row, until an agent takes the pane.
+1. From a hook of Claude Code, it counts as that hook, and the status file can correct it.
+2. In a pane whose agent has hooks or a status file, it is ignored.
+3. In a pane whose agent has neither, it is an event of that agent.
+4. Anywhere else, it changes the pane's `script` row, until an agent takes the pane.
 """
 
 from __future__ import annotations
@@ -95,12 +95,8 @@ class Verbs:
         """A verb's row goes when an agent takes its pane, or when its program dies in mid-turn."""
         for script in self.tracker.agents_of(server):
             if script.is_script and script.facts.outcome.reason is not Reason.SET:
-                busy = script.facts.working
-                died = (
-                    busy
-                    and script.pid
-                    and not self.tracker.processes.is_alive(script.pid, script.started)
-                )
+                is_busy = script.facts.working and script.pid
+                died = is_busy and not self.tracker.processes.is_alive(script.pid, script.started)
                 if died or self._owner(server, script.pane):
                     self.tracker.remove(script.id)
         for id in self._schedules.keys() - self.tracker.agents.keys():
@@ -110,7 +106,7 @@ class Verbs:
 def _claudes_event(message: Message) -> str:
     event, tool = text(message.payload, "hook_event_name"), text(message.payload, "tool_name")
     if event == "PreToolUse" and tool in ("AskUserQuestion", "ExitPlanMode"):
-        return "PermissionRequest"  # which follows, but which the shell plugin does not hook
+        return "PermissionRequest"  # this hook follows, but the shell plugin does not install it
     return event
 
 

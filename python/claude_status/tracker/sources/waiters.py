@@ -15,7 +15,7 @@ class Waiters:
         tracker.on_change.append(self._release_stale)
 
     def note(self, agent: Agent) -> None:
-        """Its reader may find no use for the hook in hand."""
+        """Remember the waiting hook, so that it is released even if the reader ignores it."""
         if agent.waiter:
             self._known.setdefault(agent, set()).add(agent.waiter)
 
