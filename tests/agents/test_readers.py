@@ -76,6 +76,31 @@ def test_an_events_name_alone_follows_a_turn(name, start, end):
 
 
 @pytest.mark.parametrize(
+    ("name", "event", "payload"),
+    [
+        *((name, "Unlisted", {}) for name in specs()),
+        ("claude", "PreToolUse", {"tool_name": "Bash"}),  # `setup` of 1.0.0 installed it
+        ("grok", "PermissionRequest", {}),  # it runs Claude's hooks too
+        ("opencode", "session.idle", {"status": "busy"}),
+    ],
+)
+def test_an_event_that_the_spec_does_not_list_is_ignored(name, event, payload):
+    agent = Agent(name)
+    before = asdict(agent.reader), agent.facts
+    ids = dict.fromkeys(("session_id", "session", agent.spec.session_member), "one")
+    agent.hook(event, cwd="/project", **ids, **payload)
+    assert (asdict(agent.reader), agent.facts, agent.timers) == (*before, {})
+
+
+@pytest.mark.parametrize("name", ["kilo", "omp", "opencode", "pi"])
+def test_the_spec_lists_each_event_that_its_shim_sent_in_a_trace(name):
+    lines = (line for trace in NAMES if spec_of(trace).name == name for line in load(trace))
+    sent = {event for line in lines for event, _ in line["sent"]}
+    assert sent
+    assert sent <= specs()[name].events
+
+
+@pytest.mark.parametrize(
     ("name", "event"),
     [("copilot", "preCompact"), ("gemini", "PreCompress"), ("pi", "session_before_compact")],
 )

@@ -4,8 +4,10 @@ import json
 
 import pytest
 
-from claude_status.agents.upgrades import reader_from_version_1
+from claude_status.agents.reader import Reader
+from claude_status.agents.upgrades import from_version_1
 from claude_status.core import events as ev
+from claude_status.system.stored import known_members
 from support.readers import Agent
 
 NOW = 1_000_000.0
@@ -17,9 +19,9 @@ def upgraded(name, events, fields, timers=()):
     agent.has_hooks = True
     agent.apply(events)
     old = {"hooked": True, "session_id": "id", **fields}
-    result = reader_from_version_1(name, old, dict.fromkeys(timers, NOW + 1))
-    new, agent.timers = json.loads(json.dumps(result))
-    agent.reader = type(agent.reader)(agent, **new)
+    old["timers"] = dict.fromkeys(timers, NOW + 1)
+    new, kind = json.loads(json.dumps(from_version_1(name, old))), type(agent.reader)
+    agent.timers, agent.reader = new["timers"], kind(agent, **known_members(kind, new))
     assert agent.reader.session_id == "id"
     return agent
 
@@ -76,4 +78,11 @@ def test_a_timer_still_does_its_work(name, event, fields, timer, state):
 
 def test_a_script_or_an_unknown_agent_has_the_common_fields():
     for kind in ("script", "gone"):
-        assert reader_from_version_1(kind, {"cwd": "/", "look": ""}, {}) == ({"cwd": "/"}, {})
+        new = from_version_1(kind, {"cwd": "/", "look": ""})
+        assert (known_members(Reader, new), new["timers"]) == ({"cwd": "/"}, {})
+
+
+def test_the_dialog_of_a_codex_subagent_that_has_ended_is_closed():
+    dialogs = [{"key": "a", "owner": "1"}, {"key": "b", "owner": "2"}]
+    old = {"facts": {"dialogs": dialogs}, "timers": {"subagent:1": NOW}}
+    assert from_version_1("codex", old)["facts"] == {"dialogs": dialogs[1:]}

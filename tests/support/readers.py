@@ -3,6 +3,7 @@
 from datetime import datetime, timezone
 from pathlib import Path
 
+from claude_status import agents
 from claude_status.agents import specs
 from claude_status.agents.integration import InstallContext
 from claude_status.agents.spec import Role
@@ -11,7 +12,7 @@ from claude_status.core import machine
 
 
 def _read_shim(path):
-    return Path(path).read_text(encoding="utf-8") if "/shims/" in path else ""
+    return Path(path).read_text(encoding="utf-8") if path.startswith(agents.__path__[0]) else ""
 
 
 CONTEXT = InstallContext({"HOME": "/home/user"}, "/home/user/hook", _read_shim)

@@ -6,6 +6,7 @@ A random walk records what reached our hook, so it has `received` for what a shi
 """
 
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -17,8 +18,7 @@ from typing import NamedTuple
 import pytest
 
 from claude_status.agents import built_in, specs
-from claude_status.agents.builtin.kimi.spec import workspace_key
-from claude_status.agents.integration import InstallContext
+from claude_status.agents.builtin.kimi.reader import workspace_key
 from claude_status.agents.payloads import first_text
 from claude_status.agents.user import ini
 from claude_status.core.machine import Status
@@ -26,19 +26,14 @@ from claude_status.core.states import State
 from claude_status.tracker.interface import Feature
 from support import manual
 from support.played import START, PlayedMachine
+from support.readers import CONTEXT
 
 TRACES = Path(__file__).resolve().parents[1] / "traces"
 NAMES = sorted(f"{file.parent.name}/{file.stem}" for file in TRACES.glob("*/*.jsonl"))
 SOURCES = frozenset({"hook", "title", "status", "log", "screen"})
 POLL = 0.2
+NODE_ENV = {"PATH": os.environ["PATH"]}  # NODE_EXTRA_CA_CERTS, for one, doubles its start-up time
 SPINNER = re.compile("[\u2801-\u28ff]")
-
-
-def _read(path):
-    return Path(path).read_text(encoding="utf-8") if "/shims/" in path else ""
-
-
-CONTEXT = InstallContext({"HOME": "/home/user"}, "/home/user/hook", _read)
 
 
 class Mark(NamedTuple):
@@ -69,7 +64,8 @@ def _forwarded(spec, lines):
     edit = spec.integration(CONTEXT).edits[0]
     if edit.path.endswith((".js", ".ts")):
         command = [node(), TRACES / "run_shim.mjs", spec.name, edit.text]
-        sent = json.loads(subprocess.check_output(command, input=json.dumps(lines).encode()))
+        trace = json.dumps(lines).encode()
+        sent = json.loads(subprocess.check_output(command, input=trace, env=NODE_ENV))
         return [
             [(x["event"], x["received"])] if "received" in x else s for x, s in zip(lines, sent)
         ]
@@ -180,6 +176,8 @@ class Replay:
             if self.name == "aider":
                 manual.write(self.machine.home, "aider", manual.AIDER)
                 self.machine.sources.read_user_files()
+            if not restarts:  # no tracker will read the state
+                self.machine.tracker.store.save = lambda: None
             history = History(self.machine.tracker, self.shown)
             self.machine.tracker.features.append(history)
             for line in sorted(lines, key=lambda line: line["t"]):
@@ -295,3 +293,9 @@ class Replay:
             path.unlink(missing_ok=True)
         else:
             self.machine.write(path, json.dumps(content))
+
+
+@cache
+def as_recorded(name):
+    """The replay that several tests read."""
+    return Replay(name)

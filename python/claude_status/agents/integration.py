@@ -81,6 +81,16 @@ class TextBlock(NamedTuple):
 Edit = Union[OwnFile, JsonMembers, TomlList, TomlTables, TextBlock]
 
 
+class OptionalSetting(NamedTuple):
+    """A member of the JSON file that holds our hooks, which `setup NAME` sets to true."""
+
+    name: str
+    label: str
+    does: str  # ends the sentence "`setup NAME` ..."
+    member: str
+    step: str  # what is left to the user
+
+
 class Integration(NamedTuple):
     folder: str  # the agent's config folder: if it exists, the agent counts as installed
     edits: Sequence[Edit]

@@ -12,7 +12,7 @@ import re
 import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import InitVar, dataclass, field
-from typing import Protocol
+from typing import ClassVar, Protocol
 
 from claude_status.agents import witness
 from claude_status.agents.payloads import Environment as Environment
@@ -39,6 +39,11 @@ def ask_key(key: str, owner: str) -> str:
     return f"{owner}/{key}"
 
 
+def task_timers(timers: dict[str, float], prefix: str) -> dict[str, float]:
+    """Release 1.0.0 named the timer that ends a task after the task alone."""
+    return {TASK_TIMER + t if t.startswith(prefix) else t: due for t, due in timers.items()}
+
+
 class Context(Protocol):
     """What a reader may know. The tracker's agent is its context."""
 
@@ -56,6 +61,8 @@ class Context(Protocol):
 
 @dataclass
 class Reader:
+    title_tells_turns: ClassVar[bool] = True
+
     context: InitVar[Context]
     session_id: str = ""  # of a resumed agent, the tracker may set it before any signal
     cwd: str = ""
@@ -70,6 +77,7 @@ class Reader:
     modes: list[str] = field(default_factory=list)  # as it last reported them, one for each group
     first_modes: list[str] = field(default_factory=list)  # as it first did
     told_flags: list[list[str]] | None = None  # the kept and the missing, if it hides its flags
+    last_words: str = ""  # an excerpt of the latest message, for the end of the turn
     title_rule: str = ""  # the one of the spec's that matches now
     last_turn: int | None = None  # a checksum of the last `turn` that a screen rule found
     asks: dict[str, Json] = field(default_factory=dict)  # each an Ask, by its key
@@ -97,9 +105,6 @@ class Reader:
     def hears_prompts(self) -> bool:
         """Whether its hooks tell that a turn has started."""
         return self.agent.has_hooks
-
-    def title_tells_turns(self) -> bool:
-        return True
 
     def hears_interrupts(self) -> bool:
         """If not, a running agent whose screen stands still counts as interrupted."""
@@ -134,6 +139,10 @@ class Reader:
     # Signals
 
     def on_hook(self, event: str, payload: Json) -> Events:
+        """Other events can come from another agent's hooks, or from an earlier release's."""
+        return self.read_hook(event, payload) if event in self.spec.events else ()
+
+    def read_hook(self, event: str, payload: Json) -> Events:
         """The payload may be empty, or cut short after its first members."""
         return ()
 
@@ -181,6 +190,11 @@ class Reader:
             yield ev.CompactionEnded()
 
     # For subclasses
+
+    @staticmethod
+    def upgrade_version_1(saved: Json) -> Json:
+        """The members to replace in what release 1.0.0 saved. See upgrades.py."""
+        return {}
 
     def after(self, seconds: float, name: str) -> None:
         self.agent.timers[name] = self.now + seconds

@@ -16,7 +16,7 @@ from claude_status.agents import integration as edits
 from claude_status.agents.hooks import Hooks
 from claude_status.agents.payloads import Json
 
-_SHIMS = os.path.join(os.path.dirname(__file__), "shims")
+_HERE = os.path.dirname(__file__)
 _LONGEST_WAIT = 14 * 24 * 3600  # seconds. The hook itself ends with its dialog
 _HANDLER = {"type": "object", "properties": {"command": {"type": "string"}}}
 _GROUP = {"type": "object", "properties": {"hooks": {"type": "array", "items": _HANDLER}}}
@@ -64,7 +64,7 @@ class Shim(NamedTuple):
     """A plugin of our own that runs the hook, for an agent that has no command hooks."""
 
     path: str
-    source: str  # a file in shims/
+    source: str  # a file under builtin/. It follows send.js, which all shims share
 
 
 Recipe = Union[SharedHooks, NamedHooks, HookFile, TomlHooks, Shim, edits.TomlList]
@@ -140,4 +140,5 @@ def _shim_text(source: str, agent: str, context: edits.InstallContext) -> str:
         "// Written by `claude-status setup`; `claude-status uninstall` removes it.\n"
         f"const HOOK = {json.dumps(context.hook)};\nconst AGENT = {json.dumps(agent)};\n"
     )
-    return "\n".join([head, context.read(f"{_SHIMS}/send.js"), context.read(f"{_SHIMS}/{source}")])
+    parts = (context.read(f"{_HERE}/{file}") for file in ("send.js", f"builtin/{source}"))
+    return "\n".join([head, *parts])

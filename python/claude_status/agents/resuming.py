@@ -16,29 +16,6 @@ from __future__ import annotations
 from typing import NamedTuple
 
 PROXIES = ("*_PROXY", "*_proxy", "HOME")
-ANTHROPIC = ("ANTHROPIC_*", "CLAUDE_CODE_USE_*", "CLAUDE_CODE_OAUTH_*", "CLAUDE_CODE_CLIENT_*")
-AWS = (
-    "AWS_PROFILE",
-    "AWS_*REGION",
-    "AWS_*KEY*",
-    "AWS_*TOKEN*",
-    "AWS_ENDPOINT_*",
-    "AWS_*_FILE",
-    "AWS_ROLE_ARN",
-)
-GOOGLE = ("GOOGLE_*", "GCLOUD_PROJECT", "CLOUD_ML_REGION", "CLOUDSDK_CONFIG")
-# For an agent that works with whichever providers its environment has keys for.
-ANY_PROVIDER = (
-    "*_API_KEY",
-    "*_BASE_URL",
-    "*_OAUTH_TOKEN",
-    "AZURE_*",
-    "CLOUDFLARE_*",
-    "COPILOT_GITHUB_TOKEN",
-    *ANTHROPIC,
-    *AWS,
-    *GOOGLE,
-)
 
 
 class Mode(NamedTuple):

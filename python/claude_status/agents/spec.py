@@ -12,15 +12,17 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from fnmatch import fnmatchcase
+from functools import cached_property
 from typing import NamedTuple
 
 from claude_status.agents.checks import Check
 from claude_status.agents.flags import CommandLine, command_line
 from claude_status.agents.hooks import Hooks
-from claude_status.agents.integration import InstallContext, Integration
+from claude_status.agents.integration import InstallContext, Integration, OptionalSetting
 from claude_status.agents.payloads import Environment, Json, dig, text
 from claude_status.agents.recipes import Recipe, edit_for, fill
 from claude_status.agents.resuming import Resume
+from claude_status.agents.updates import Updates
 from claude_status.core.controls import Controls
 from claude_status.screen.layout import Layout
 from claude_status.screen.rules import ScreenRule
@@ -98,6 +100,7 @@ class Spec:
 
     # Its hooks
     hooks: tuple[Hooks, ...] = ()
+    plugin_events: str = ""  # the names of the events that its shim sends, with spaces between
     pid_variable: str = ""  # names the agent's pid to its hooks
     session_member: str = "session_id"  # of a payload
     subagent_member: str = ""  # is set in a subagent's payloads, whose session id is its own
@@ -130,17 +133,24 @@ class Spec:
     plugin_pattern: str = ""  # in the first file of `install`, if our plugin brings the hooks
     least_version: str = ""  # an older one cannot take our hooks
     checks: tuple[Check, ...] = ()  # for `doctor`
+    optional_settings: tuple[OptionalSetting, ...] = ()
+    updates: Updates = field(default_factory=Updates)
 
     resume: Resume | None = None
     # What its end would lose: a pattern for the screen, and the words for `restart` to wait with.
     unsaved: tuple[tuple[str, str], ...] = ()
-    # Reads its log for want of hooks. See claude_wakeups.py.
+    # Finds its last scheduled wakeup in its log, when it has no hooks.
     last_wakeup: Callable[[Iterable[bytes], float], float | None] | None = None
     manual: Manual = field(default_factory=Manual)
 
     @property
     def hook_by_event(self) -> dict[str, Hooks]:
         return {event: hooks for hooks in self.hooks for event in hooks.events.split()}
+
+    @cached_property
+    def events(self) -> set[str]:
+        """The only events that its reader hears."""
+        return {*self.hook_by_event, *self.plugin_events.split()}
 
     @property
     def hook_variables(self) -> set[str]:

@@ -57,7 +57,7 @@ class TableReader(Reader):
     def _sees_dialogs(self) -> bool:
         return any(rule.sign in witness.DIALOGS for rule in self.spec.screen)
 
-    def on_hook(self, event: str, payload: Json) -> Events:
+    def read_hook(self, event: str, payload: Json) -> Events:
         fitting = [hooks for hooks in self.spec.hooks if hooks.means and hooks.fits(event, payload)]
         hooks = next((each for each in fitting if each.when), fitting[0] if fitting else None)
         is_subagents = bool(dig(payload, *self.spec.subagent_member.split(".")))

@@ -18,8 +18,8 @@ from claude_status.setup import (
     changes,
     disk,
     ghostty,
+    optional_settings,
     path,
-    remote_control,
     resurrect,
     shell_plugin,
     status_line,
@@ -109,15 +109,17 @@ def this_machine() -> InstallContext:
 
 @cache
 def targets() -> dict[str, Target]:
-    found = [Target("tmux", "tmux", ("tmux",), tmux_config.integration)]
+    found = {"tmux": Target("tmux", "tmux", ("tmux",), tmux_config.integration)}
     for spec in specs().values():
         describe = partial(_agent, spec)
-        found.append(Target(spec.name, spec.label, spec.programs, describe, spec.least_version))
-    has_claude = next(target for target in found if target.name == status_line.AGENT).is_installed
+        found[spec.name] = Target(
+            spec.name, spec.label, spec.programs, describe, spec.least_version
+        )
+    host = found[status_line.AGENT]
     extras = {
         (status_line, status_line.LABEL): Extra(
-            "shows the folder, an unusual model and how many other agents wait in Claude Code",
-            has_claude,
+            f"shows the folder, an unusual model and how many other agents wait in {host.label}",
+            host.is_installed,
             goes_with=status_line.AGENT,
         ),
         (path, "PATH"): Extra(
@@ -137,15 +139,15 @@ def targets() -> dict[str, Target]:
             "has each Ghostty window run `claude-status attach`",
             lambda: ghostty.is_useful(this_machine()),
         ),
-        (remote_control, "Remote Control"): Extra(
-            "lets you drive every Claude Code session from claude.ai and the Claude app."
-            " Those sessions then go through Anthropic's service",
-            has_claude,
-        ),
     }
     for (module, label), extra in extras.items():
-        found.append(Target(module.NAME, label, (), module.integration, extra=extra))
-    return {target.name: target for target in found}
+        found[module.NAME] = Target(module.NAME, label, (), module.integration, extra=extra)
+    for spec in specs().values():
+        for each in spec.optional_settings:
+            describe = partial(optional_settings.integration, spec, each)
+            extra = Extra(each.does, found[spec.name].is_installed)
+            found[each.name] = Target(each.name, each.label, (), describe, extra=extra)
+    return found
 
 
 def _agent(spec: Spec, context: InstallContext) -> Integration:

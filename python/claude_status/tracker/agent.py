@@ -104,7 +104,7 @@ class Agent:
 
     @property
     def has_only_screen(self) -> bool:
-        title_tells = self.has_title and self.reader.title_tells_turns()
+        title_tells = self.has_title and self.reader.title_tells_turns
         return not (self.reader.hears_prompts() or title_tells or self.status_file.is_readable)
 
     @property

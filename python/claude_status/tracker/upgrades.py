@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from claude_status.agents.upgrades import reader_from_version_1
+from claude_status.agents import upgrades
 from claude_status.system.stored import Format, Json
 
 
@@ -16,17 +16,16 @@ def _from_version_1(content: Json) -> Json:
 
 def _agent_from_version_1(agent: Json) -> Json:
     """One `adapter` held both the agent's facts and its reader's fields."""
-    adapter, hints = dict(agent["adapter"]), dict(agent.get("terminal", {}))
+    adapter = upgrades.from_version_1(agent["kind"], agent["adapter"])
+    hints = dict(agent.get("terminal", {}))
     tty, holder, started = (hints.pop(name, "") for name in ("tty", "holder", "holder_started"))
-    adapter["shown_session"] = adapter.get("shows", "")
-    reader, timers = reader_from_version_1(agent["kind"], adapter, adapter.get("timers", {}))
     return {
         **agent,
         **{name: adapter[name] for name in ("facts", "pid", "env", "now") if name in adapter},
         "has_hooks": adapter.get("hooked", False),
         "has_log": adapter.get("logged", False),
-        "timers": timers,
-        "reader": reader,
+        "timers": adapter["timers"],
+        "reader": adapter,  # members that the reader lacks are left out as it is loaded
         "hints": hints,
         "terminal": [tty, int(holder), started] if tty else None,
     }

@@ -2,7 +2,7 @@
 
 import pytest
 
-from claude_status.agents.builtin.kimi.spec import workspace_key
+from claude_status.agents.builtin.kimi.reader import workspace_key
 from claude_status.core import events as ev
 from support.readers import Agent
 

@@ -2,6 +2,7 @@
 
 import json
 import plistlib
+from dataclasses import replace
 
 import pytest
 
@@ -48,16 +49,17 @@ def ran(sandbox):
         (NATIVE, "claude update"),
     ],
 )
-def test_it_updates_the_way_it_was_installed_but_not_offline(sandbox, path, command):
+def test_it_updates_the_way_it_was_installed_but_not_offline(sandbox, update, path, command):
     install(sandbox, path)
     (sandbox.home / "offline").touch()
-    result = sandbox.cli("update", "claude", "--yes", check=False)
+    result = update()
     assert (result.returncode, ran(sandbox)) == (1, "")
     assert "(no such host); are you offline?" in result.stderr
     (sandbox.home / "offline").unlink()
-    said = sandbox.cli("update", "claude", "--yes").stdout
+    status, said, _ = update()
+    assert status == 0
     assert all(words in said for words in ("2.1.220 is", "newest is 2.1.358", "now 2.1.358"))
-    assert "up to date" in sandbox.cli("update", "claude", "--yes").stdout
+    assert "up to date" in update().stdout
     assert ran(sandbox) == command
 
 
@@ -70,11 +72,11 @@ def test_it_asks_first(sandbox, terminal):
     assert (user.process.wait(20), ran(sandbox)) == (0, "")
 
 
-def test_it_keeps_to_the_stable_channel(sandbox):
+def test_it_keeps_to_the_stable_channel(sandbox, update):
     install(sandbox, NATIVE)
     (sandbox.home / ".claude").mkdir()
     (sandbox.home / ".claude/settings.json").write_text('{"autoUpdatesChannel": "stable"}')
-    assert "up to date" in sandbox.cli("update", "claude", "--yes").stdout
+    assert "up to date" in update().stdout
 
 
 @pytest.mark.parametrize(
@@ -85,26 +87,26 @@ def test_it_keeps_to_the_stable_channel(sandbox):
         (NATIVE, "portal", '"<html>\\n" is no version'),
     ],
 )
-def test_in_doubt_it_runs_nothing(sandbox, path, fault, words):
+def test_in_doubt_it_runs_nothing(sandbox, update, path, fault, words):
     install(sandbox, path)
     if fault:
         sandbox.program("curl", "echo '<html>'")
-    result = sandbox.cli("update", "claude", "--yes", check=False)
+    result = update()
     assert (result.returncode, ran(sandbox)) == (1, "")
     assert words in result.stderr
 
 
-def test_an_updater_that_changes_nothing_is_a_failure(sandbox):
+def test_an_updater_that_changes_nothing_is_a_failure(sandbox, update):
     install(sandbox, CASK)
     (sandbox.home / "stuck").touch()
-    assert "left it at 2.1.220" in sandbox.cli("update", "claude", "--yes", check=False).stderr
+    assert "left it at 2.1.220" in update().stderr
 
 
-def test_a_program_that_no_longer_starts_is_a_failure(sandbox):
+def test_a_program_that_no_longer_starts_is_a_failure(sandbox, update):
     install(sandbox, NATIVE)
     broken = "test -e ~/ran && { echo 2.1.358; exit 1; }"
     sandbox.program("claude", f"{broken}; case $1 in update) : >~/ran ;; *) echo 2.1.220; esac")
-    result = sandbox.cli("update", "claude", "--yes", check=False)
+    result = update()
     assert (result.returncode, "does not start" in result.stderr) == (1, True)
 
 
@@ -115,22 +117,22 @@ def test_a_program_that_no_longer_starts_is_a_failure(sandbox):
         (CASK, "Caskroom/claude-code@latest/.metadata", "--cask acme/tools/claude-code@latest"),
     ],
 )
-def test_a_package_from_a_tap_is_named_with_its_tap(sandbox, path, receipt, command):
+def test_a_package_from_a_tap_is_named_with_its_tap(sandbox, update, path, receipt, command):
     install(sandbox, path)
     (sandbox.home / "brew" / receipt).mkdir(exist_ok=True)
     source = json.dumps({"source": {"tap": "acme/tools"}})
     (sandbox.home / "brew" / receipt / "INSTALL_RECEIPT.json").write_text(source)
-    sandbox.cli("update", "claude", "--yes")
+    assert update().returncode == 0
     assert ran(sandbox) == f"brew upgrade {command}"
 
 
-def test_homebrew_installs_nothing_above_the_maximum(sandbox):
+def test_homebrew_installs_nothing_above_the_maximum(sandbox, update):
     install(sandbox, CASK)
     (sandbox.home / ".claude").mkdir()
     (sandbox.home / ".claude/remote-settings.json").write_text(
         '{"requiredMaximumVersion": "2.1.300"}'
     )
-    said = sandbox.cli("update", "claude", "--yes", check=False).stderr
+    said = update().stderr
     assert ("no version above 2.1.300" in said, ran(sandbox)) == (True, "")
 
 
@@ -145,7 +147,9 @@ def settings(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     for name in ("CLAUDE_CONFIG_DIR", "DISABLE_UPDATES"):
         monkeypatch.delenv(name, raising=False)
-    monkeypatch.setattr(policy, "MANAGED_FOLDERS", [tmp_path / "managed"])
+    spec = built_in()["claude"]
+    rules = spec.updates.settings._replace(managed_folders=[tmp_path / "managed"])
+    spec = replace(spec, updates=spec.updates._replace(settings=rules))
     monkeypatch.setattr(policy, "MAC_PROFILES", tmp_path / "profiles")
 
     def write(path, **members):
@@ -153,7 +157,7 @@ def settings(tmp_path, monkeypatch):
         is_plist = path.endswith(".plist")
         content = plistlib.dumps(members) if is_plist else json.dumps(members).encode()
         (tmp_path / path).write_bytes(content)
-        return policy.policy_of(built_in()["claude"])
+        return policy.policy_of(spec)
 
     return write
 

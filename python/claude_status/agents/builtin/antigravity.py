@@ -6,11 +6,12 @@ a dialog, an interrupt or an exit, so the screen does.
 
 from __future__ import annotations
 
+from claude_status.agents.builtin._providers import GOOGLE
 from claude_status.agents.hooks import Hooks
 from claude_status.agents.payloads import text
 from claude_status.agents.reader import Events, Json, Reader
 from claude_status.agents.recipes import NamedHooks
-from claude_status.agents.resuming import GOOGLE, Resume
+from claude_status.agents.resuming import Resume
 from claude_status.agents.spec import Manual, Spec
 from claude_status.core import events as ev
 from claude_status.screen.parts import footer
@@ -24,7 +25,7 @@ class AntigravityReader(Reader):
     def tells_of_dialogs(self) -> bool:
         return False  # our one rule knows only its permissions
 
-    def on_hook(self, event: str, payload: Json) -> Events:
+    def read_hook(self, event: str, payload: Json) -> Events:
         transcript, session = text(payload, "transcriptPath"), self.spec.session_of(payload)
         if transcript and "/antigravity-cli/" not in transcript:
             return  # the desktop app and the IDE read the same hooks

@@ -24,9 +24,7 @@ from claude_status.screen.rules import ScreenRule, Sign
 class CursorReader(TableReader):
     """Its last words come in a hook of their own, before `stop` or just after."""
 
-    last_words: str = ""
-
-    def on_hook(self, event: str, payload: Json) -> Events:
+    def read_hook(self, event: str, payload: Json) -> Events:
         if event == "afterAgentResponse":
             if self.facts.working:
                 self.last_words = brief(text(payload, "text"))
@@ -34,7 +32,7 @@ class CursorReader(TableReader):
                 yield ev.TurnEnded(text(payload, "text"))
             return
         words, self.last_words = self.last_words, ""
-        yield from super().on_hook(event, {**payload, "last_words": words})
+        yield from super().read_hook(event, {**payload, "last_words": words})
 
 
 # Cursor appends the payload to a command as a here-document, which the braces give to all of ours.

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from claude_status.agents.builtin.opencode import screen as opencode_screen
+from claude_status.agents.builtin._providers import ANY_PROVIDER
+from claude_status.agents.builtin.opencode import screen
 from claude_status.agents.builtin.opencode import spec as opencode
 from claude_status.agents.recipes import Shim
-from claude_status.agents.resuming import ANY_PROVIDER, Mode
+from claude_status.agents.resuming import Mode
 from claude_status.agents.spec import Manual, Role, RoleRule, Spec
 
 RESUME = opencode.RESUME._replace(
@@ -36,22 +37,23 @@ RESUME = opencode.RESUME._replace(
 SPEC = Spec(
     name="kilo",
     label="Kilo",
-    reader=opencode.OpenCodeReader,
+    reader=opencode.SPEC.reader,
     programs=("kilo", "kilocode", ".kilo"),
     roles=(
         RoleRule(Role.HOSTED, subcommands=("serve", "daemon", "acp")),
         RoleRule(Role.HEADLESS, subcommands=("run",)),
     ),
+    plugin_events=opencode.SPEC.plugin_events,
     session_member="root",
     reads_title=True,
     # Behind ssh nothing on its screen tells it from OpenCode, so it is listed as that.
-    screen=tuple(rule._replace(identifies=False) for rule in opencode_screen.RULES),
-    layout=opencode_screen.LAYOUT,
-    controls=opencode_screen.CONTROLS,
+    screen=tuple(rule._replace(identifies=False) for rule in screen.RULES),
+    layout=screen.LAYOUT,
+    controls=screen.CONTROLS,
     name_in_title=r"(?:\W )?Kilo CLI(?: \| (.+))?",
     config_variables=("KILO_CONFIG_DIR", "KILO_CONFIG", "XDG_CONFIG_HOME", "XDG_DATA_HOME"),
     folders=("{KILO_CONFIG_DIR}", "{XDG_CONFIG_HOME}/kilo", "{HOME}/.config/kilo"),
-    install=(Shim("{folder}/plugins/claude-status.js", "opencode.js"),),
+    install=(Shim("{folder}/plugins/claude-status.js", "opencode/opencode.js"),),
     resume=RESUME,
     manual=Manual(
         version="7.7.7",

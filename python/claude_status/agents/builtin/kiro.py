@@ -6,9 +6,10 @@ that apply to every agent.
 
 from __future__ import annotations
 
+from claude_status.agents.builtin._providers import AWS
 from claude_status.agents.hooks import Hooks
 from claude_status.agents.recipes import HookFile
-from claude_status.agents.resuming import AWS, Resume
+from claude_status.agents.resuming import Resume
 from claude_status.agents.spec import Manual, Spec
 from claude_status.agents.table_reader import TableReader
 

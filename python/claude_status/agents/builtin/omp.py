@@ -7,14 +7,17 @@ import re
 from dataclasses import dataclass
 
 from claude_status.agents import call_asks
-from claude_status.agents.builtin.pi import screen as pi_screen
-from claude_status.agents.builtin.pi.spec import PiReader
+from claude_status.agents.builtin._providers import ANY_PROVIDER
+from claude_status.agents.builtin.pi import screen
+from claude_status.agents.builtin.pi.reader import PiReader
+from claude_status.agents.builtin.pi.spec import SHARED_EVENTS
 from claude_status.agents.payloads import brief, describe_tool, text
 from claude_status.agents.reader import Events, Json
 from claude_status.agents.recipes import Shim
-from claude_status.agents.resuming import ANY_PROVIDER, Resume
+from claude_status.agents.resuming import Resume
 from claude_status.agents.spec import Manual, Role, RoleRule, Spec
 from claude_status.agents.titles import ASKS, BUSY, RESTS, SILENT
+from claude_status.agents.updates import Updates
 from claude_status.core import events as ev
 from claude_status.core.asks import Ask, Part, Style
 from claude_status.core.reasons import Reason
@@ -74,11 +77,11 @@ class OhMyPiReader(PiReader):
     def needs_title(self) -> bool:
         return super().needs_title() or bool(self.facts.tasks)
 
-    def on_hook(self, event: str, payload: Json) -> Events:
+    def read_hook(self, event: str, payload: Json) -> Events:
         call, tool = text(payload, "toolCallId"), text(payload, "toolName")
         if not self.session_id:
             yield ev.DialogClosed()  # what the title showed until now
-        yield from super().on_hook(event, payload)
+        yield from super().read_hook(event, payload)
         self._drop_folder_name()
         if event == "agent_start":
             yield from self.begin(ev.TaskEnded(_JOB))
@@ -95,9 +98,8 @@ class OhMyPiReader(PiReader):
             if tool == "ask":
                 yield ev.DialogOpened(call, Reason.QUESTION, self.last_call)
         elif event == "tool_approval_requested":
-            if "args" in payload:  # the first release's extension tells them only at the start
-                self.last_call = brief(describe_tool(tool, payload["args"]))
-            yield ev.DialogOpened(call, Reason.PERMISSION, self.last_call or tool)
+            self.last_call = brief(describe_tool(tool, payload.get("args")))
+            yield ev.DialogOpened(call, Reason.PERMISSION, self.last_call)
             self.note_ask(call, ev.MAIN, _ask_of(tool, payload.get("input")))
         elif event in ("tool_approval_resolved", "tool_execution_end"):
             yield ev.DialogClosed(call or None)
@@ -161,10 +163,13 @@ SPEC = Spec(
     programs=("omp",),
     packages=("@oh-my-pi/pi-coding-agent/",),
     roles=(RoleRule(Role.HEADLESS, flags=("-p", "--print"), subcommands=("acp",)),),
+    plugin_events=f"{SHARED_EVENTS} session_switch session_branch session.compacting"
+    " auto_compaction_start auto_compaction_end auto_retry_start tool_execution_start"
+    " tool_execution_end tool_approval_requested tool_approval_resolved",
     reads_title=True,
-    screen=pi_screen.OMP_RULES,
-    layout=pi_screen.OMP_LAYOUT,
-    controls=pi_screen.OMP_CONTROLS,
+    screen=screen.OMP_RULES,
+    layout=screen.OMP_LAYOUT,
+    controls=screen.OMP_CONTROLS,
     name_in_title=r"π \S (.+)",
     config_variables=("PI_CODING_AGENT_DIR", "PI_CONFIG_DIR", "OMP_PROFILE"),
     profile_variables=("OMP_PROFILE", "PI_PROFILE"),
@@ -175,7 +180,8 @@ SPEC = Spec(
         "{HOME}/{PI_CONFIG_DIR}/agent",
         "{HOME}/.omp/agent",
     ),
-    install=(Shim("{folder}/extensions/claude-status-omp.ts", "pi.js"),),
+    install=(Shim("{folder}/extensions/claude-status-omp.ts", "pi/pi.js"),),
+    updates=Updates("update"),
     resume=RESUME,
     manual=Manual(
         version="18.2.3",

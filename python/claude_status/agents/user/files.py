@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import stat
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
@@ -89,10 +88,9 @@ def _stamp(path: str) -> object:
 
 
 def _text(path: str) -> str:
-    status = os.stat(path)
-    if not stat.S_ISREG(status.st_mode):  # a pipe would block us
-        raise OSError("it is not a plain file")
-    if status.st_size > MAX_SIZE:
+    if os.path.getsize(path) > MAX_SIZE:
         raise OSError(f"it is larger than {MAX_SIZE // 1024} KiB")
+    if not os.path.isfile(path):  # a pipe would block us
+        raise OSError("it is not a plain file")
     with open(path, encoding="utf-8-sig") as stream:
         return stream.read()

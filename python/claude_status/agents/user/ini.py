@@ -14,10 +14,11 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
+from claude_status.agents.builtin._providers import ANY_PROVIDER
 from claude_status.agents.flags import only_flags
 from claude_status.agents.hooks import MEANINGS, Hooks
 from claude_status.agents.recipes import Recipe, SharedHooks, TomlHooks, group
-from claude_status.agents.resuming import ANY_PROVIDER, Resume
+from claude_status.agents.resuming import Resume
 from claude_status.agents.spec import Role, RoleRule, Spec
 from claude_status.agents.table_reader import TITLE_SIGNS
 from claude_status.core.text import one_line
@@ -40,7 +41,7 @@ _KEYS = {
 }
 _NAMED = ("hook", "title", "screen")  # as in [screen NAME]
 # Our own words for what is not an agent, in the hook's arguments and among `setup`'s targets.
-_RESERVED = ("tmux", "script", "statusline", "path", "resurrect", "ghostty", "remote-control")
+_RESERVED = ("tmux", "script", "statusline", "path", "resurrect", "ghostty")
 # Other agents run in and under these.
 _COMMON_PROGRAMS = "sh bash zsh fish dash node bun deno python python3 npm npx uv env ssh tmux"
 _INTERPRETERS = r"(ba|da|k|z|fi)?sh|(ruby|perl|php|lua)[\d.]*"
@@ -114,7 +115,8 @@ def parse(name: str, text: str, built_in: Mapping[str, Spec], others: Iterable[S
 
     `others` come from the user's other files.
     """
-    if not re.fullmatch(r"[a-z][a-z0-9_-]{0,31}", name) or name in _RESERVED:
+    settings = (each.name for spec in built_in.values() for each in spec.optional_settings)
+    if not re.fullmatch(r"[a-z][a-z0-9_-]{0,31}", name) or name in (*_RESERVED, *settings):
         raise Fault("its name: take another, of at most 32 small letters, digits and dashes")
     sections = _sections(text)
     single = {section.kind: section for section in sections}

@@ -6,7 +6,6 @@ import os
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
 
 from claude_status.agents import specs, user_files
 from claude_status.agents.checks import HooksOff, JsonSetting, StrictJson, Trust
@@ -22,6 +21,7 @@ from claude_status.setup.editors.json_members import is_ours
 from claude_status.setup.editors.jsonc import Document
 from claude_status.setup.targets import Target, targets, this_machine
 from claude_status.setup.tmux_config import SHELL_PLUGIN
+from claude_status.setup.update.policy import read_json
 from claude_status.system import paths
 
 _DISABLE = "CLAUDE_STATUS_DISABLE"
@@ -40,7 +40,8 @@ def check_agents(live: Sequence[AgentReport]) -> Findings:
     known = (target for target in targets().values() if target.name in specs())
     installed = [target for target in known if target.name in running or target.is_installed()]
     if not installed:
-        fix = "if you have one, set its config folder's variable, such as CLAUDE_CONFIG_DIR"
+        example = next(name for spec in specs().values() for name in spec.config_variables)
+        fix = f"if you have one, set its config folder's variable, such as {example}"
         yield Finding("agents", "warning", "no agent is on PATH or has a config folder", fix)
     behind = outdated.among(live)
     for target in installed:
@@ -124,10 +125,6 @@ def _check_signals(report: AgentReport, why_outdated: str) -> Findings:
         yield Finding(row.agent, "warning", message, "update the agent and claude-status")
 
 
-def _read_json(path: str) -> Any:
-    return Document.or_empty(disk.read_or_empty(path)).get()
-
-
 def _check_settings(spec: Spec, integration: Integration) -> Findings:
     """Those with which a user can silence hooks that are in place."""
 
@@ -137,7 +134,7 @@ def _check_settings(spec: Spec, integration: Integration) -> Findings:
     for check in spec.checks:
         if isinstance(check, JsonSetting):
             for path in dict.fromkeys(map(path_of, check.paths)):
-                value = dig(_read_json(path), *check.member.split("."))
+                value = dig(read_json(path), *check.member.split("."))
                 if repr(value) in map(repr, check.values):  # since 0 == False
                     fix = f"remove {check.member} in {path}"
                     yield Finding(spec.name, check.level, check.message, fix)
@@ -151,7 +148,7 @@ def _check_settings(spec: Spec, integration: Integration) -> Findings:
             message = f"{path} {flaw}, so {spec.label} skips it and loads no plugin"
             yield Finding(spec.name, "broken", message, "repair that file")
         if isinstance(check, Trust):
-            groups = objects(_read_json(path_of(check.hooks_path)), "hooks", check.event)
+            groups = objects(read_json(path_of(check.hooks_path)), "hooks", check.event)
             ours = [index for index, group in enumerate(groups) if is_ours(group)]
             if any(check.record.format(index=index) not in _read_toml(path) for index in ours):
                 message = "our hooks do not run until you trust them"

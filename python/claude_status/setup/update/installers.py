@@ -18,16 +18,6 @@ _HOMEBREW = re.compile(
     r"(?P<prefix>.*?)/(?P<kind>Caskroom|Cellar)/(?!node[@/])(?P<name>\w[^/]*)/(?P<version>[^/]*)"
 )
 _NPM = re.compile(r"(?P<folder>.*?)/node_modules/(?P<package>(@[\w.-]+/)?\w[\w.-]*)/")
-_CLAUDE_RELEASES = "https://downloads.claude.ai/claude-code-releases"
-# The subcommand with which each updates a copy that its own installer has put in the user's home.
-_OWN_UPDATERS = {
-    "claude": "update",
-    "codex": "update",
-    "copilot": "update",
-    "grok": "update",
-    "omp": "update",
-    "opencode": "upgrade",
-}
 
 
 def installer_of(spec: Spec, program: str) -> Installer:
@@ -40,7 +30,7 @@ def installer_of(spec: Spec, program: str) -> Installer:
     home = os.path.realpath(this_machine().env["HOME"])
     # These folders are those of version managers, such as mise, asdf and Volta.
     is_managed = re.search(r"/(installs|shims|\.volta)/", f"{program} {real}")
-    if spec.name in _OWN_UPDATERS and real.startswith(home + "/") and not is_managed:
+    if spec.updates.subcommand and real.startswith(home + "/") and not is_managed:
         return _OwnUpdater(spec, program)
     raise UserError(f"{real} is not from npm, Homebrew or its own installer; {BY_HAND}")
 
@@ -74,13 +64,11 @@ class _OwnUpdater(Installer):
     name = "its own installer"
 
     def __init__(self, spec: Spec, program: str) -> None:
-        self._agent, self._program = spec.name, program
+        self._updates, self._program = spec.updates, program
 
     def newest(self, policy: Policy) -> str:
-        if self._agent != "claude":
-            return ""
-        url = f"{_CLAUDE_RELEASES}/{policy.channel}"
-        return checked_version(ask(["curl", "-fsSL", "--max-time", "20", url]))
+        url = self._updates.newest_url.format(channel=policy.channel)
+        return url and checked_version(ask(["curl", "-fsSL", "--max-time", "20", url]))
 
     def commands(self, version: str) -> list[list[str]]:
-        return [[self._program, _OWN_UPDATERS[self._agent]]]
+        return [[self._program, self._updates.subcommand]]

@@ -1,4 +1,4 @@
-"""The settings that bind an agent's own updater, and so bind `update`. Only Claude Code has any."""
+"""The settings that bind an agent's own updater, and so bind `update`."""
 
 from __future__ import annotations
 
@@ -6,17 +6,18 @@ import os
 import plistlib
 from contextlib import suppress
 from glob import glob
+from itertools import product
 from typing import NamedTuple
 
 from claude_status.agents.payloads import dig, text
 from claude_status.agents.spec import Spec
+from claude_status.agents.updates import UpdateSettings
 from claude_status.core.errors import UserError
 from claude_status.setup import disk
 from claude_status.setup.editors.jsonc import Document
 from claude_status.setup.targets import this_machine
 from claude_status.system.version import numbers
 
-MANAGED_FOLDERS = ("/etc/claude-code", "/Library/Application Support/ClaudeCode")
 MAC_PROFILES = "/Library/Managed Preferences"
 
 
@@ -30,31 +31,28 @@ class Policy(NamedTuple):
 
 def policy_of(spec: Spec) -> Policy:
     """A UserError if updates are turned off."""
-    if spec.name != "claude":
+    if not (rules := spec.updates.settings):
         return Policy()
     env = this_machine().env
-    managed = _managed_settings(spec.folder(env))
-    layers = [*managed, read_json(f"{spec.folder(env)}/settings.json"), {"env": dict(env)}]
-    switches = (dig(layer, "env", "DISABLE_UPDATES") for layer in layers)
+    managed = _managed_settings(rules, spec.folder(env))
+    layers = [*managed, read_json(f"{spec.folder(env)}/{rules.users_file}"), {"env": dict(env)}]
+    switches = (dig(layer, "env", rules.off_variable) for layer in layers)
     if any(str(switch).lower() in ("1", "true", "yes", "on") for switch in switches):
-        raise UserError("DISABLE_UPDATES is set")
-    channel = next(filter(None, (text(layer, "autoUpdatesChannel") for layer in layers)), "")
-    maxima = filter(numbers, (text(layer, "requiredMaximumVersion") for layer in managed))
-    return Policy(
-        "stable" if channel == "stable" else "latest", min(maxima, key=numbers, default="")
-    )
+        raise UserError(f"{rules.off_variable} is set")
+    channel = next(filter(None, (text(layer, rules.channel_member) for layer in layers)), "")
+    maxima = filter(numbers, (text(layer, rules.maximum_member) for layer in managed))
+    maximum = min(maxima, key=numbers, default="")
+    return Policy(channel if channel in rules.channels else "latest", maximum)
 
 
-def _managed_settings(folder: str) -> list[object]:
-    """An administrator's, the strongest first: from the server, a Mac's profile, and files."""
-    layers = [read_json(f"{folder}/remote-settings.json")]
+def _managed_settings(rules: UpdateSettings, folder: str) -> list[object]:
+    """An administrator's settings, strongest first: from the server, a Mac's profile, and files."""
+    layers = [read_json(f"{folder}/{rules.server_file}")]
     for profiles in (f"{MAC_PROFILES}/{os.environ.get('USER', '')}", MAC_PROFILES):
-        path = f"{profiles}/com.anthropic.claudecode.plist"
-        with suppress(OSError, ValueError), open(path, "rb") as stream:
+        with suppress(OSError, ValueError), open(f"{profiles}/{rules.mac_profile}", "rb") as stream:
             layers.append(plistlib.load(stream))
-    for managed in MANAGED_FOLDERS:
-        additions = sorted(glob(f"{managed}/managed-settings.d/*.json"), reverse=True)
-        layers += map(read_json, [*additions, f"{managed}/managed-settings.json"])
+    for managed, pattern in product(rules.managed_folders, rules.managed_files):
+        layers += map(read_json, sorted(glob(f"{managed}/{pattern}"), reverse=True))
     return layers
 
 

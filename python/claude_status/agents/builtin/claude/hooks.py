@@ -1,4 +1,4 @@
-"""Claude Code's hooks, which say what happened. See claude_reader.py."""
+"""Claude Code's hooks, which say what happened. See reader.py."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ from claude_status.core.reasons import Reason
 
 _NOTICES = {"permission_prompt": Reason.PERMISSION, "elicitation_dialog": Reason.QUESTION}
 _PASTE_TAG = re.compile(r'</?pasted_content id="\w+">')
-_TURN_HOOKS = ("UserPromptSubmit", "Stop", "StopFailure", "Interrupt", "PreCompact", "PostCompact")
+_TURN_HOOKS = ("UserPromptSubmit", "Stop", "StopFailure", "PreCompact", "PostCompact")
 _SESSION_HOOKS = ("SessionStart", "SessionEnd")
 
 
@@ -64,7 +64,7 @@ def _dialogs(turn: Turn, event: str, payload: Json, owner: str) -> Events:
     elif event == "ElicitationResult":
         yield ev.DialogClosed(server, owner)
         yield ev.DialogClosed(UNNAMED)
-    elif event in ("PostToolUse", "PostToolUseFailure", "PermissionDenied"):
+    elif event == "PostToolUse":
         yield from turn.call_goes_on(key, owner)
     elif event in ("SubagentStop", "StopFailure") and owner:
         yield ev.DialogClosed(owner=owner)
@@ -96,8 +96,6 @@ def _main_agent(turn: Turn, event: str, payload: Json) -> Events:
     elif event == "StopFailure":
         detail = text(payload, "last_assistant_message") or text(payload, "error_details")
         yield from turn.end(ev.TurnFailed(detail or text(payload, "error")))
-    elif event == "Interrupt":
-        yield from turn.end(ev.Interrupted())
     elif event == "PreCompact":
         if payload.get("trigger") == "manual":
             if turn.phase == Phase.STOPPING:

@@ -7,19 +7,16 @@ So the file overrules a hook only when it was written after it. The transcript t
 and names the endings that no hook does. The screen stands in for the file when there is none, or
 when subagents or teammates keep it at `busy`. Any one of the four is enough for a fair answer.
 
-The first three each have a file of their own, and claude_turn.py has what all four share.
+The first three each have a file of their own, and turn.py has what all four share.
 """
 
 from __future__ import annotations
 
 import re
 
-from claude_status.agents.builtin.claude import hooks as claude_hooks
-from claude_status.agents.builtin.claude import screen as claude_screen
-from claude_status.agents.builtin.claude import status_file as claude_status_file
-from claude_status.agents.builtin.claude import transcript as claude_transcript
-from claude_status.agents.builtin.claude.turn import SETTLE, Phase, Turn, digest_of
-from claude_status.agents.reader import UNNAMED, Events, Json
+from claude_status.agents.builtin.claude import hooks, screen, status_file, transcript
+from claude_status.agents.builtin.claude.turn import SETTLE, SUBAGENT, Cron, Phase, Turn, digest_of
+from claude_status.agents.reader import UNNAMED, Events, Json, task_timers
 from claude_status.agents.witness import DIALOGS
 from claude_status.core import events as ev
 from claude_status.core.controls import Controls
@@ -52,29 +49,27 @@ class ClaudeReader(Turn):
             if count >= _PUZZLING_TURNS
         ]
 
-    def on_hook(self, event: str, payload: Json) -> Events:
-        if event in ("PreToolUse", "PostToolBatch"):
-            return  # `setup` of 1.0.0 wrote these. They are async, so they may be out of date
-        yield from claude_hooks.read(self, event, payload)
-        yield from claude_status_file.follow(self)
+    def read_hook(self, event: str, payload: Json) -> Events:
+        yield from hooks.read(self, event, payload)
+        yield from status_file.follow(self)
 
     def on_status(self, content: Json | None, written_at: float) -> Events:
-        return claude_status_file.read(self, content, written_at)
+        return status_file.read(self, content, written_at)
 
     def on_log(self, entry: Json) -> Events:
-        return claude_transcript.read(self, entry)
+        return transcript.read(self, entry)
 
-    def on_screen(self, screen: str) -> Events:
-        notice = "Pending wakeup cancelled" in screen  # by Esc at the prompt
+    def on_screen(self, shown: str) -> Events:
+        notice = "Pending wakeup cancelled" in shown  # by Esc at the prompt
         if notice and not self.shows_cancel_notice:
             yield from self.cancel_wakeups()
         self.shows_cancel_notice = notice
-        draft = claude_screen.new_draft(screen)
+        draft = screen.new_draft(shown)
         self.shows_prompt_taken_back = bool(draft) and digest_of(draft) == self.prompt_digest
         # Dialogs show in turn, and the file stays at `waiting` from the first to the last.
         # Their hooks race, so those ahead of the one that shows may still be open: they move back.
         dialogs = self.facts.dialogs
-        yield from dialogs[: claude_screen.which_dialog(screen, [d.detail for d in dialogs])]
+        yield from dialogs[: screen.which_dialog(shown, [d.detail for d in dialogs])]
 
     def on_sign(self, match: Match | None) -> Events:
         yield from super().on_sign(match)
@@ -88,14 +83,14 @@ class ClaudeReader(Turn):
             return
         if sign is Sign.RETRYING and self.facts.working:
             yield ev.Retrying(match.detail)  # it names the cause only from the third attempt on
-        elif match.rule is claude_screen.TYPING:
+        elif match.rule is screen.TYPING:
             yield ev.Recovered()
             if self.shows_prompt_taken_back:  # by Esc before any output, which leaves no other mark
                 sign = Sign.INTERRUPTED
         if not self.status and sign is not Sign.OWN_MENU:
             self.leave(Phase.AT_DIALOG)
             yield ev.DialogClosed()
-        yield from self._turn_shown(Sign.AT_REST if match.rule is claude_screen.WAITING else sign)
+        yield from self._turn_shown(Sign.AT_REST if match.rule is screen.WAITING else sign)
 
     def _turn_shown(self, sign: Sign) -> Events:
         if sign in (Sign.RUNNING, Sign.RETRYING) and self._may_miss_turn():
@@ -118,7 +113,23 @@ class ClaudeReader(Turn):
             yield from self.schedule([])
         else:
             yield from super().on_timer(name)
-        yield from claude_status_file.follow(self)
+        yield from status_file.follow(self)
+
+    @staticmethod
+    def upgrade_version_1(saved: Json) -> Json:
+        phases = {"stop_at": "stopping", "summarised": "summary", "at_dialog": "at_dialog"}
+        prompt_id, prompt_digest = saved.get("prompt") or ("", "")
+        return {
+            "phase": next((phases[flag] for flag in phases if saved.get(flag)), "plain"),
+            "prompt_id": prompt_id,
+            "prompt_digest": prompt_digest,
+            "has_queued_prompt": saved.get("queued", False),
+            "shows_cancel_notice": saved.get("cancel_notice", True),
+            "crons": [
+                Cron(due=due, is_wakeup=bool(wakes)) for due, wakes in saved.get("crons", ())
+            ],
+            "timers": task_timers(saved["timers"], SUBAGENT),
+        }
 
     def _may_miss_turn(self) -> bool:
         """A queued prompt starts its turn with no hook, and a file at `busy` may not change."""

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from claude_status.agents.builtin.claude import screen as claude_screen
-from claude_status.agents.builtin.claude import wakeups as claude_wakeups
+from claude_status.agents.builtin._providers import ANTHROPIC, AWS, GOOGLE
+from claude_status.agents.builtin.claude import screen, wakeups
 from claude_status.agents.builtin.claude.reader import ClaudeReader
 from claude_status.agents.checks import JsonSetting, StrictJson
 from claude_status.agents.hooks import Hooks
+from claude_status.agents.integration import OptionalSetting
 from claude_status.agents.recipes import SharedHooks, group
-from claude_status.agents.resuming import ANTHROPIC, AWS, GOOGLE, Mode, Resume
+from claude_status.agents.resuming import Mode, Resume
 from claude_status.agents.spec import Manual, Role, RoleRule, Sender, Spec
+from claude_status.agents.updates import Updates, UpdateSettings
 
 _FOOTER = r"^ *(-- \w+ -- *)?[⏸⏵]+ "  # in vim mode it starts with `-- INSERT --`
 # Rules such as `Edit Bash(git *)`, and not a prompt that followed them.
@@ -143,6 +145,26 @@ _SETTINGS = "{folder}/settings.json"
 _ALL_SETTINGS = (_SETTINGS, ".claude/settings.json", ".claude/settings.local.json")
 _NO_HOOKS = "all hooks are off, so its badges rest on its status file"
 _DISABLE = "env.CLAUDE_STATUS_DISABLE"
+_REMOTE_CONTROL = OptionalSetting(
+    name="remote-control",
+    label="Remote Control",
+    does="lets you drive every Claude Code session from claude.ai and the Claude app."
+    " Those sessions then go through Anthropic's service",
+    member="remoteControlAtStartup",
+    step="It takes a claude.ai login, and counts from each Claude Code's next start.",
+)
+_RELEASES = "https://downloads.claude.ai/claude-code-releases/{channel}"
+_UPDATE_SETTINGS = UpdateSettings(
+    server_file="remote-settings.json",
+    users_file="settings.json",
+    mac_profile="com.anthropic.claudecode.plist",
+    managed_folders=("/etc/claude-code", "/Library/Application Support/ClaudeCode"),
+    managed_files=("managed-settings.d/*.json", "managed-settings.json"),
+    off_variable="DISABLE_UPDATES",
+    channel_member="autoUpdatesChannel",
+    channels=("stable",),
+    maximum_member="requiredMaximumVersion",
+)
 
 SPEC = Spec(
     name="claude",
@@ -187,9 +209,9 @@ SPEC = Spec(
         b'"promptSource"',
         b"teammate",
     ),
-    screen=claude_screen.RULES,
-    layout=claude_screen.LAYOUT,
-    controls=claude_screen.CONTROLS,
+    screen=screen.RULES,
+    layout=screen.LAYOUT,
+    controls=screen.CONTROLS,
     status_files="{folder}/sessions",
     domain_member="pidDomain",
     config_variables=("CLAUDE_CONFIG_DIR",),
@@ -203,12 +225,14 @@ SPEC = Spec(
         JsonSetting(_ALL_SETTINGS, _DISABLE, ("1", 1), "broken", "our hooks are off"),
         StrictJson(_SETTINGS),
     ),
+    optional_settings=(_REMOTE_CONTROL,),
+    updates=Updates("update", _RELEASES, _UPDATE_SETTINGS),
     resume=RESUME,
     unsaved=(
         (r"(?:draft|›) stashed *$", "it has a stashed draft"),
         (_WAITS_FOR_RESET, "it will go on when its usage limit resets"),
     ),
-    last_wakeup=claude_wakeups.last_wakeup,
+    last_wakeup=wakeups.last_wakeup,
     manual=Manual(
         version="2.1.358",
         shows="question plan failed retrying compacting shells loop interrupt",

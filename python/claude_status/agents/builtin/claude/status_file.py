@@ -1,4 +1,4 @@
-"""Claude Code's status file, which says what is true. See claude_reader.py."""
+"""Claude Code's status file, which says what is true. See reader.py."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Claude Code's transcript, which tells of calls and unhooked endings. See claude_reader.py."""
+"""Claude Code's transcript, which tells of calls and unhooked endings. See reader.py."""
 
 from __future__ import annotations
 

@@ -66,7 +66,6 @@ class Turn(Reader):
     has_queued_prompt: bool = False  # one waits for this turn to end
     calls: dict[str, str] = field(default_factory=dict)  # the key of each unfinished one, by its id
     asked_at: float = 0.0  # when the last dialog opened
-    last_words: str = ""
 
     has_team: bool = False  # even an idle teammate keeps the file at `busy`
     turns_without_status: int = 0

@@ -26,7 +26,7 @@ from claude_status.agents.payloads import (
     text,
     written_before,
 )
-from claude_status.agents.reader import Events, Json
+from claude_status.agents.reader import Events, Json, task_timers
 from claude_status.agents.spec import Role
 from claude_status.agents.titles import ASKS, BUSY, RESTS, SILENT, SKEW, TitleReader
 from claude_status.core import events as ev
@@ -66,7 +66,6 @@ class CodexReader(TitleReader):
     ended_at: float = 0.0
     stopped: bool = False  # Stop was heard, and the log has yet to say how the turn ended
     goal: bool = False  # a goal began this turn, and may begin another
-    last_words: str = ""
     plan: str = ""
     requests: list[list[str]] = field(default_factory=list)  # key, detail and owner; not yet shown
     tool_returned: bool = False  # since the last request, which must then have been settled
@@ -87,9 +86,16 @@ class CodexReader(TitleReader):
     def signal_warnings(self) -> list[str]:
         return ["its log did not say how its last turn ended"] if self.log_missed_end else []
 
+    @staticmethod
+    def upgrade_version_1(saved: Json) -> Json:
+        """A subagent's timer ended its task, and closed its dialogs too."""
+        facts, timers = saved.get("facts", {}), saved["timers"]
+        dialogs = [d for d in facts.get("dialogs", ()) if _AGENT + d.get("owner", "") not in timers]
+        return {"facts": {**facts, "dialogs": dialogs}, "timers": task_timers(timers, _AGENT)}
+
     # Hooks
 
-    def on_hook(self, event: str, payload: Json) -> Events:
+    def read_hook(self, event: str, payload: Json) -> Events:
         owner, session = text(payload, "agent_id"), text(payload, "session_id")
         tool = text(payload, "tool_name")
         if event == "SessionEnd":
@@ -348,8 +354,6 @@ class CodexReader(TitleReader):
             yield from self._open_unconfirmed()
         elif name == "goal":
             yield ev.Scheduled(False)
-        elif name.startswith(_AGENT):  # set by 1.0.0
-            yield from self._end_subagent(name.removeprefix(_AGENT))
         else:
             yield from super().on_timer(name)
 

@@ -6,14 +6,16 @@ that started it. Such a conversation is hosted, and finds its pane by the thread
 
 from __future__ import annotations
 
-from claude_status.agents.builtin.codex import screen as codex_screen
+from claude_status.agents.builtin._providers import AWS
+from claude_status.agents.builtin.codex import screen
 from claude_status.agents.builtin.codex.reader import LOG_MARKERS, QUESTION_TOOL, CodexReader
 from claude_status.agents.checks import HooksOff, Trust
 from claude_status.agents.hooks import Hooks
 from claude_status.agents.integration import TomlList
 from claude_status.agents.recipes import SharedHooks, group
-from claude_status.agents.resuming import AWS, Mode, Resume
+from claude_status.agents.resuming import Mode, Resume
 from claude_status.agents.spec import Manual, Role, RoleRule, Spec
+from claude_status.agents.updates import Updates
 
 # Other settings may hold a key or a prompt, or overrule a mode that was chosen later.
 _PLAIN_SETTING = (
@@ -104,9 +106,9 @@ SPEC = Spec(
     reads_title=True,
     names_after_prompt=True,
     log_markers=LOG_MARKERS,
-    screen=codex_screen.RULES,
-    layout=codex_screen.LAYOUT,
-    controls=codex_screen.CONTROLS,
+    screen=screen.RULES,
+    layout=screen.LAYOUT,
+    controls=screen.CONTROLS,
     config_variables=("CODEX_HOME",),
     folders=("{CODEX_HOME}", "{HOME}/.codex"),
     install=(
@@ -127,6 +129,7 @@ SPEC = Spec(
         HooksOff(_CONFIG, _HOOKS_OFF, "`hooks = false` under [features]"),
         Trust(_HOOKS, "Stop", _CONFIG, "/hooks.json:stop:{index}:", _TRUST_THEM),
     ),
+    updates=Updates("update"),
     resume=RESUME,
     manual=Manual(
         version="0.177.3",
