@@ -92,7 +92,8 @@ def test_a_rule_can_be_copied_from_the_screen_with_its_spaces(gap):
     assert rules.match(its_rules, rules.plain(line)).rule.sign is rules.Sign.AT_REST
 
 
-def test_a_bad_file_harms_no_other(folder):
+def test_a_bad_file_harms_no_other(folder, monkeypatch):
+    monkeypatch.setattr(files, "_PARSE_LIMIT", 0.2)
     os.mkfifo(folder / "pipe.ini")
     (folder / "gone.ini").symlink_to("nowhere")
     (folder / "big.ini").write_text("#" * (files.MAX_SIZE + 1))

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.replay import NAMES, SOURCES, Replay
+from support.replay import NAMES, SOURCES, Replay, as_recorded
 
 WALKS = [name for name in NAMES if name.startswith("claude/walk_")]
 
@@ -20,7 +20,7 @@ WALKS = [name for name in NAMES if name.startswith("claude/walk_")]
     ],
 )
 def test_no_other_state_shows_on_the_way(name, ending):
-    assert " ".join(Replay(f"claude/walk_{name}").history).endswith(ending)
+    assert " ".join(as_recorded(f"claude/walk_{name}").history).endswith(ending)
 
 
 @pytest.mark.parametrize("name", WALKS)

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from support.replay import NAMES, POLL, SOURCES, Replay
+from support.replay import NAMES, POLL, SOURCES, Replay, as_recorded
 
 # Labels that describe the screen, where our states are defined otherwise.
 RELABELLED = {
@@ -91,7 +91,8 @@ BEFORE_THE_TITLE_IS_READ = {
 
 
 def wrong_marks(name, **options):
-    marks = {f"{name}@{mark.t}": mark for mark in Replay(name, **options).marks}
+    replay = Replay(name, **options) if options else as_recorded(name)
+    marks = {f"{name}@{mark.t}": mark for mark in replay.marks}
     assert marks
     return {
         id: mark.shown.state
@@ -114,24 +115,19 @@ def test_every_mark_is_right_or_a_known_gap(name):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_hooks_installed_twice_change_nothing(name):
-    assert wrong_marks(name, copies=2) == gaps_of(name)
+def test_bad_conditions_change_nothing(name, monkeypatch):
+    """All at once: hooks installed twice, titles seen a poll late, files polled as on a Mac, and
+    a new tracker after each mark."""
+    if name in of("claude", "codex", "copilot", "gemini"):
+        monkeypatch.setitem(sys.modules, "ctypes", None)  # and so no inotify
+    lag = POLL if name in of("codex", "copilot", "gemini", "grok", "omp", "vibe") else 0
+    is_delicate = any(id.startswith(f"{name}@") for id in BEFORE_THE_TITLE_IS_READ)
+    assert wrong_marks(name, copies=2, lag=lag, restarts=not is_delicate) == gaps_of(name)
 
 
-@pytest.mark.parametrize("name", of("codex", "copilot", "gemini", "grok", "omp", "vibe"))
-def test_titles_seen_a_poll_late_change_nothing(name):
-    assert wrong_marks(name, lag=POLL) == gaps_of(name)
-
-
-@pytest.mark.parametrize("name", NAMES)
-def test_a_new_tracker_goes_on_from_any_mark(name):
+@pytest.mark.parametrize("name", sorted({id.split("@")[0] for id in BEFORE_THE_TITLE_IS_READ}))
+def test_a_new_tracker_misses_only_a_title_that_it_has_yet_to_read(name):
     assert wrong_marks(name, restarts=True).keys() <= GAPS.keys() | BEFORE_THE_TITLE_IS_READ
-
-
-@pytest.mark.parametrize("name", of("claude", "codex", "copilot", "gemini"))
-def test_files_that_are_polled_as_on_a_mac_change_nothing(name, monkeypatch):
-    monkeypatch.setitem(sys.modules, "ctypes", None)  # and so no inotify
-    assert wrong_marks(name) == gaps_of(name)
 
 
 @pytest.mark.parametrize(
@@ -172,20 +168,20 @@ def test_the_title_alone_follows_turns_and_dialogs(name):
     ],
 )
 def test_one_missing_source_is_covered_by_the_others(name, missing):
-    replay = Replay(name, sources=SOURCES - {missing})
     if name.startswith("codex"):  # no title, so no pane
+        replay = Replay(name, sources=SOURCES - {missing})
         assert [mark.elsewhere for mark in replay.marks[1:3]] == [("running",), ("done",)]
     else:
         assert wrong_marks(name, sources=SOURCES - {missing}) == {}
 
 
 def test_a_session_of_opencodes_server_is_listed_without_a_pane():
-    marks = Replay("opencode/attach").marks
+    marks = as_recorded("opencode/attach").marks
     assert [mark.elsewhere for mark in marks] == [(), ("running",), ("done",)]
 
 
 def test_a_codex_turn_left_running_goes_on_without_a_pane():
-    marks = Replay("codex/interrupt").marks[-2:]
+    marks = as_recorded("codex/interrupt").marks[-2:]
     assert [(mark.shown.state, *mark.elsewhere) for mark in marks] == [
         ("idle", "running"),
         ("idle", "done"),
@@ -223,17 +219,17 @@ def test_a_codex_turn_left_running_goes_on_without_a_pane():
     ],
 )
 def test_the_detail_says_what_the_agent_wants_or_said(name, state, reason, detail):
-    shown = next(mark.shown for mark in Replay(name).marks if mark.shown.state == state)
+    shown = next(mark.shown for mark in as_recorded(name).marks if mark.shown.state == state)
     assert shown.reason == reason
     assert detail in shown.detail
 
 
 def test_a_permission_that_codexs_reviewer_decides_is_never_a_question():
-    assert "question" not in Replay("codex/automatic_reviewer").history
+    assert "question" not in as_recorded("codex/automatic_reviewer").history
 
 
 def test_copilot_in_autopilot_is_done_once_for_each_prompt():
-    assert Replay("copilot/autopilot").history == ["idle", *["running", "done"] * 2]
+    assert as_recorded("copilot/autopilot").history == ["idle", *["running", "done"] * 2]
 
 
 @pytest.mark.parametrize(
@@ -244,5 +240,5 @@ def test_copilot_in_autopilot_is_done_once_for_each_prompt():
     ],
 )
 def test_done_never_flashes_on_the_way_to_another_state(name):
-    history = Replay(name).history
+    history = as_recorded(name).history
     assert history.index("done") == len(history) - 1

@@ -8,7 +8,7 @@ import pytest
 from claude_status.agents import specs
 from claude_status.restore import modes
 from support.readers import CONTEXT, Agent
-from support.replay import node
+from support.replay import NODE_ENV, node
 
 SOLID = 'import { createEffect, createRoot } from "solid-js";'
 # A step is an event, what the waiting hook prints, or a change to what the program shows and knows.
@@ -62,7 +62,7 @@ def play(*steps):
     source = specs()["opencode"].integration(CONTEXT).edits[1].text
     assert SOLID in source
     command = [node(), "--input-type=module", "-e", PLAY, "--", source.replace(SOLID, "")]
-    output = subprocess.check_output([*command, json.dumps(steps)], timeout=60)
+    output = subprocess.check_output([*command, json.dumps(steps)], timeout=60, env=NODE_ENV)
     agent, heard = Agent("opencode"), [json.loads(line) for line in output.splitlines()]
     agent.replies = [payload for name, payload in heard if name == "client"]
     for name, payload in heard:
