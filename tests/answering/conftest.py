@@ -1,6 +1,7 @@
 import pytest
 
 from support.drawing_claude import DrawingClaude
+from support.reused import *  # noqa: F403
 
 
 @pytest.fixture

@@ -1,19 +1,12 @@
-"""`send`, from the command line to what the agent receives."""
+"""`send`, from the command line to what the agent receives. test_prompts.py has the refusals."""
 
 import subprocess
 
-from support.drawing_claude import DrawingClaude
 from support.waiting import wait_for
 
 
 def send(claude, *arguments, **options):
     return claude.server.cli("send", "--pane", claude.pane, *arguments, check=False, **options)
-
-
-def refusal(claude, text="go on"):
-    result = send(claude, "-", input=text)
-    assert (result.returncode, result.stdout, claude.received()) == (1, "", [])
-    return result.stderr
 
 
 def sending(claude, *arguments):
@@ -41,34 +34,10 @@ def test_100_kb_with_crlf_arrive_whole_in_copy_mode(claude):
     assert claude.server.format("#{pane_in_mode}", claude.pane) == "1"
 
 
-def test_text_that_would_not_arrive_as_it_is(claude):
-    assert "empty" in refusal(claude, " \n")
-    assert "100 KB" in refusal(claude, "x\r\n" * 350_000)
-    assert "control character" in refusal(claude, "a\x1b[201~b")
-    assert "tabs" in refusal(claude, "a\tb")
-    assert "/clear for a command" in refusal(claude, "/clear failed\nat line 3")
-
-
-def test_only_an_agent_at_rest_gets_it(claude):
-    assert "at work" in refusal(claude.work())
-    assert "at a dialog" in refusal(claude.ask())
-
-
-def test_a_draft_is_kept(claude):
-    assert "unsent text" in refusal(claude.type("half a thought"))
-
-
-def test_a_screen_that_we_do_not_know_takes_no_prompt(server):
-    agent = server.agent("api").reach("done").read_keys()
-    result = server.cli("send", "go on", "--pane", agent.pane, check=False)
-    assert (result.returncode, agent.keys()) == (1, "")
-    assert "neither a prompt box nor a dialog" in result.stderr
-
-
-def test_text_that_enter_does_not_submit_is_taken_out_again(server):
-    claude = DrawingClaude.start(server, deaf_to_enter=True)
-    assert "Enter does not submit" in refusal(claude, "marmalade")
-    assert "marmalade" not in server("capture-pane", "-pt", claude.pane)
+def test_a_refusal_types_nothing_and_endless_input_is_not_read(claude):
+    result = send(claude, "-", input="x\r\n" * 350_000)
+    assert (result.returncode, result.stdout, claude.received()) == (1, "", [])
+    assert "100 KB" in result.stderr
 
 
 def test_a_shell_gets_nothing(server):
@@ -91,11 +60,12 @@ def test_wait_tells_of_an_interrupt(claude):
 
 
 def test_wait_tells_of_an_exit(claude):
+    before = noted_acts(claude)
     with sending(claude, "--wait", "go on") as process:
-        wait_for(lambda: last_act_is_noted(claude))
+        wait_for(lambda: noted_acts(claude) > before)
         claude.server("kill-pane", "-t", claude.pane)
         assert process.wait() == 3
 
 
-def last_act_is_noted(claude):
-    return [file for file in claude.server.sandbox.state.glob("answers/*") if not file.suffix]
+def noted_acts(claude):
+    return {file for file in claude.server.sandbox.state.glob("answers/*") if not file.suffix}

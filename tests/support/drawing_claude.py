@@ -19,6 +19,7 @@ import sys
 import time
 import tty
 import uuid
+from functools import lru_cache
 from pathlib import Path
 
 RULE = "─" * 40
@@ -105,9 +106,9 @@ class DrawingClaude:
         """In the sandbox, as a view on another machine would."""
         from claude_status.core.typed_json import load
 
-        line = json.dumps({**request, "id": self.row.id}) + "\n"
-        answer = self.server.cli("dash", "--serve", input=line).stdout.splitlines()[-1]
-        return load(kind, json.loads(answer))
+        serving = _serving(self.server)
+        print(json.dumps({**request, "id": self.row.id}), file=serving.stdin, flush=True)
+        return load(kind, json.loads(next(line for line in serving.stdout if line[0] == "{")))
 
     @property
     def row(self):
@@ -115,6 +116,14 @@ class DrawingClaude:
 
         rows = self.server.sandbox.board()
         return Row.from_json(next(row for row in rows if row["pane"] == self.pane))
+
+
+@lru_cache(maxsize=1)
+def _serving(server):
+    """One `dash --serve` takes all the calls for a server. It ends when its input closes."""
+    sandbox, pipes = server.sandbox, {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    command = [sandbox.root / "scripts/claude-status", "dash", "--serve"]
+    return subprocess.Popen(command, env=sandbox.env | server.env, text=True, **pipes)
 
 
 class Program:

@@ -32,9 +32,10 @@ def test_follows_and_gives_layouts_back(server, screen):
 
 
 @pytest.mark.parametrize("splits", [[], ["-dh"], ["-dv"], ["-dh", "-dv"]])
-def test_windows_with_floating_panes_get_their_layouts_back(server, screen, splits):
+def test_windows_with_floating_panes_get_their_layouts_back(server, splits):
     if "new-pane" not in server("list-commands"):
         pytest.skip("this tmux has no floating panes")
+    screen = server.attach()
     for pane in (screen.pane, server.window("other")):
         for flags in splits:
             server("split-window", flags, "-l", "9", "-t", pane)
@@ -68,7 +69,7 @@ def test_a_click_jumps_and_focus_never_stays(server, screen):
 
 def test_focus_that_comes_while_it_starts_passes_on_too(server, screen):
     home = screen.pane
-    server("set-hook", "-g", "after-split-window", "select-pane -t home.1")
+    server("set-hook", "-ga", "after-split-window", "select-pane -t home.1")
     toggle(server, screen)
     screen.wait_for_text("No agents")
     assert screen.pane == home
@@ -93,14 +94,6 @@ def test_waits_for_a_zoom_to_end(server, screen):
     assert screen.format("#{window_zoomed_flag}") == "1"
     screen.press("z")
     wait_equal(lambda: sidebar_windows(server), ["other"])
-
-
-def test_uninstall_closes_it(sandbox, server, screen):
-    toggle(server, screen)
-    screen.wait_for_text("No agents")
-    server.cli("uninstall", "--yes")
-    assert server.format("#{window_panes}") == "1"
-    wait_for(lambda: not sandbox.tracker_pid())
 
 
 def test_rows_keep_their_places_under_their_sessions(server, screen):
@@ -163,15 +156,15 @@ def outcome(server):
         '" z ; z z',
     ],
 )
-def test_keys_do_what_they_do_without_it(sandbox, keys):
+def test_keys_do_what_they_do_without_it(sandbox, server, keys):
     """A second server, which has no sidebar, gets the same keys."""
-    config = "bind x kill-pane\nset -g repeat-time 0\n"
-    config += "set-hook -g after-split-window 'set -pF @name \"#{@next}\"'\n"
-    servers = ours, plain = sandbox.tmux(config), sandbox.tmux(config, load=False)
+    servers = ours, plain = server, sandbox.tmux(load=False)
     if "{" in keys and ours.version < (3, 3):
         pytest.skip("this tmux runs no hook for swap-pane")
     screens = [server.attach(width=160, height=40) for server in servers]
     for server in servers:
+        server("bind", "x", "kill-pane", ";", "set", "-g", "repeat-time", "0")
+        server("set-hook", "-ga", "after-split-window", "set -pF @name '#{@next}'")
         server("set", "-g", "@next", "right", ";", "split-window", "-h")
     toggle(ours, screens[0])
     screens[0].wait_for_text("No agents")
@@ -249,3 +242,11 @@ def test_it_is_no_visit_to_a_neighbour_that_asked(sandbox, server, screen):
     screen.wait_for_text("Shall I go on")
     server.settle()
     assert [row["reason"] for row in sandbox.board()] == ["asks"]
+
+
+def test_uninstall_closes_it(sandbox, server, screen, discarded):
+    toggle(server, screen)
+    screen.wait_for_text("No agents")
+    server.cli("uninstall", "--yes")
+    assert server.format("#{window_panes}") == "1"
+    wait_for(lambda: not sandbox.tracker_pid())

@@ -6,6 +6,9 @@ from contextlib import suppress
 
 import pytest
 
+from claude_status.cli import commands
+from claude_status.cli.commands import web
+from claude_status.core.errors import UserError
 from support.waiting import wait_equal
 
 
@@ -20,21 +23,21 @@ def status(view):
     return None
 
 
-def test_in_a_terminal_it_shows_its_links_and_a_qr_code_until_ctrl_c(server, view):
+def test_in_a_terminal_it_shows_its_links_and_a_qr_code_until_ctrl_c(server, own_view):
     screen = server.attach(width=160, height=50)
-    view.port = free_port()
+    own_view.port = free_port()
     command = shlex.quote(str(server.sandbox.root / "scripts/claude-status"))
-    screen.type(f"{command} web --port {view.port} --url https://desk.example.test\n")
+    screen.type(f"{command} web --port {own_view.port} --url https://desk.example.test\n")
     screen.wait_for_text(r"(?s)https://desk.example.test/\?token=.*█ ▄▄▄▄▄ █.*Keep it secret")
-    assert status(view) == 401
+    assert status(own_view) == 401
     screen.keys("C-c")
-    wait_equal(lambda: status(view), None)
+    wait_equal(lambda: status(own_view), None)
 
 
-def test_a_second_run_prints_a_new_link_and_refuses_other_flags(server, view):
-    view.start()
-    view.links = server.cli("web").stdout.split()
-    assert view.sign_in()
+def test_a_second_run_prints_a_new_link_and_refuses_other_flags(server, own_view):
+    own_view.start()
+    own_view.links = server.cli("web").stdout.split()
+    assert own_view.sign_in()
     refusal = server.cli("web", "--read-only", check=False)
     assert (refusal.returncode, refusal.stdout) == (1, "")
     assert "already runs" in refusal.stderr
@@ -43,26 +46,29 @@ def test_a_second_run_prints_a_new_link_and_refuses_other_flags(server, view):
 @pytest.mark.parametrize(
     "flag", ["--port=65536", "--port=x", "--url=desk.test", "--url=https://a/b", "--listen=desk"]
 )
-def test_bad_flags_get_one_line(sandbox, flag):
-    refusal = sandbox.cli("web", flag, check=False)
-    assert (refusal.returncode, refusal.stderr.count("\n")) == (1, 1)
+def test_bad_flags_get_one_line(flag, monkeypatch, tmp_path):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.delenv("TMUX", raising=False)
+    monkeypatch.setattr(web, "_start", lambda *_: None)
+    with pytest.raises(UserError, match=r"\A.+\Z"):
+        web.run(commands.parser_for("web").parse_args([flag]))
 
 
-def test_the_option_keeps_it_up_beside_the_tracker(server, view):
-    view.port = free_port()
-    server("set", "-g", "@claude_web_port", view.port, ";", "set", "-g", "@claude_web", "on")
-    wait_equal(lambda: status(view), 401, server.sandbox.log)
-    assert f"at http://127.0.0.1:{view.port}" in server.cli("doctor", check=False).stdout
+def test_the_option_keeps_it_up_beside_the_tracker(server, own_view):
+    own_view.port = free_port()
+    server("set", "-g", "@claude_web_port", own_view.port, ";", "set", "-g", "@claude_web", "on")
+    wait_equal(lambda: status(own_view), 401, server.sandbox.log)
+    assert f"at http://127.0.0.1:{own_view.port}" in server.cli("doctor", check=False).stdout
 
     server.sandbox.kill_tracker()
-    wait_equal(lambda: status(view), None)
+    wait_equal(lambda: status(own_view), None)
     server.settle()
-    wait_equal(lambda: status(view), 401, server.sandbox.log)
+    wait_equal(lambda: status(own_view), 401, server.sandbox.log)
     server("set", "-g", "@claude_web", "off")
-    wait_equal(lambda: status(view), None)
+    wait_equal(lambda: status(own_view), None)
 
 
-def test_a_port_that_is_taken_is_reported(server, screen, view):
+def test_a_port_that_is_taken_is_reported(server, screen, own_view):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         port = listener.getsockname()[1]
         refusal = server.cli("web", "--background", "--port", port, check=False)

@@ -85,11 +85,11 @@ class Dashboard(App[None], inherit_bindings=False):
 
     def _follow(self) -> None:
         for board in client.watch():
-            self.call_later(self._take_board, board)
+            self.call_later(self.take_board, board)
 
     # What the threads bring
 
-    def _take_board(self, board: Board) -> None:
+    def take_board(self, board: Board) -> None:
         before, earlier_ids = self.selected, {row.id for row in self.table.rows}
         self.board, self.table = board, Table(board, self.looks)
         gone = earlier_ids - {row.id for row in self.table.rows}

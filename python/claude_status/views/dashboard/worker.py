@@ -77,18 +77,22 @@ class Worker:
     # Its own thread
 
     def run(self) -> None:
-        view = self._view
         while True:
-            try:
-                with suppress(queue.Empty):
-                    self._jobs.get(timeout=_ANSWERING_PAUSE if view.is_answering else _PAUSE)()
-                self._attend()
-            except client.NoAnswer as error:
-                view.call_later(view.show_notice, f"Not confirmed: {error}")
-            except (UserError, OSError) as error:
-                view.call_later(view.show_notice, str(error))
-            if (row := view.selected) and self._jobs.empty():
-                self._look(row)
+            self.take_turn(_ANSWERING_PAUSE if self._view.is_answering else _PAUSE)
+
+    def take_turn(self, pause: float) -> None:
+        """Does one job, if one comes within the pause, and then looks at the selected agent."""
+        view = self._view
+        try:
+            with suppress(queue.Empty):
+                self._jobs.get(timeout=pause)()
+            self._attend()
+        except client.NoAnswer as error:
+            view.call_later(view.show_notice, f"Not confirmed: {error}")
+        except (UserError, OSError) as error:
+            view.call_later(view.show_notice, str(error))
+        if (row := view.selected) and self._jobs.empty():
+            self._look(row)
 
     def _look(self, row: Row) -> None:
         try:

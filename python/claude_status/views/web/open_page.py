@@ -26,7 +26,7 @@ from claude_status.views.web import calls, contents
 
 SIGNED_OUT = 4401  # a close code, as in page/connection.js
 _BEAT = 10.0
-_TRACKER_TIMEOUT = 5.0
+_TRACKER_TIMEOUT, _RETRY_PAUSE = 5.0, 2.0
 _MAX_WAITING = 32  # calls of one kind; then the page is not heard until one has ended
 
 
@@ -87,7 +87,7 @@ class OpenPage:
                 await asyncio.sleep(0.05)  # it hung up, as it does for a newer version
             except (UserError, OSError) as error:
                 await self._send({"trouble": str(error)})
-                await asyncio.sleep(2)
+                await asyncio.sleep(_RETRY_PAUSE)
 
     async def _relay_boards(self) -> None:
         request = protocol.WatchBoard()

@@ -38,15 +38,19 @@ class Desk:
     """Plays the server for one agent. Its clock is an hour behind the page's."""
 
     def __init__(self, page):
-        self.page, self.calls = page, []
+        self.page = page
+        page.clock.install()  # it runs on by itself
+        page.route(f"{URL}/**", self._serve)
+        page.route_web_socket("**/socket", self._connect)
+
+    def load(self):
+        self.calls = []
         self.shown, self.outcome = Shown("", Kind.UNKNOWN), Outcome(Result.DONE)
         self.row = Row(
             "1", "claude", State.QUESTION, Reason.PERMISSION, "", self.now(), title="api"
         )
-        page.route(f"{URL}/**", self._serve)
-        page.route_web_socket("**/socket", self._connect)
-        page.goto(f"{URL}/#agent={contents.card(self.row)['id']}")
-        expect(page.locator("#agent-name")).to_have_text("api")
+        self.page.goto(f"{URL}/#agent={contents.card(self.row)['id']}")
+        expect(self.page.locator("#agent-name")).to_have_text("api")
 
     def now(self):
         return time.time() - 3600
@@ -68,33 +72,43 @@ class Desk:
 
     def _send_board(self):
         card = contents.card(self.row)
-        self._send(board={"order": [card["id"]], "changed": [card], "notes": [], "readOnly": False})
+        self.send(board={"order": [card["id"]], "changed": [card], "notes": [], "readOnly": False})
 
     def _hear(self, text):
         call = json.loads(text)
         if call["call"] == "read":
-            self._send(serial=call["serial"], result=contents.reading(self.shown))
+            self.send(serial=call["serial"], result=contents.reading(self.shown))
             return
         self.calls.append(call)
         if self.outcome:
-            self._send(serial=call["serial"], result=typed_json.dump(self.outcome))
+            self.send(serial=call["serial"], result=typed_json.dump(self.outcome))
 
-    def _send(self, **message):
+    def send(self, **message):
         self.socket.send(json.dumps({"now": self.now(), **message}))
 
 
+@pytest.fixture(scope="module")
+def desk(browser):
+    """One for all tests, since a new profile costs more than most tests do."""
+    desk = Desk(browsers.new_page(browser))
+    yield desk
+    desk.page.context.close()
+
+
 @pytest.fixture
-def page(browser):
-    page, faults = browsers.new_page(browser), []
-    page.on("pageerror", faults.append)
-    yield page
-    page.context.close()
+def page(desk):
+    """Loaded afresh. A script's error fails the test."""
+    faults = []
+
+    def note_error(error):
+        faults.append(error)
+
+    desk.page.on("pageerror", note_error)
+    desk.load()
+    yield desk.page
+    desk.page.goto("about:blank")
+    desk.page.remove_listener("pageerror", note_error)
     assert faults == []
-
-
-@pytest.fixture
-def desk(page):
-    return Desk(page)
 
 
 def test_a_long_edit_is_shown_whole_and_coloured_after_what_the_agent_said(page, desk):
@@ -163,9 +177,14 @@ def test_each_button_is_there_only_with_its_verb(page, desk):
     assert desk.actions() == [*map(Action, BUTTONS), Action(Verb.PRESS, key="Tab")]
 
 
-def test_a_lost_answer_is_reported_only_once_it_can_no_longer_begin(page):
-    page.clock.install()
-    desk = Desk(page)
+def test_the_trackers_trouble_is_shown_until_a_board_comes(page, desk):
+    desk.send(trouble="the tracker does not answer")
+    expect(page.get_by_role("alert")).to_contain_text("does not answer")
+    desk.show(desk.shown)
+    expect(page.locator("#stale")).to_be_hidden()
+
+
+def test_a_lost_answer_is_reported_only_once_it_can_no_longer_begin(page, desk):
     desk.show(dialog(Style.COMMAND, "make"))
     desk.outcome = None
     page.get_by_role("button", name="Yes").tap()

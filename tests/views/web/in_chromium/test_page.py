@@ -1,21 +1,61 @@
 """The page, in a real browser and with its server. test_agent_page.py has what it draws."""
 
 import json
-import os
 import re
 import signal
 
+import pytest
 from playwright.sync_api import expect
 
 from claude_status.answering.shown import MAX_TEXT
 from support import manual
-from support.browser import DESKTOP
+from support.browser import DESKTOP, PHONE, new_page
 from support.drawing_claude import DrawingClaude
 from support.waiting import wait_equal, wait_for
 
 HOSTILE = "<img src=/x onerror=alert(1)><script>alert(2)</script> [a](javascript:b) &amp;"
 ALLOWED = {"decision": {"behavior": "allow"}}
 RIGHT_TO_LEFT = "\u202e"
+
+
+@pytest.fixture(scope="module")
+def tab(browser):
+    """One for all tests, since a new profile costs more than most tests do."""
+    page = new_page(browser)
+    yield page
+    page.context.close()
+
+
+@pytest.fixture
+def phone(request, server, tab):
+    """Signs in with a link. A script's error or a foreign request fails the test."""
+    view = request.getfixturevalue("own_view" if "own_view" in request.fixturenames else "view")
+    faults, context = [], tab.context
+
+    def note_request(request):
+        if not request.url.startswith((view.url, "data:")):
+            faults.append(request.url)
+
+    def note_error(error):
+        faults.append(error.error)
+
+    def open_page(viewport=PHONE["viewport"]):
+        page = tab if tab.url == "about:blank" else context.new_page()
+        page.set_viewport_size(viewport)
+        page.goto((view if view.port else view.start()).links[0])
+        expect(page.locator("#count")).not_to_have_text("Connecting…")
+        return page
+
+    context.on("request", note_request)
+    context.on("weberror", note_error)
+    yield open_page
+    for page in context.pages[1:]:
+        page.close()
+    tab.goto("about:blank")
+    context.clear_cookies()
+    context.remove_listener("request", note_request)
+    context.remove_listener("weberror", note_error)
+    assert faults == []
 
 
 def at_work(server, name):
@@ -109,17 +149,6 @@ def test_it_leaves_copy_mode_and_clears_or_sends_the_box(server, phone):
     wait_equal(agent.received, [{"prompt": "right"}], page.content)
 
 
-def test_both_views_read_an_agent_from_a_users_file(sandbox, server, screen, phone):
-    manual.write(sandbox.home, "wren", manual.WREN, manual.SCREEN)
-    sandbox.program("wren", "printf 'wren> '; read -r line")
-    server("send-keys", "-t", server.window("nest"), "wren", "Enter")
-    expect(open_agent(phone(), "nest").locator("#prompt")).to_be_visible()
-    screen.press("A")
-    screen.wait_for_text("wren>")
-    screen.keys("C-o")
-    screen.wait_for_text("This is all that we have")
-
-
 def test_a_slow_answer_does_not_hold_up_the_board(server, phone):
     agent = DrawingClaude.start(server, deaf_to_enter=True)
     page = open_agent(phone(), "api")
@@ -193,37 +222,6 @@ def test_two_phones_and_a_double_tap_answer_once(server, phone):
     assert api.received() == [ALLOWED]
 
 
-def test_it_says_that_it_is_stale_and_reconnects(server, view, phone):
-    api = DrawingClaude.start(server).ask("make one")
-    page = open_agent(phone(), "api")
-    expect(button(page, "Yes")).to_be_enabled()
-    view.stop()
-    expect(page.get_by_role("alert")).to_contain_text("Not live")
-    expect(button(page, "Yes")).to_be_disabled()
-    expect(page).to_have_title("(offline) Agents")
-
-    server.agent("web").reach("done")
-    view.start()
-    expect(page).to_have_title("(2) Agents")
-    expect(page.locator("#stale")).to_be_hidden()
-    server.sandbox.kill_tracker(signal.SIGTERM)
-    server.agent("docs").reach("done")
-    expect(page).to_have_title("(3) Agents")
-    button(page, "Yes").tap()
-    wait_equal(api.received, [ALLOWED], page.content)
-
-
-def test_it_says_so_while_the_tracker_is_stuck(server, phone):
-    page = phone()
-    tracker = server.sandbox.tracker_pid()
-    os.kill(tracker, signal.SIGSTOP)
-    try:
-        expect(page.get_by_role("alert")).to_contain_text("does not answer", timeout=60_000)
-    finally:
-        os.kill(tracker, signal.SIGCONT)
-    expect(page.locator("#stale")).to_be_hidden()
-
-
 def test_hostile_text_stays_text(server, phone):
     text = f"{HOSTILE} {RIGHT_TO_LEFT}{'x' * 400}"
     api = DrawingClaude.start(server).ask(text)
@@ -241,9 +239,43 @@ def test_hostile_text_stays_text(server, phone):
     assert page.locator("body :is(img, script, b, i, a[href^=java])").count() == 0
 
 
-def test_a_read_only_page_shows_all_and_offers_nothing(server, view, phone):
+def test_it_can_go_on_a_home_screen_and_cannot_be_framed(view, phone):
+    page = phone()
+    found = page.context.new_cdp_session(page).send("Page.getAppManifest")
+    assert (found["errors"], json.loads(found["data"])["display"]) == ([], "standalone")
+
+    other = page.context.new_page()
+    other.route(
+        f"{view.url}/framer",
+        lambda route: route.fulfill(body="<iframe src=/></iframe>", content_type="text/html"),
+    )
+    with other.expect_console_message(lambda message: "frame-ancestors" in message.text):
+        other.goto(f"{view.url}/framer")
+
+
+def test_it_says_that_it_is_stale_and_reconnects(server, own_view, phone):
+    api = DrawingClaude.start(server).ask("make one")
+    page = open_agent(phone(), "api")
+    expect(button(page, "Yes")).to_be_enabled()
+    own_view.stop()
+    expect(page.get_by_role("alert")).to_contain_text("Not live")
+    expect(button(page, "Yes")).to_be_disabled()
+    expect(page).to_have_title("(offline) Agents")
+
+    server.agent("web").reach("done")
+    own_view.start()
+    expect(page).to_have_title("(2) Agents")
+    expect(page.locator("#stale")).to_be_hidden()
+    server.sandbox.kill_tracker(signal.SIGTERM)
+    server.agent("docs").reach("done")
+    expect(page).to_have_title("(3) Agents")
+    button(page, "Yes").tap()
+    wait_equal(api.received, [ALLOWED], page.content)
+
+
+def test_a_read_only_page_shows_all_and_offers_nothing(server, own_view, phone):
     DrawingClaude.start(server).ask("make one")
-    view.start("--read-only")
+    own_view.start("--read-only")
     page = phone()
     expect(page.get_by_text("Read-only")).to_be_visible()
     expect(open_agent(page, "api").locator("#screen")).to_contain_text(
@@ -252,7 +284,7 @@ def test_a_read_only_page_shows_all_and_offers_nothing(server, view, phone):
     expect(page.get_by_role("button")).to_have_count(0)
 
 
-def test_revoking_signs_an_open_page_out_and_a_pasted_link_signs_it_in(server, phone):
+def test_revoking_signs_an_open_page_out_and_a_pasted_link_signs_it_in(server, own_view, phone):
     agent = at_work(server, "api")
     page = phone()
     assert page.url.endswith("/")
@@ -267,15 +299,14 @@ def test_revoking_signs_an_open_page_out_and_a_pasted_link_signs_it_in(server, p
     expect(page.locator("a.card")).to_contain_text("secret command")
 
 
-def test_it_can_go_on_a_home_screen_and_cannot_be_framed(view, phone):
-    page = phone()
-    found = page.context.new_cdp_session(page).send("Page.getAppManifest")
-    assert (found["errors"], json.loads(found["data"])["display"]) == ([], "standalone")
-
-    other = page.context.new_page()
-    other.route(
-        f"{view.url}/framer",
-        lambda route: route.fulfill(body="<iframe src=/></iframe>", content_type="text/html"),
-    )
-    with other.expect_console_message(lambda message: "frame-ancestors" in message.text):
-        other.goto(f"{view.url}/framer")
+def test_both_views_read_an_agent_from_a_users_file(
+    sandbox, server, screen, own_view, phone, discarded
+):
+    manual.write(sandbox.home, "wren", manual.WREN, manual.SCREEN)
+    sandbox.program("wren", "printf 'wren> '; read -r line")
+    server("send-keys", "-t", server.window("nest"), "wren", "Enter")
+    expect(open_agent(phone(), "nest").locator("#prompt")).to_be_visible()
+    screen.press("A")
+    screen.wait_for_text("wren>")
+    screen.keys("C-o")
+    screen.wait_for_text("This is all that we have")
