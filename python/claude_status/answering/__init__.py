@@ -1,10 +1,10 @@
-"""What an agent shows, and the one way to answer it. The views only draw.
+"""What an agent shows, and the only way to answer an agent. The views only draw.
 
     shown = look(row)
     outcome = act(row, shown.fingerprint, Action(Verb.CHOOSE, choice=0), expires)
 
 Nothing is kept between the two calls, so they can come from a web page. Both block, are safe in
-threads and need no library. For another machine's row they run there, next to the agent.
+threads and need no library. For another machine's row they run on that machine.
 """
 
 from __future__ import annotations
@@ -12,7 +12,7 @@ from __future__ import annotations
 from claude_status.answering.shown import Action, Outcome, Shown
 from claude_status.core.board import Row
 
-# Each function imports for itself, so that a view's first frame waits for neither way.
+# The imports are inside the functions, so that they do not delay a view's first frame.
 
 
 def look(row: Row, timeout: float = 20.0) -> Shown:
@@ -27,7 +27,7 @@ def look(row: Row, timeout: float = 20.0) -> Shown:
 
 
 def act(row: Row, fingerprint: str, action: Action, expires: float) -> Outcome:
-    """No key is typed after `expires`, a time by this machine's clock. It never raises."""
+    """No key is typed after `expires`, by this machine's clock. Errors become the outcome."""
     if row.host:
         from claude_status.answering import remote
 

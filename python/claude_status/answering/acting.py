@@ -29,7 +29,7 @@ def look(id: str) -> Shown:
 def act(
     id: str, fingerprint: str | None, action: Action, expires: float, sight: Sight | None = None
 ) -> Outcome:
-    """A script has been shown nothing, so it has no fingerprint, and can only give a prompt.
+    """A script has seen no screen, so it passes no fingerprint and may only give a prompt.
 
     A `sight` that the caller has only just taken saves a look.
     """
@@ -67,7 +67,7 @@ def _cleaned(action: Action) -> Action:
 
 
 def _admit(pane: Pane, fingerprint: str | None, action: Action) -> Situation:
-    """Refuses unless the agent still shows what the user saw, and that allows the action."""
+    """Refuses unless the agent still shows what the user saw, and its screen allows the action."""
     last_act = callers.last_act(pane.sight.owner)
 
     def fits(sight: Sight) -> bool:
@@ -109,16 +109,13 @@ def _check_members(shown: Shown, action: Action) -> None:
         if (takes_text := shown.choices[action.choice].takes_text) != bool(action.text):
             raise UserError(f"that choice takes {'some' if takes_text else 'no'} text")
     if action.verb is Verb.FILL:
-        if len(action.answers) != len(shown.questions):
+        if len(action.answers) != len(shown.questions) or not all(map(any, action.answers)):
             raise UserError("every question needs an answer")
         for question, (picked, text) in zip(shown.questions, action.answers):
-            count = len(picked) + bool(text)
             is_offered = len({*picked} & {*range(len(question.options))}) == len(picked)
-            if not count:
-                raise UserError("every question needs an answer")
             if not is_offered or (text and not question.takes_text):
                 raise UserError("its question has no such option")
-            if count > 1 and not question.takes_several:
+            if len(picked) + bool(text) > 1 and not question.takes_several:
                 raise UserError("that question takes one answer")
 
 

@@ -1,7 +1,7 @@
 """Keeps the programs that answer one agent out of each other's way.
 
-Each agent has two empty files: a lock, and one whose time is that of the last action. That time is
-part of every fingerprint, so whoever looked before an action must look again.
+Each agent has two empty files: a lock, and a stamp that is touched after each action. The stamp's
+time is part of every fingerprint, so whoever looked before an action must look again.
 """
 
 from __future__ import annotations
@@ -20,10 +20,10 @@ _KEEP = 24 * 3600
 
 @contextmanager
 def one_at_a_time(agent: str) -> Iterator[bool]:
-    """Gives whether another caller was first."""
+    """Yields whether we had to wait for another caller."""
     waits: list[bool] = []
     with locked(_path(agent) + ".lock", lambda: waits.append(True)) as lock:
-        os.utime(lock)  # so that it is not swept
+        os.utime(lock)  # or `note_act` would delete the lock as stale
         yield bool(waits)
 
 

@@ -1,10 +1,9 @@
-"""Answers a dialog through the hook that waits beside it. See scripts/wait-for-answer."""
+"""Answers a dialog through the hook that waits beside the dialog. See scripts/wait-for-answer."""
 
 from __future__ import annotations
 
 import copy
 import json
-import time
 from collections.abc import Sequence
 
 from claude_status.answering.pane import DRAW_TIME, Pane
@@ -13,10 +12,10 @@ from claude_status.core.asks import Ask, Choice, Question, Receipt, Reply
 from claude_status.core.errors import UserError
 from claude_status.screen.sight import Sight
 from claude_status.system import waiting_hooks
+from claude_status.system.polling import wait_until
 from claude_status.system.processes import processes
 from claude_status.tmux.keyboard import load_buffer
 
-_ELSEWHERE = "it has just been answered in another way"
 _REFUSAL_LAG = 1.0  # seconds within which the log would tell of a No at the pane
 
 
@@ -49,17 +48,15 @@ def _filled(reply: Reply, given: object) -> object:
 
 def _send(pane: Pane, ask: Ask, value: object) -> None:
     process = processes.find_now(pane.sight.pid)
-    if process and process.stopped:  # it would act on the answer whenever it goes on
+    if process and process.stopped:  # the agent would act on the answer once resumed
         raise UserError("it is suspended")
     buffer = waiting_hooks.buffer_for(ask.waiter)
     try:
         load_buffer(pane.tmux, buffer, json.dumps(value))
         pane.check_time()
         pane.is_touched = True
-        deadline = time.monotonic() + DRAW_TIME
         if waiting_hooks.wake(ask.waiter):
-            while waiting_hooks.is_waiting(ask.waiter) and time.monotonic() < deadline:
-                time.sleep(0.002)
+            wait_until(lambda: not waiting_hooks.is_waiting(ask.waiter), DRAW_TIME, 0.002)
     finally:
         taken_back = [["delete-buffer", "-b", buffer], ["display-message", "-p", "back"]]
         if pane.tmux.run(*taken_back, check=False):
@@ -69,7 +66,7 @@ def _send(pane: Pane, ask: Ask, value: object) -> None:
 
 
 def _await_receipt(pane: Pane, ask: Ask, approves: bool) -> None:
-    """The first answer wins, and the agent ignores a later one."""
+    """The first answer wins, and the agent ignores any later answer."""
 
     def has(*kinds: Receipt) -> bool:
         return any(ask.key in pane.receipts(kind) for kind in kinds)
@@ -85,7 +82,7 @@ def _await_receipt(pane: Pane, ask: Ask, approves: bool) -> None:
         return
     if has(*kinds):
         pane.is_touched = False
-        raise UserError(_ELSEWHERE)
-    # An older Claude logs nothing until the tool has ended, but a No at once.
+        raise UserError("it has just been answered in another way")
+    # An older Claude logs nothing of a Yes until the tool has ended, but logs a No at once.
     if not (approves and has_closed(pane.sight) and pane.sight.row.is_mid_turn):
         raise UserError("its hook has the answer, but the agent has not said that it took it")

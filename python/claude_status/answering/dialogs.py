@@ -1,4 +1,4 @@
-"""Answers a dialog by keys. Each key waits until the screen shows what the one before it did."""
+"""Answers a dialog by keys. Each key waits until the screen shows the last key's effect."""
 
 from __future__ import annotations
 
@@ -15,7 +15,6 @@ from claude_status.core.errors import AgentExited, UserError
 from claude_status.core.text import squeezed, without_colours
 from claude_status.screen.model import Item, Kind, Picking, Screen
 from claude_status.screen.sight import Sight
-from claude_status.tmux.keyboard import bracketed
 
 CHANGED = "its dialog has changed; read it first"
 NOT_FOLLOWED = "its dialog does not follow our keys"
@@ -26,23 +25,21 @@ _ARROWS = {Picking.UP_AND_DOWN: ("Up", "Down"), Picking.LEFT_AND_RIGHT: ("Left",
 
 
 def choose(pane: Pane, item: Item, text: str) -> None:
-    """By the arrows where we can see the pointer, because a text field would take a digit."""
+    """Uses the arrows where the pointer is visible, because a text field would take a digit."""
     screen = pane.sight.screen
     check_text(pane, text)
     if item == PLAIN_NO:
         finish(pane, pane.controls.cancel)
         return
     if screen.picking in _ARROWS:
-        # A field's hint can run into its label, once it has the pointer.
+        # A field's hint can run into its label, once the field has the pointer.
         label = item.label[:_LABEL_START] if item.takes_text else item.label
         if not is_label_of(point_at(pane, position_of(screen, item)), label):
             raise UserError(CHANGED)
         if item.takes_text:
-            if pane.controls.opens_field:
-                step(pane, "Enter")
-            type_text(pane, text)
+            type_text(pane, text, pane.controls.opens_field)
     elif screen.picking is Picking.KEY_AND_ENTER or item.takes_text:
-        step(pane, item.key)
+        _step(pane, item.key)
         if item.takes_text:
             type_text(pane, text)
     else:
@@ -52,7 +49,7 @@ def choose(pane: Pane, item: Item, text: str) -> None:
 
 
 def position_of(screen: Screen, item: Item, labels: Sequence[str] = ()) -> int:
-    """In the whole menu, of which the screen may show a part. A field follows all `labels`."""
+    """The index in the whole menu, of which the screen may show part. A field comes last."""
     if item.key.isdecimal():
         return int(item.key) - 1
     if labels and item.takes_text:
@@ -62,7 +59,7 @@ def position_of(screen: Screen, item: Item, labels: Sequence[str] = ()) -> int:
 
 
 def point_at(pane: Pane, goal: int, labels: Sequence[str] = ()) -> Item:
-    """`labels` are those of a menu that has no numbers, if we know them."""
+    """Moves the pointer to an index. `labels` place the items of a menu without numbers."""
     dialog, screen = _identity(pane.sight), pane.sight.screen
 
     def pointed(now: Sight) -> tuple[int, Item] | None:
@@ -75,7 +72,7 @@ def point_at(pane: Pane, goal: int, labels: Sequence[str] = ()) -> Item:
         found = pointed(now)
         return found is not None and found[0] == position
 
-    if screen.pointer is None and screen.items:  # it is on an item above the top of the pane
+    if screen.pointer is None and screen.items:  # the pointer is above the top of the pane
         for _ in range(position_of(screen, screen.items[0], labels)):
             pane.move("Down")
             if pane.wait_until(pointed, _HIDDEN_MOVE_TIME):
@@ -97,9 +94,11 @@ def check_text(pane: Pane, text: str) -> None:
         raise UserError("its dialog takes no tab")
 
 
-def type_text(pane: Pane, text: str) -> None:
-    """Into the field that has the cursor."""
-    # Single words, since a hint beside the field can come between its lines.
+def type_text(pane: Pane, text: str, must_open: bool = False) -> None:
+    """Types into the field that has the cursor. With `must_open`, Enter opens the field first."""
+    if must_open:
+        _step(pane, "Enter")
+    # Single words, since a hint beside the field can come between the text's lines.
     ends, folded = [word[-12:] for word in text.split()[-3:]], pane.controls.folded or "(?!)"
 
     def counts(sight: Sight) -> list[int]:
@@ -110,42 +109,34 @@ def type_text(pane: Pane, text: str) -> None:
         return bool(re.search(pane.controls.hidden_field or "(?!)", without_colours(sight.capture)))
 
     before, asked = counts(pane.sight), _asked(pane.sight)
-    if pane.controls.knows_pastes:
-        pane.write(bracketed(text))
-    else:
-        pane.write(text, is_bare_paste=True)
+    pane.paste(text)
     if not pane.wait_until(lambda now: any(map(gt, counts(now), before)) or is_hidden(now)):
         raise UserError("its dialog does not show the text; look there before you try again")
     if not asked <= _asked(pane.sight):
         raise UserError(CHANGED)
 
 
-def step(pane: Pane, keys: str) -> None:
+def _step(pane: Pane, keys: str) -> None:
     """A key that changes the screen, and leaves the dialog open."""
-    before = pane.sight
-    pane.press(keys)
-    if not pane.wait_until(lambda now: now.capture != before.capture):
+    if not pane.press_and_see(keys):
         raise UserError(NOT_FOLLOWED)
 
 
 def press(pane: Pane, key: str) -> None:
-    """One key of the user's own. An arrow may well move nothing."""
-    before = pane.sight
-    pane.press(key)
+    """Passes on one key of the user's. An arrow may move nothing, so its wait is short."""
     with suppress(AgentExited):
-        seconds = DRAW_TIME if key in ("Enter", "Escape") else _ARROW_TIME
-        if not pane.wait_until(lambda now: now.capture != before.capture, seconds):
+        if not pane.press_and_see(key, DRAW_TIME if key in ("Enter", "Escape") else _ARROW_TIME):
             raise UserError("it has read the key, but shows the same")
 
 
 def finish(pane: Pane, keys: str) -> None:
-    """The key that answers. The agent takes its dialog down, or tells the tracker that it has."""
+    """Presses the key that answers, and waits for the screen or tracker to drop the dialog."""
     before = pane.sight
 
     def is_answered(now: Sight) -> bool:
         if not _asked(before) <= _asked(now):
             return True
-        if now.screen.kind is Kind.UNKNOWN:  # it may be half drawn
+        if now.screen.kind is Kind.UNKNOWN:  # the screen may be half drawn
             return now.row.since != before.row.since
         return (now.screen.kind, now.screen.subject) != (before.screen.kind, before.screen.subject)
 
@@ -157,7 +148,7 @@ def finish(pane: Pane, keys: str) -> None:
 
 
 def _identity(sight: Sight) -> object:
-    """What a moving pointer leaves as it is. A menu that scrolls pushes the subject about."""
+    """Identifies a dialog while its pointer moves. A scrolling menu can shift the subject."""
     screen = sight.screen
     if sight.asks and screen.sign in ("question", "plan"):
         return screen.sign, _asked(sight)

@@ -14,7 +14,6 @@ from claude_status.core.controls import FormKeys
 from claude_status.core.errors import UserError
 from claude_status.core.text import without_colours
 from claude_status.screen.model import Item, Screen
-from claude_status.screen.sight import Sight
 
 
 def fill(pane: Pane, questions: Sequence[Question], answers: Sequence[Answer]) -> None:
@@ -32,7 +31,7 @@ def fill(pane: Pane, questions: Sequence[Question], answers: Sequence[Answer]) -
 
 
 def _enter(pane: Pane, keys: FormKeys, question: Question, answer: Answer) -> None:
-    """Up to the Enter that ends this question."""
+    """Enters one answer, without the Enter that ends the question."""
     options, several = question.options, question.takes_several
     labels = [option.label for option in options]
     for index in range(len(options)) if several else answer.picked:
@@ -45,9 +44,7 @@ def _enter(pane: Pane, keys: FormKeys, question: Question, answer: Answer) -> No
     if answer.text:
         if options:
             dialogs.point_at(pane, own, labels)
-            if pane.controls.opens_field:
-                dialogs.step(pane, "Enter")
-        dialogs.type_text(pane, answer.text)
+        dialogs.type_text(pane, answer.text, bool(options) and pane.controls.opens_field)
     if several and keys.done:
         dialogs.point_at(pane, own, labels)
         pane.move("Down")
@@ -68,10 +65,6 @@ def _shows(question: Question) -> Callable[[Screen], bool]:
 
 def _go_on(pane: Pane, is_next: Callable[[Screen], bool]) -> None:
     before = pane.sight.screen
-
-    def has_gone_on(now: Sight) -> bool:
-        return now.screen != before and is_next(now.screen)
-
     pane.press("Enter")
-    if not pane.wait_until(has_gone_on):
+    if not pane.wait_until(lambda now: now.screen != before and is_next(now.screen)):
         raise UserError("its form is filled in only in part")

@@ -1,4 +1,4 @@
-"""Finds which of an agent's open requests its screen shows, since that one would get the keys."""
+"""Finds which of an agent's open requests its screen shows, since keys answer that request."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ _LINE_NUMBER = re.compile(r"^[\s\d]*[-+]?")
 
 
 def ask_on_screen(asks: Sequence[Ask], screen: Screen) -> Ask | None:
-    """None unless the screen tells one from all that ask for something else."""
+    """None unless the screen tells one request apart from every different request."""
     scores = [_evidence(ask, screen) for ask in asks]
     best = [ask for ask, score in zip(asks, scores) if score and score == max(scores)]
     is_one = len({(ask.title, tuple(ask.parts), tuple(ask.questions)) for ask in best}) == 1
@@ -30,7 +30,7 @@ def _is_unseen_permission(ask: Ask, screen: Screen) -> bool:
 
 
 def _evidence(ask: Ask, screen: Screen) -> int:
-    """0 if the screen may well show something else."""
+    """How well the screen fits the request; 0 if the screen may show something else."""
     subject, texts = squeezed(screen.subject), {part.style: part.text for part in ask.parts}
     if ask.questions:
         first, *others = ask.questions
@@ -53,7 +53,7 @@ def _evidence(ask: Ask, screen: Screen) -> int:
 
 
 def shows_text(screen: Screen, question: Question) -> bool:
-    """Markdown may be rendered, and a low pane may have room for only one end of it."""
+    """Markdown may be rendered, and a low pane may have room for only one end of the text."""
     wanted, subject = (re.sub(r"[\W_]", "", text) for text in (question.text, screen.subject))
     return wanted[:40] in subject or wanted[-40:] in subject
 
@@ -71,7 +71,7 @@ def shows_options(screen: Screen, question: Question) -> bool:
 
 
 def is_label_of(item: Item, label: str) -> bool:
-    """The screen may cut a label short, or add to it."""
+    """The screen may shorten a label, or add a hint after the label."""
     shown, wanted = (squeezed(x.partition("\n")[0]).rstrip("….") for x in (item.label, label))
     return shown.startswith(wanted) or wanted.startswith(shown)
 

@@ -1,4 +1,4 @@
-"""An agent's pane during one action: what it shows now, its keys, and whether we have typed."""
+"""An agent's pane during one action: its screen, its keys, and whether we have typed."""
 
 from __future__ import annotations
 
@@ -17,13 +17,13 @@ from claude_status.tmux import keyboard
 from claude_status.tmux.gateway import Tmux
 
 DRAW_TIME = 5.0  # seconds that an agent may take to show what a key did
-_FRESH_TIME = 3.0  # seconds after a look for which a key may rely on it
+_FRESH_TIME = 3.0  # seconds after a look for which a key may rely on that look
 _LOOK_TIME = 10.0
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.004, 0.05  # between two looks
 
 
 def sight_of(id: str = "", pane: str = "", tmux: str = "", path: str = "") -> Sight:
-    """By the id of its row, or else by its pane."""
+    """Finds the agent by the id of its row, or else by its pane."""
     request = protocol.Look(id=id, pane=pane, tmux=tmux, path=path)
     return typed_json.load(Sight, client.ask(request, timeout=_LOOK_TIME))
 
@@ -35,7 +35,7 @@ class Pane:
         self.sight, self.controls, self.expires = sight, sight.controls, expires
         self._looked_at = time.time()
         self.tmux, self.id = Tmux(sight.row.socket or "", sight.server_pid), sight.row.pane or ""
-        self.is_touched = False  # so a failure can no longer be called a refusal
+        self.is_touched = False  # once input has gone out, a failure is no longer a refusal
         self._owner, self._enter_pause = sight.owner, 0.0
         self._old_receipts = max((note.serial for note in sight.receipts), default=0)
 
@@ -57,7 +57,7 @@ class Pane:
         return self.sight
 
     def _successor(self) -> Sight:
-        """A launcher's row gives way to that of its child, once the child has run a hook."""
+        """A launcher's row gives way to its child's row, once the child has run a hook."""
         with suppress(UserError):
             sight = sight_of(pane=self.id, tmux=self.tmux.variable)
             if any(process.pid == self.sight.pid for process in processes.lineage(sight.pid)):
@@ -75,7 +75,7 @@ class Pane:
         return True
 
     def receipts(self, kind: Receipt) -> list[str]:
-        """The subjects of those that have come since the action began."""
+        """The subjects of the receipts that have come since the action began."""
         notes = (note for note in self.sight.receipts if note.serial > self._old_receipts)
         return [note.subject for note in notes if note.receipt is kind]
 
@@ -92,15 +92,27 @@ class Pane:
     def press(self, keys: str) -> None:
         if keys == "Enter":
             time.sleep(self._enter_pause)
-        self.write(keyboard.bytes_of(keys))
+        self._send(self.keys.write, keyboard.bytes_of(keys))
         self._enter_pause = 0.0
 
-    def write(self, data: str, *, is_bare_paste: bool = False) -> None:
-        """A bare paste gets its brackets from tmux."""
+    def press_and_see(self, keys: str, seconds: float = DRAW_TIME) -> bool:
+        """Returns whether the screen has changed since the keys."""
+        before = self.sight.capture
+        self.press(keys)
+        return self.wait_until(lambda now: now.capture != before, seconds)
+
+    def paste(self, text: str, bracket: Callable[[str], str] = keyboard.bracketed) -> None:
+        """tmux decides on the brackets, unless the agent is known to take bracketed pastes."""
+        if self.controls.knows_pastes:
+            self._send(self.keys.write, bracket(text))
+        else:
+            self._send(self.keys.paste, text)
+
+    def _send(self, send: Callable[[str], None], data: str) -> None:
         self.check_time()
         self._enter_pause = self.controls.enter_pause
         try:
-            self.keys.paste(data) if is_bare_paste else self.keys.write(data)
+            send(data)
         except keyboard.PartlyTyped:
             self.is_touched = True
             raise

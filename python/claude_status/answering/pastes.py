@@ -7,11 +7,11 @@ import re
 from claude_status.core.controls import Controls
 from claude_status.tmux.keyboard import bracketed
 
-_MOST_PASTES = 3000  # each takes the agent longer than the one before
+_MOST_PASTES = 3000  # each paste takes the agent longer than the last
 
 
 def keystrokes(controls: Controls, rows: int, text: str) -> str:
-    """Several small pastes, where the agent would set a large one apart for the model."""
+    """Uses several small pastes if the agent would mark a large paste as an attachment."""
     pieces = re.sub(controls.paste_break or "(?!)", "\\g<0>\0", text).split("\0")
     newlines = _newlines_in_a_paste(controls, rows)
     if types_newlines(controls, rows, text):
@@ -27,7 +27,7 @@ def keystrokes(controls: Controls, rows: int, text: str) -> str:
 
 
 def types_newlines(controls: Controls, rows: int, text: str) -> bool:
-    """In a low pane, the agent sets any paste with a newline apart."""
+    """In a low pane, the agent marks any paste with a newline as an attachment."""
     is_low = controls.takes_newline_key and not _newlines_in_a_paste(controls, rows)
     return is_low and 0 < text.count("\n") < _MOST_PASTES
 

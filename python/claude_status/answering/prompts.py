@@ -23,11 +23,11 @@ _SLOWEST_TYPING = 3000  # characters a second that an agent takes in, on a busy 
 _SUBMIT_TIME = 1.0  # seconds after which the next way to submit is tried
 _RECEIPT_TIME = 15.0  # the user's own hooks may run before ours
 _COMPLAINT_TIME = _ECHO_TIME = 0.3
-_RECEIPT_LAG = 1.0  # behind the start of its turn
+_RECEIPT_LAG = 1.0  # seconds by which a prompt's receipt may follow the start of its turn
 
 
 def is_command(text: str) -> bool:
-    """Such as /clear. The agent carries it out itself, and may start no turn."""
+    """The agent carries out a command such as /clear itself, and may start no turn."""
     return bool(_COMMAND.match(text))
 
 
@@ -43,7 +43,7 @@ def give(pane: Pane, text: str) -> None:
 
 
 def submit(pane: Pane, text: str | None = None) -> None:
-    """With no text, whatever the user has left in the box."""
+    """With no text, submits whatever the user has left in the box."""
     draft = pane.sight.screen.draft or ""
     if not is_command(text or draft):
         _leave_box(pane, draft, lambda _: _has_receipt(pane))
@@ -54,7 +54,7 @@ def submit(pane: Pane, text: str | None = None) -> None:
     def complains(now: Sight) -> bool:
         return _complaints(now, draft) > before
 
-    with suppress(AgentExited):  # as the command may ask
+    with suppress(AgentExited):  # a command such as /exit ends the agent
         # What a command opens can be any screen.
         _leave_box(pane, draft, lambda now: complains(now) or now.screen.kind is Kind.UNKNOWN)
         if pane.wait_until(complains, _COMPLAINT_TIME):
@@ -99,35 +99,32 @@ def _leave_normal_mode(pane: Pane) -> None:
 def _fill_box(pane: Pane, typed: str, text: str) -> None:
     controls, rows = pane.controls, pane.sight.rows
     if pastes.types_newlines(controls, rows, text):
-        # Vim's normal mode would drop them, and no mode shows. These two suit either mode.
+        # Vim's normal mode drops newline keys, and no mode shows. `i` and Backspace suit any mode.
         pane.press("i")
         pane.wait_until(lambda now: now.screen.draft, _ECHO_TIME)
         pane.press("BSpace")
         pane.wait_until(lambda now: not now.screen.draft)
-    if controls.knows_pastes:
-        pane.write(pastes.keystrokes(controls, rows, typed))
-    else:
-        pane.write(typed, is_bare_paste=True)
+    pane.paste(typed, lambda whole: pastes.keystrokes(controls, rows, whole))
     pane.expires += len(text) / _SLOWEST_TYPING
     if not pane.wait_until(lambda now: _holds(now, text), DRAW_TIME + len(text) / _SLOWEST_TYPING):
         raise UserError("its prompt box does not show the text; look there before you try again")
 
 
 def _holds(sight: Sight, text: str) -> bool:
-    """Whether the box has our text to its end, and nothing else. Its top may be hidden."""
+    """Whether the box has our text to its end, and nothing else. The box's top may be hidden."""
     draft, folded = sight.screen.draft, sight.controls.folded
     if not draft or sight.screen.kind is Kind.DIALOG:
         return False
     if folded and re.fullmatch(folded, " ".join(draft.split())):
         return True
     shown = _letters(draft)
-    if pastes.types_newlines(sight.controls, sight.rows, text):  # the pane cuts off its foot too
+    if pastes.types_newlines(sight.controls, sight.rows, text):  # the box's foot is hidden too
         return bool(shown) and shown in _letters(text)
     return _letters(text).endswith(shown) and bool(shown or not _letters(text))
 
 
 def _letters(text: str) -> str:
-    """What every terminal draws as it is. Emoji and joiners differ, and frames look like sides."""
+    """Keeps what all terminals draw alike: no emoji or joiners, and no box-drawing lines."""
     composed = unicodedata.normalize("NFC", squeezed(text))
     return re.sub(r"[^\w!-~]|[\ufe00-\ufe0f]", "", composed)
 

@@ -1,7 +1,7 @@
 """`look` and `act` for an agent on another machine, where `serving.py` runs every guard.
 
 There is one ssh for each host, with a line of JSON each way for a call. What comes back is not
-trusted. A call is never repeated, because it may have typed something.
+trusted. A call is never repeated, because the first try may have typed something.
 """
 
 from __future__ import annotations
@@ -29,12 +29,12 @@ _DEADLINE = 20.0
 _ACT_TIME = 60.0  # a long prompt, and then its receipt
 _PAUSE = 5.0  # after a failure, so that a preview does not log in four times a second
 _MAX_LINE = 16 << 20
-_UNKNOWN_ARGUMENT = 2  # the status of a release that has no `--serve`
+_UNKNOWN_ARGUMENT = 2  # the exit status of a release that has no `--serve`
 _connections: dict[str, Connection] = {}
 
 
 class Unanswered(UserError):
-    """The call has left, so it may have been carried out."""
+    """The call was sent, so the host may have carried it out."""
 
 
 class Connection:
@@ -44,11 +44,11 @@ class Connection:
         self._process: subprocess.Popen[bytes] | None = None
         self._received = b""
         self._is_greeted = False
-        self.clock: float | None = None  # how far the host's is ahead of ours, at the least
+        self.clock: float | None = None  # the least by which the host's clock is ahead of ours
         self._started_at, self._failed_at, self._failure = 0.0, -_PAUSE, ""
 
     def call(self, request: Json, timeout: float = _DEADLINE) -> Json:
-        """`timeout` is for connecting. An ssh that takes longer goes on, for the next call."""
+        """`timeout` is for connecting. A slower ssh keeps connecting, for the next call."""
         with self._lock:
             process = self._connect(time.monotonic() + timeout)
             assert process.stdin
@@ -130,13 +130,13 @@ class Connection:
         return UserError(self._failure)
 
 
-def call(row: Row, what: str, timeout: float = _DEADLINE, **arguments: object) -> Json:
+def _call(row: Row, what: str, timeout: float = _DEADLINE, **arguments: object) -> Json:
     request = {"call": what, "id": row.id.removeprefix(f"{row.host}/"), **arguments}
     return _connection_to(row).call(request, timeout)
 
 
 def look(row: Row, timeout: float) -> Shown:
-    answer = call(row, "look", timeout)
+    answer = _call(row, "look", timeout)
     try:
         return safe(typed_json.load(Shown, answer))
     except ValueError:
@@ -146,10 +146,10 @@ def look(row: Row, timeout: float) -> Shown:
 def act(row: Row, fingerprint: str, action: Action, expires: float) -> Outcome:
     try:
         if _connection_to(row).clock is None:
-            call(row, "look")
+            _call(row, "look")
         there = expires + (_connection_to(row).clock or 0)
         members = {"fingerprint": fingerprint, "action": typed_json.dump(action), "expires": there}
-        result, reason = typed_json.load(Outcome, call(row, "act", **members))
+        result, reason = typed_json.load(Outcome, _call(row, "act", **members))
     except Unanswered as error:
         return Outcome(Result.UNKNOWN, str(error))
     except ValueError:

@@ -16,7 +16,7 @@ from claude_status.system.stored import Json
 
 
 def serve() -> None:
-    """Until the other end hangs up. Each answer has our time, by which its actions expire."""
+    """Runs until the caller hangs up. Answers carry our time, for the expiry of actions."""
     print(f"\n{GREETING}", flush=True)
     for line in sys.stdin:
         try:

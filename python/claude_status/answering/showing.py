@@ -1,4 +1,4 @@
-"""Works out what to show of a sight, and which actions it allows. It does no typing."""
+"""Works out what a view shows of an agent, and which actions are allowed. Nothing is typed."""
 
 from __future__ import annotations
 
@@ -17,14 +17,14 @@ from claude_status.screen.model import Item, Kind, Picking, Screen
 from claude_status.screen.sight import Sight
 from claude_status.system import waiting_hooks
 
-PLAIN_NO = Item("No", approves=False)  # it cancels a dialog that shows no No without words
+PLAIN_NO = Item("No", approves=False)  # cancels a dialog whose only No needs text
 _MAX_PLAN = 1 << 20
 _NOT_WHOLE = "Part of this dialog is neither on its screen nor in its request. Go there to approve."
 _HELD = "Its dialog takes no key while its prompt box holds text. Send that, or go there."
 
 
 class Situation(NamedTuple):
-    """What is shown, and how it is answered."""
+    """What is shown, and whether the hook or keys carry the answer."""
 
     shown: Shown
     ask: Ask | None = None
@@ -82,7 +82,7 @@ def _by_keys(sight: Sight) -> Situation:
     is_whole = bool(parts) or screen.is_whole
 
     def approves(item: Item) -> bool:
-        return item.approves and not (item.takes_text and screen.sign == "plan")  # it is feedback
+        return item.approves and not (item.takes_text and screen.sign == "plan")  # plan feedback
 
     items = tuple(item for item in _menu(screen, ask) if is_whole or not approves(item))
     has_ticks = any(item.is_ticked is not None for item in items)
@@ -103,7 +103,7 @@ def _by_keys(sight: Sight) -> Situation:
 
 
 def _menu(screen: Screen, ask: Ask | None) -> Sequence[Item]:
-    """With the items that have scrolled away, if the ask names them and the others agree."""
+    """Adds items that have scrolled away, if the request names them and the screen agrees."""
     known = [choice for choice in ask.choices if not choice.reply] if ask else []
     items = {
         str(number): Item(
@@ -133,7 +133,7 @@ def _outside_a_dialog(sight: Sight) -> Shown:
     elif kind is Kind.PROMPT and row.is_mid_turn:
         kind = Kind.WORKING
     elif kind is Kind.WORKING and screen.draft is not None and row.state is State.SHELLS:
-        kind = Kind.PROMPT  # its spinner is for work in the background
+        kind = Kind.PROMPT  # the spinner is for work in the background
     verbs = [Verb.INTERRUPT] * (row.is_mid_turn and row.state not in BLOCKED)
     if kind is Kind.PROMPT:
         note = "Its prompt box holds unsent text." if draft else ""
@@ -141,7 +141,7 @@ def _outside_a_dialog(sight: Sight) -> Shown:
     if kind is Kind.WORKING:
         return Shown("", kind, verbs, draft=draft)
     if kind is Kind.MENU:
-        # In a turn, it could be a dialog whose rule we lack.
+        # During a turn, the menu could be a dialog whose rule we lack.
         verbs += [Verb.PRESS] * (not row.is_mid_turn)
         return Shown("", kind, [*verbs, Verb.ESCAPE], "It shows a menu.")
     why = sight.hint or "its screen shows neither a prompt box nor a dialog that we know"
@@ -150,7 +150,7 @@ def _outside_a_dialog(sight: Sight) -> Shown:
 
 
 def _parts(ask: Ask) -> list[Part]:
-    """Empty if the plan that it names cannot be read."""
+    """Empty if the request's plan file cannot be read."""
     if not ask.plan_file:
         return [*ask.parts]
     with suppress(OSError, ValueError):
@@ -170,7 +170,7 @@ def _sentence(words: str) -> str:
 
 
 def safe(shown: Shown) -> Shown:
-    """With nothing in its text that a terminal or a browser would obey."""
+    """Removes from all text whatever a terminal or a browser would obey."""
 
     def question(asked: Question) -> Question:
         options = [Option(*map(visible, option)) for option in asked.options]

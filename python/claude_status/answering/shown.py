@@ -1,4 +1,4 @@
-"""What a view gets to draw, what it can ask for, and what it is told came of that."""
+"""What a view gets to draw, what it can ask for, and the outcome that it gets back."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ KEYS = ("Up", "Down", "Left", "Right", "Tab", "Space", "Enter")
 
 
 class Verb(str, Enum):
-    CHOOSE = "choose"  # one of `Shown.choices`, with text if it takes text
+    CHOOSE = "choose"  # one of `Shown.choices`, with text if that choice takes text
     FILL = "fill"  # all of `Shown.questions` at once
     PROMPT = "prompt"
     PRESS = "press"  # one of KEYS, in a dialog or a menu that has no other way
@@ -26,23 +26,23 @@ class Verb(str, Enum):
 
 
 class Shown(NamedTuple):
-    """All text is safe to draw. Only `screen` has escapes, and those are colours."""
+    """All text is safe to draw. Only `screen` has escapes, and only for colours."""
 
-    fingerprint: str  # it changes whenever an action would mean something else
+    fingerprint: str  # changes whenever an action would mean something else
     kind: Kind
     verbs: Sequence[Verb] = ()  # all that `act` would try now
     note: str = ""  # a sentence on why an expected verb or choice is missing
-    said: str = ""  # its last message; at a dialog, what it said just before
+    said: str = ""  # the agent's last message; at a dialog, its words just before
     title: str = ""  # of the dialog
     parts: Sequence[Part] = ()  # all that a choice would approve
     choices: Sequence[Choice] = ()
     questions: Sequence[Question] = ()
-    draft: str = ""  # unsent text in its prompt box, as far as the box shows it
+    draft: str = ""  # unsent text in the prompt box, as far as the box shows that text
     screen: str = ""  # the whole pane
 
 
 class Answer(NamedTuple):
-    """To one question. Unless the question takes several, it is one option or else text."""
+    """One option or else text, unless the question takes several answers."""
 
     picked: Sequence[int] = ()  # indexes of options
     text: str = ""
@@ -64,4 +64,4 @@ class Result(str, Enum):
 
 class Outcome(NamedTuple):
     result: Result
-    reason: str = ""  # unless it is done. It follows "Not sent: " or "Not confirmed: "
+    reason: str = ""  # empty if done. Printed after "Not sent: " or "Not confirmed: "

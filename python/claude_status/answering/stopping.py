@@ -11,7 +11,7 @@ from claude_status.screen.model import Kind
 from claude_status.screen.sight import Sight
 
 _KEY_PAUSE = 0.15  # two Escapes that come closer together are read as one sequence
-_STOP_TIME = 2.5  # seconds after which the keys have gone to something else, such as a hint
+_STOP_TIME = 2.5  # seconds. If the turn runs on, the keys only closed something, such as a hint
 _ROUNDS = 2
 
 
