@@ -17,12 +17,12 @@ from claude_status.tmux.options import ICONS, Settings
 from claude_status.tmux.wiring import Survey
 
 # Where the user has chosen nothing: one cell wide, and in the terminal's own palette, which suits
-# its background.
+# the terminal's background.
 _GLYPHS = dict(zip(BADGED, ICONS["symbols"]))
 _COLOURS = dict(zip(BADGED, (f"colour{number}" for number in (3, 1, 3, 2, 5, 4, 5, 5))))
 _TMUX_STYLE = re.compile(r"#\[[^]]*]")
 _FOREGROUND = re.compile(r"#\[[^]]*?\bfg=(?!default)([#\w]+)")
-_AS_EMOJI = "\ufe0f"  # tmux, terminals and Rich disagree on the width that it gives
+_AS_EMOJI = "\ufe0f"  # tmux, terminals and Rich disagree on the width of a glyph with this mark
 _MAX_CELLS = 6
 
 
@@ -40,7 +40,7 @@ class Looks:
         self.glyph_width = min(_MAX_CELLS, max(map(cell_len, self._glyphs.values())))
 
     def glyph(self, row: Row) -> str:
-        """All are equally wide."""
+        """Padded, so that all glyphs are equally wide."""
         return set_cell_size(self._glyphs[row.urgency], self.glyph_width)
 
     def style(self, row: Row) -> Style:
@@ -56,7 +56,7 @@ def _expanded(tmux: Tmux | None, glyph: str) -> str:
 
 
 def _style(colour: str) -> Style:
-    """From tmux's name. One from the palette stays so, because the terminal's theme sets those."""
+    """Converts tmux's colour name. Palette colours are left to the terminal's theme."""
     if not (value := rgb(colour)):
         return Style()
     name = colour.replace("bright", "bright_")

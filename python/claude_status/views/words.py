@@ -1,4 +1,4 @@
-"""What both views say about the agents, and the lines that they say it in."""
+"""Styles, wrapping and wording that the dashboard and the sidebar share."""
 
 from __future__ import annotations
 
@@ -29,12 +29,12 @@ def fit(text: object, width: int) -> str:
 
 
 def first_that_fits(width: int, *texts: str) -> str:
-    """Or else the last."""
+    """Returns the last text if none fits."""
     return next((text for text in texts if cell_len(text) <= width), texts[-1])
 
 
 def wrap(text: str, width: int) -> list[str]:
-    """Between words where it can. A line's own spaces stay."""
+    """Breaks between words where possible, and keeps the line's own spaces."""
     lines, width = [""], max(2, width)
     for index, word in enumerate(text.split(" ")):
         longer = f"{lines[-1]} {word}" if index else word
@@ -62,7 +62,7 @@ def block(text: str, width: int, style: Style = PLAIN, lead: str = " ") -> list[
 
 
 def code(line: str, width: int, style: Style) -> list[Line]:
-    """Every character, and a mark where the line goes on, so that no break is taken for its own."""
+    """Keeps every character, and marks each fold so that no fold passes for a newline."""
     parts = chop_cells(line.expandtabs(4), max(2, width - 2)) or [""]
     return [
         [Segment("↪ " if index else "  ", DIM), Segment(part, style)]
@@ -79,6 +79,6 @@ def state_word(row: Row) -> str:
 
 
 def twins(rows: Sequence[Row]) -> set[str]:
-    """The ids of those that only their panes tell apart."""
+    """The ids of the rows that only their panes tell apart."""
     counts = Counter((row.name, row.place) for row in rows)
     return {row.id for row in rows if row.pane and counts[row.name, row.place] > 1}

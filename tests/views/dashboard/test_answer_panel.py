@@ -159,7 +159,7 @@ def test_no_key_counts_after_a_new_dialog_until_the_user_has_paused(user):
 
 
 def test_the_same_goes_for_an_agent_that_the_dashboard_moved_on_to(user):
-    user.panel = AnswerPanel(Console(), is_unasked=True)
+    user.panel = AnswerPanel(Console(), is_automatic=True)
     user.see(dialog())
     assert "the next agent" in user.press("1")
 

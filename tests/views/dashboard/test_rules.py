@@ -167,6 +167,13 @@ def test_a_whole_plan_or_last_message_can_be_read(dash, kind):
     assert "typing into api" in dash.press("right")
 
 
+def test_a_page_scrolls_in_the_burst_that_opens_it_and_opens_at_its_top(dash):
+    dash.open(size=(120, 10))
+    assert has(r"^ Keys\n ↑ 8 more\n[\s\S]*or close\n ↑↓ scroll", dash.press("?", "G"))
+    assert has(r"^ Keys\n ↓ 8 more\n ↑ ↓ j k", dash.press("q", "?"))
+    assert "↑ 6 more  ↓ 2 more" in dash.press("q", "?", " ")
+
+
 def test_without_a_message_the_page_has_the_rows_own_words(dash):
     dash.shown["api"] = UserError("no pane")
     assert "No preview: no pane" in dash.open(API).text()

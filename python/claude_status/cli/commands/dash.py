@@ -44,7 +44,7 @@ def run(args: argparse.Namespace) -> int:
     from claude_status.views.looks import Looks
 
     tmux = Tmux.from_variable(os.environ.get("TMUX", ""))
-    if tmux:  # it takes every colour, whatever TERM says, and suits them to the terminal
+    if tmux:  # tmux takes every colour, whatever TERM says, and adapts each to the terminal
         os.environ["COLORTERM"] = "truecolor"
     with ThreadPoolExecutor() as pool:  # tmux and the tracker answer while Textual loads
         board = pool.submit(client.ask, protocol.ListBoard(cached=True))
@@ -66,5 +66,5 @@ def _open_popup(name: str | None) -> int:
         tmux.run(["new-window", "-t", f"{session}:", "-n", "agents", command])
         return 0
     on_client = ["-c", name] if name else []
-    # No deadline: it lasts as long as the popup.
+    # No deadline, because this call lasts as long as the popup.
     return subprocess.call(tmux.argv([["display-popup", *on_client, *POPUP, command]]))

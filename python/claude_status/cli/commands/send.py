@@ -34,7 +34,7 @@ from claude_status.core.text import only_colours, without_colours
 
 _UNCONFIRMED = 4
 _TYPING_TIME = 60.0  # seconds after which a `send` that was held up types no more
-_COMMAND_TIME = 3.0  # for a command to start a turn. One such as /clear starts none
+_COMMAND_TIME = 3.0  # seconds for a command to start a turn. /clear, for example, starts none
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -45,7 +45,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    text = _read_input() if args.text == "-" else args.text
+    # One byte past the limit is enough for a refusal, however much more there is.
+    text = os.fsdecode(sys.stdin.buffer.read(MAX_TEXT + 1)) if args.text == "-" else args.text
     sight = sight_of(**pane_address(args.pane))
     sent_at, action = time.time(), Action(Verb.PROMPT, text=text)
     result, reason = acting.act(sight.owner, None, action, sent_at + _TYPING_TIME, sight)
@@ -64,13 +65,8 @@ def run(args: argparse.Namespace) -> int:
     return _wait_for_end(row.id, args.timeout) if args.wait else 0
 
 
-def _read_input() -> str:
-    """One byte past the limit is enough for a refusal, however much more there is."""
-    return os.fsdecode(sys.stdin.buffer.read(MAX_TEXT + 1))
-
-
 def _starts_turn(row: Row, sent_at: float) -> bool:
-    """So that a `wait` after us does not take the turn before for this one."""
+    """Waits for the turn, so that a later `wait` does not see the previous turn's end."""
     boards = following.boards(client.ask(protocol.ListBoard(cached=True)), _COMMAND_TIME)
     return any(_has_started(following.living(board).get(row.id, row), sent_at) for board in boards)
 
@@ -83,7 +79,7 @@ def _has_started(row: Row, sent_at: float) -> bool:
 
 def _wait_for_end(id: str, timeout: float) -> int:
     for board in following.boards(client.ask(protocol.ListBoard(cached=True)), timeout):
-        # A new tracker's first board may lack it.
+        # A new tracker's first board may lack the agent.
         row = following.living(board).get(id)
         row = row or following.living(client.ask(protocol.ListBoard())).get(id)
         if row is None:

@@ -37,7 +37,7 @@ def run(args: argparse.Namespace) -> int:
 
         Sidebar(tmux, pane).run()
         return 0
-    with locked(paths.state("sidebar.lock")):  # two quick presses must not open two
+    with locked(paths.state("sidebar.lock")):  # two quick presses must not open two sidebars
         try:
             if not dock.close(tmux):
                 there = dock.window(tmux, dock.viewers(tmux).get(args.client, pane))

@@ -34,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--background", action="store_true", help="return once it serves")
     add("--stop", action="store_true", help="end the one that runs")
     add("--revoke", action="store_true", help="sign every browser out, and void every link")
-    add("--kept", action="store_true", help=argparse.SUPPRESS)  # the tracker has started it
+    add("--kept", action="store_true", help=argparse.SUPPRESS)  # started by the tracker
 
 
 def run(args: argparse.Namespace) -> int:
@@ -81,7 +81,7 @@ def _leave_with_tracker() -> None:
 
 
 def _configured(args: argparse.Namespace) -> Site:
-    """The options, where no flag replaces them. The tracker gives all of its own as flags."""
+    """The options, where no flag replaces them. The tracker passes every option as a flag."""
     if args.kept:
         return Site(0)
     settings = settings_here()
@@ -108,7 +108,7 @@ def _port(text: str) -> int:
 
 
 def _origin(url: str) -> str:
-    """As a browser would spell it."""
+    """The URL's origin, as a browser would spell it."""
     found = _URL.fullmatch(url.strip().lower())
     if url and not found:
         raise UserError(f"the address must be like https://HOST[:PORT], with no path, not {url!r}")
@@ -143,7 +143,7 @@ def _show_links(site: Site) -> None:
 
 
 def _show_qr_code(link: str) -> None:
-    """White on black whatever the theme, or a camera would get its negative."""
+    """White on black whatever the theme, or a camera could see the code inverted."""
     import segno
 
     drawing = io.StringIO()

@@ -26,7 +26,7 @@ _STOP_KEYS = ("ctrl+right_square_bracket", "ctrl+c")
 _PRESSED = {key.lower(): key for key in KEYS}  # by Textual's names
 _MOVES = ("Up", "Down", "Left", "Right", "Space")
 _NOTHING = Shown("", Kind.UNKNOWN)
-_DEEDS = {
+_DESCRIPTIONS = {
     Verb.FILL: "your answers",
     Verb.PROMPT: "your prompt",
     Verb.INTERRUPT: "an interrupt",
@@ -38,12 +38,14 @@ _DEEDS = {
 
 
 class AnswerPanel:
-    def __init__(self, console: Console, *, is_unasked: bool = False) -> None:
+    def __init__(self, console: Console, *, is_automatic: bool = False) -> None:
         self._console = console
-        self._is_unasked = is_unasked  # the dashboard came to this agent by itself
-        self.shown, self.trouble = _NOTHING, ""  # the trouble is why there is nothing to show
+        self._is_automatic = (
+            is_automatic  # the dashboard came to this agent without a key from the user
+        )
+        self.shown, self.failure = _NOTHING, ""  # the failure says why there is nothing to show
         self.preview, self._chooser = Preview(console, _NOTHING), Chooser(_NOTHING)
-        self._chooser_key: object = None  # the dialog that its text and ticks belong to
+        self._chooser_key: object = None  # the dialog that the chooser's text and ticks are for
         self.prompt = TextField()
         self.sending: Action | None = None
         self._moved_at = self._paused_at = -READING_TIME
@@ -55,9 +57,9 @@ class AnswerPanel:
     def take(self, shown: Shown) -> bool:
         """Returns whether there is something new to draw."""
         before = self.shown
-        if self.sending or (shown == before and not self.trouble):
+        if self.sending or (shown == before and not self.failure):
             return False
-        if self.trouble or (before is not _NOTHING and shown.fingerprint != before.fingerprint):
+        if self.failure or (before is not _NOTHING and shown.fingerprint != before.fingerprint):
             is_own_move = time.monotonic() < self._moved_at + READING_TIME
             if is_own_move and _outline(shown) == _outline(before):
                 self._moved_at = -READING_TIME
@@ -66,13 +68,13 @@ class AnswerPanel:
                 self.preview = Preview(self._console, shown)
         elif _request(shown) != _request(before):
             self.preview = Preview(self._console, shown)
-        if self._is_unasked:
-            self._is_unasked = False
+        if self._is_automatic:
+            self._is_automatic = False
             self._pause("this is the next agent; read it first", stops_typing=True)
         key = shown.fingerprint, _request(shown)
-        if key != self._chooser_key and shown.kind is not Kind.UNKNOWN:  # which may be half drawn
+        if key != self._chooser_key and shown.kind is not Kind.UNKNOWN:  # maybe half drawn
             self._chooser, self._chooser_key = Chooser(shown), key
-        self.shown, self.trouble = shown, ""
+        self.shown, self.failure = shown, ""
         self.preview.update(shown)
         return True
 
@@ -92,7 +94,7 @@ class AnswerPanel:
             self._chooser = Chooser(self.shown)
         if action.verb is Verb.CHOOSE:
             return self.shown.choices[action.choice].label.partition("\n")[0]
-        return action.key or _DEEDS[action.verb]
+        return action.key or _DESCRIPTIONS[action.verb]
 
     # Keys
 
@@ -103,15 +105,15 @@ class AnswerPanel:
         return was_open
 
     def ignores(self, key: str) -> bool:
-        """An Enter with nothing to send is no mistake, and needs no word."""
-        if key != "enter" or self.trouble:
+        """An Enter with nothing to send is no mistake, and gets no notice."""
+        if key != "enter" or self.failure:
             return False
         if self._has_menu:
             return self._chooser.ignores_enter()
         return not (self.prompt.text or {Verb.SEND_BOX, Verb.PRESS} & {*self.shown.verbs})
 
     def press(self, key: str, text: str) -> Action | None:
-        """A paste has no key. A UserError says why it was refused.
+        """A paste has no key. A UserError says why the input was refused.
 
         After a refusal no key counts until the user pauses, so the rest of a burst is refused too.
         """
@@ -126,8 +128,8 @@ class AnswerPanel:
         return self.sending
 
     def _action_for(self, key: str, text: str) -> Action | None:
-        if self.trouble or self.shown is _NOTHING:
-            raise UserError(self.trouble or "the agent is not on show yet")
+        if self.failure or self.shown is _NOTHING:
+            raise UserError(self.failure or "the agent is not on show yet")
         field, verb = self._field, self._verb_for(key)
         is_typing = bool(field and not verb and (text or key in EDITING_KEYS))
         is_paused = time.monotonic() < self._paused_at + READING_TIME
@@ -206,8 +208,8 @@ class AnswerPanel:
     # Drawing
 
     def hints(self) -> dict[str, str]:
-        """The keys that do something now. The first ones matter most."""
-        if self.trouble:
+        """The keys that do something now. The most useful come first."""
+        if self.failure:
             return {"Esc": "back to the list"}
         hints = {"^Y": "leave copy mode"} if self._verb_for("ctrl+y") else {}
         if self._has_menu:
@@ -225,15 +227,15 @@ class AnswerPanel:
         return hints | {"Esc": "back" if self._is_in_dialog_field else "back to the list"}
 
     def height(self, width: int) -> int:
-        """What a request needs to be on show whole; 0 if there is none."""
-        if self.trouble or not self.preview.is_request:
+        """The lines that the whole request needs; 0 if there is no request."""
+        if self.failure or not self.preview.is_request:
             return 0
         around = self._menu(width, False)[0] + self._note(width)
         return self.preview.height(width) + len(around)
 
     def draw(self, width: int, room: int, is_active: bool) -> list[Line]:
-        if self.trouble:
-            return [[], *words.paragraph(f"No preview: {self.trouble}.", width, DIM)]
+        if self.failure:
+            return [[], *words.paragraph(f"No preview: {self.failure}.", width, DIM)]
         foot = self._note(width)
         if is_active and (field := self._field):
             label = self._chooser.field_label or "Next prompt"
@@ -245,7 +247,7 @@ class AnswerPanel:
         return self.preview.draw(width, max(0, room - len(foot)), menu) + foot
 
     def _menu(self, width: int, is_active: bool) -> tuple[list[Line], int]:
-        """Under a rule, so that a numbered list at the end of a plan cannot pass for choices."""
+        """A rule comes first, so that a plan's last numbered list cannot pass for choices."""
         if not self._has_menu:
             return [], 0
         lines, pointed_line = self._chooser.draw(width, is_active)
@@ -262,5 +264,5 @@ def _request(shown: Shown) -> object:
 
 
 def _outline(shown: Shown) -> object:
-    """The same after an arrow has moved the agent's own pointer, or a space has ticked a box."""
+    """Unchanged when an arrow moves the agent's own pointer, or a space ticks a box."""
     return shown.kind, shown.title, [part.text.count("\n") for part in shown.parts]

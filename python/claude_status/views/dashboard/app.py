@@ -10,7 +10,7 @@ from functools import partial
 
 from rich.segment import Segment
 from rich.text import Text
-from textual import events
+from textual import events, on
 from textual.app import App, ComposeResult
 
 from claude_status import client, protocol
@@ -25,7 +25,7 @@ from claude_status.tmux.gateway import Tmux
 from claude_status.views.dashboard import frame, pages
 from claude_status.views.dashboard.answer_panel import AnswerPanel
 from claude_status.views.dashboard.body import Body
-from claude_status.views.dashboard.canvas import Canvas
+from claude_status.views.dashboard.canvas import Canvas, Pager
 from claude_status.views.dashboard.notice import Notice
 from claude_status.views.dashboard.table import Table
 from claude_status.views.dashboard.worker import Worker
@@ -39,33 +39,33 @@ _ANSWERS = (Verb.CHOOSE, Verb.FILL, Verb.PRESS, Verb.PROMPT, Verb.SEND_BOX)
 
 
 class Dashboard(App[None], inherit_bindings=False):
-    ENABLE_COMMAND_PALETTE = False
-    CSS = "Screen, Canvas { background: ansi_default; color: ansi_default; height: 100%; }"
+    ALLOW_SELECT = ENABLE_COMMAND_PALETTE = False
+    CSS = "* { background: ansi_default; color: ansi_default; overflow: hidden; }"
 
     def __init__(
         self, board: Board, looks: Looks, tmux: Tmux | None, client_name: str | None
     ) -> None:
         super().__init__(ansi_color=True)
-        self.board, self.tmux, self.client_name = board, tmux, client_name
-        self.canvas, self.worker, self.looks = Canvas(), Worker(self), looks
-        self.table = Table(board, self.looks)
-        self.listed: list[Row] = []  # those that pass the filter
+        self.table, self.tmux, self.client_name = Table(board, looks), tmux, client_name
+        self.canvas, self.pager, self.worker = Canvas(), Pager(), Worker(self)
+        self.listed: list[Row] = []  # the rows that pass the filter
         self.selected: Row | None = None
         self.filter: str | None = None
         self.body, self.notice = Body(self), Notice()
         self.panel = AnswerPanel(self.console)
         self.is_answering = self.is_leaving = False
-        self.answered: Row | None = None  # as it was when it got what may be an answer
+        self.answered: Row | None = None  # the row as it was when its agent got an answer
         self.pressed_at = 0.0
         self.page: pages.Page | None = None
-        self.new_name: str | None = None  # while it is being typed
+        self.new_name: str | None = None  # while the user types a name
 
     def compose(self) -> ComposeResult:
-        yield self.canvas
+        yield from (self.canvas, self.pager)
 
     def on_mount(self) -> None:
         self._select()
         self.set_interval(1, self._draw)
+        self.watch(self.pager, "scroll_y", self._draw, init=False)
 
     def on_ready(self) -> None:
         for task in (self._follow, self.worker.run):
@@ -77,7 +77,7 @@ class Dashboard(App[None], inherit_bindings=False):
     # In other threads
 
     def _exit_on_error(self, task: Callable[[], None]) -> None:
-        """Without either thread, the screen would look alive and be stale."""
+        """If a thread died unnoticed, the screen would look live but be stale."""
         try:
             task()
         except Exception as error:
@@ -91,11 +91,11 @@ class Dashboard(App[None], inherit_bindings=False):
 
     def take_board(self, board: Board) -> None:
         before, earlier_ids = self.selected, {row.id for row in self.table.rows}
-        self.board, self.table = board, Table(board, self.looks)
+        self.table = Table(board, self.table.looks)
         gone = earlier_ids - {row.id for row in self.table.rows}
         if self.is_answering and _id(before) in gone:
             self.show_notice("The agent has exited. Esc goes back.")
-        self._select(is_unasked=True)
+        self._select(is_automatic=True)
         if self.selected != before:
             self._move_on_soon()
 
@@ -104,8 +104,8 @@ class Dashboard(App[None], inherit_bindings=False):
             self._draw()
 
     def take_failure(self, row: Row, why: str) -> None:
-        if row.id == _id(self.selected) and why != self.panel.trouble:
-            self.panel.trouble = why
+        if row.id == _id(self.selected) and why != self.panel.failure:
+            self.panel.failure = why
             self._draw()
 
     def _take_outcome(self, row: Row, panel: AnswerPanel, verb: Verb, outcome: Outcome) -> None:
@@ -130,15 +130,15 @@ class Dashboard(App[None], inherit_bindings=False):
 
     def _take_page(self, page: pages.Page, selected: Row | None) -> None:
         if not self.is_answering and _id(selected) == _id(self.selected):
-            self.page = page
+            self.page, self.pager.scroll_y = page, 0
             self._draw()
 
     # The selection
 
-    def _select(self, index: int | None = None, *, is_unasked: bool = False) -> None:
+    def _select(self, index: int | None = None, *, is_automatic: bool = False) -> None:
         """With no index, stay on the same agent."""
         before, self.listed = self.selected, self.table.matching(self.filter or "")
-        # Never on to another agent in the middle of a word, or while the user cannot see it.
+        # The selection stays put while the user types, or while a page hides the list.
         is_held = self.is_answering or self.new_name is not None or self.page
         among = self.table.rows if is_held else self.listed
         same = next((row for row in among if row.id == _id(before)), None)
@@ -147,7 +147,7 @@ class Dashboard(App[None], inherit_bindings=False):
         else:
             self.selected = among[max(0, min(index or 0, len(among) - 1))] if among else None
         if _id(self.selected) != _id(before):
-            self.panel = AnswerPanel(self.console, is_unasked=is_unasked and bool(before))
+            self.panel = AnswerPanel(self.console, is_automatic=is_automatic and bool(before))
         if self.selected != before:
             self.worker.wake()
         self._draw()
@@ -155,12 +155,12 @@ class Dashboard(App[None], inherit_bindings=False):
     def index(self) -> int:
         return next((n for n, row in enumerate(self.listed) if row.id == _id(self.selected)), 0)
 
-    def _select_next_waiting(self, *, is_unasked: bool = False) -> bool:
+    def _select_next_waiting(self, *, is_automatic: bool = False) -> bool:
         others = (n for n, row in enumerate(self.listed) if row.id != _id(self.selected))
         index = next((n for n in others if self.listed[n].waits), None)
         if index is not None:
             self.is_answering = False
-            self._select(index, is_unasked=is_unasked)
+            self._select(index, is_automatic=is_automatic)
         return index is not None
 
     def _move_on_soon(self) -> None:
@@ -168,7 +168,7 @@ class Dashboard(App[None], inherit_bindings=False):
             self.set_timer(_SETTLING, partial(self._move_on, self.selected, self.pressed_at))
 
     def _move_on(self, row: Row | None, pressed_at: float) -> None:
-        """Once the answered agent works on. One that has stopped wants to be told what to do."""
+        """Leaves the answered agent once it works on. A stopped agent needs a prompt next."""
         was = self.answered
         if not (was and row and self.is_answering and row == self.selected and row.id == was.id):
             return
@@ -177,7 +177,7 @@ class Dashboard(App[None], inherit_bindings=False):
         elif row.since != was.since and row.state not in (*BLOCKED, State.IDLE):
             self.answered = None
             is_busy = bool(self.panel.prompt.text)  # moving on would lose that text
-            if not is_busy and self._select_next_waiting(is_unasked=True) and self.selected:
+            if not is_busy and self._select_next_waiting(is_automatic=True) and self.selected:
                 self.is_answering = self.selected.state in BLOCKED
                 self._draw()
 
@@ -226,7 +226,7 @@ class Dashboard(App[None], inherit_bindings=False):
             self.show_notice(f"Not sent: {error}")
 
     def _go(self, row: Row | None) -> None:
-        """To an agent; with none, to the last one."""
+        """Jumps to the row's agent, or with no row to the last agent."""
         if self.tmux is None:
             self.show_notice("Jumping works only inside tmux")
             return
@@ -239,7 +239,7 @@ class Dashboard(App[None], inherit_bindings=False):
             self.worker.ask(last, self._take_jump)
 
     def _leave(self) -> None:
-        """Not before an answer's outcome is known, and not at all if that is bad news."""
+        """Waits for any answer's outcome, and stays open unless that answer arrived."""
         self.is_leaving = True
         if not self.notice.unfinished:
             self.exit()
@@ -251,7 +251,7 @@ class Dashboard(App[None], inherit_bindings=False):
         self.new_name = (edits | {"ctrl+c": None}).get(key, (name + text)[:MAX_TITLE])
 
     def _turn_page(self, page: pages.Page, key: str) -> None:
-        if not page.press(key):
+        if not self.pager.press(key):
             self.page = None
             if page.is_about_agent and key in ("enter", "right", "ctrl+x"):
                 self._command(key, "")
@@ -295,7 +295,7 @@ class Dashboard(App[None], inherit_bindings=False):
             self.worker.ask(protocol.Mute(id=row.id, seconds=seconds))
         elif key == "ctrl+x":
             self.worker.ask(protocol.Dismiss(id=row.id))
-            if row.waits and row.state not in BLOCKED:  # which the tracker refuses
+            if row.waits and row.state not in BLOCKED:  # the tracker dismisses no dialog
                 self._select_next_waiting()
         elif key in _MARKS:
             self.worker.ask(_MARKS[key](id=row.id))
@@ -317,16 +317,13 @@ class Dashboard(App[None], inherit_bindings=False):
             self._command("right", "")
         self._select()
 
-    def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
-        self._wheel(event.screen_y, 1)
-
-    def on_mouse_scroll_up(self, event: events.MouseScrollUp) -> None:
-        self._wheel(event.screen_y, -1)
-
-    def _wheel(self, y: int, step: int) -> None:
+    @on(events.MouseScrollDown)
+    @on(events.MouseScrollUp)
+    def _wheel(self, event: events.MouseEvent) -> None:
+        step = 1 if isinstance(event, events.MouseScrollDown) else -1
         if self.page:
-            self.page.scroll(step)
-        elif self.is_answering or self.body.is_below_rows(y):
+            self.pager.move(step)
+        elif self.is_answering or self.body.is_below_rows(event.screen_y):
             self.panel.preview.scroll(step)
         else:
             self._select(self.index() + step)
@@ -340,10 +337,12 @@ class Dashboard(App[None], inherit_bindings=False):
         room = max(0, height - 1 - len(footer))
         if self.page:
             title = [Segment(" " + fit(self.page.title, width - 1), BOLD)]
-            body = self.page.draw(width, room)
+            body = [self.pager.show(self.page, width, max(0, room - 1))]
         else:
+            self.pager.scroll_y = 0
             title = frame.title(self.table, len(self.listed), self.filter, width)
             body = self.body.draw(width, room)
+        self.pager.display = bool(self.page)
         blank: list[Line] = [[]] * room
         self.canvas.show([title, *(body + blank)[:room], *footer])
         if self.panel.preview.unread:
@@ -351,7 +350,7 @@ class Dashboard(App[None], inherit_bindings=False):
 
     def _mark_read(self, lines: tuple[Line, ...]) -> None:
         """Lines that a burst of keys replaced before the terminal got them were never on show."""
-        if lines == self.canvas.lines and not (self.page or self.panel.trouble):
+        if lines == self.canvas.lines and not (self.page or self.panel.failure):
             self.panel.preview.mark_read()
 
     def _footer(self, width: int) -> list[Line]:

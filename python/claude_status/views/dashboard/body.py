@@ -6,21 +6,17 @@ from typing import Protocol
 
 from claude_status.core.board import Row
 from claude_status.core.reasons import Reason
-from claude_status.protocol import Board
 from claude_status.views import words
 from claude_status.views.dashboard import frame
 from claude_status.views.dashboard.answer_panel import AnswerPanel
 from claude_status.views.dashboard.table import Table, is_narrow
-from claude_status.views.looks import Looks
 from claude_status.views.words import ACCENT, Line
 
-_MIN_ROWS = 3  # that the list keeps, when a dialog needs the room
+_MIN_ROWS = 3  # rows that the list keeps when a dialog needs the room
 
 
 class View(Protocol):
-    board: Board
     table: Table
-    looks: Looks
     listed: list[Row]
     selected: Row | None
     panel: AnswerPanel
@@ -40,15 +36,15 @@ class Body:
 
     def draw(self, width: int, height: int) -> list[Line]:
         view = self._view
-        row, notes = view.selected, [] if view.is_answering else frame.notes(view.board, width)
-        if row is None:
+        notes = [] if view.is_answering else frame.notes(view.table.board, width)
+        if (row := view.selected) is None:
             self.on_lines = {}
             return notes + frame.nothing(bool(view.table.rows), width, height - len(notes))
         request = view.panel.height(width)
         rows = self._rows(row, width, height, request + len(notes))
         lines = [*rows, *notes, self._rule(row, width)]
-        # A request says all that its row does, and needs the room.
-        if not view.is_answering and ((is_narrow(width) and not request) or view.panel.trouble):
+        # A request repeats all that its row says, and needs the room.
+        if not view.is_answering and ((is_narrow(width) and not request) or view.panel.failure):
             for text in view.table.left_out(row, rows):
                 lines += words.paragraph(text, width)
         if row.reason is Reason.DIED:
@@ -75,6 +71,6 @@ class Body:
         else:
             parts = (row.name, place, row.agent, words.state_word(row))
             labels = [" · ".join(parts[first:]) for first in range(3)]
-        style = ACCENT if view.is_answering else view.looks.style(row)
+        style = ACCENT if view.is_answering else view.table.looks.style(row)
         count = f"{view.index() + 1}/{len(view.listed)}"
         return frame.rule(labels, count, style, view.is_answering, width)

@@ -18,7 +18,7 @@ _DIGITS = tuple("123456789")  # later entries have no number, or `12` would pick
 class _Entry(NamedTuple):
     label: str
     description: str = ""
-    field: TextField | None = None  # if it takes text
+    field: TextField | None = None  # if the entry takes text
     choice: int | None = None  # in `Shown.choices`; None for an answer to a question
 
 
@@ -50,8 +50,8 @@ class Chooser:
             choices.append(_Entry(label, description, field, index))
         self._steps = [_Step(each, choices) for each in shown.questions] or [_Step(None, choices)]
         self.position = 0  # among the questions
-        self.pointer: int | None = None  # only the user's arrows set it
-        self._open: _Entry | None = None  # whose field takes the keys
+        self.pointer: int | None = None  # only the user's arrows set the pointer
+        self._open: _Entry | None = None  # the entry whose field takes the keys
 
     @property
     def _step(self) -> _Step:
@@ -69,7 +69,7 @@ class Chooser:
         self._open = self.pointer = None
 
     def ignores_enter(self) -> bool:
-        """So `2` and Enter, typed out of habit, are one answer."""
+        """So that `2` and then Enter, typed out of habit, are one answer."""
         if self.field:
             return not self.field.text.strip()
         return self.pointer is None and not any(self._step.answer)
@@ -148,7 +148,7 @@ class Chooser:
         return {digits: "pick", **back, "↑↓ Enter": "pick"}
 
     def draw(self, width: int, is_active: bool) -> tuple[list[Line], int]:
-        """The lines, and the last of those of the entry that is pointed at."""
+        """Returns the lines, and the index of the pointed entry's last line."""
         step, pointed_line = self._step, 0
         lines: list[Line] = []
         if question := step.question:

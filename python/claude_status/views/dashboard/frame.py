@@ -1,4 +1,4 @@
-"""The lines around the dashboard's table and preview. Each fits its width by leaving words out."""
+"""The lines around the dashboard's table and preview. They leave words out to fit the width."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from claude_status.views.dashboard.table import Table
 from claude_status.views.notes import restorable, unreachable
 from claude_status.views.words import ACCENT, ALERT, BOLD, DIM, PLAIN, WARNING, Line, fit
 
-# The first ones matter most. The last is always shown.
+# The most useful hints come first. The last hint is always shown.
 LIST_HINTS = {"Enter": "jump", "→": "answer", "^O": "read", "^X": "dismiss", "^N": "rename"}
 LIST_HINTS |= {"^L": "log", "^S": "mute", "^P": "park", "^R": "unread", "Tab": "last"}
 LIST_HINTS |= {"/": "filter", "?": "help"}
@@ -57,7 +57,7 @@ def nothing(has_agents: bool, width: int, height: int) -> list[Line]:
 
 
 def rule(labels: list[str], end: str, style: Style, is_heavy: bool, width: int) -> Line:
-    """With the first of the labels that fits."""
+    """A line across the dashboard, with the first label that fits."""
     stroke, rule_style = ("━", ACCENT) if is_heavy else ("─", DIM)
     room = width - 5 - len(end)
     label = fit(words.first_that_fits(room, *labels), room).rstrip()

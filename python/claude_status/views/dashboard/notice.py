@@ -21,12 +21,12 @@ class Notice:
     def say(self, text: str, style: Style = ALERT) -> None:
         self._text, self._style, self._since = text, style, time.monotonic()
 
-    def report(self, outcome: Outcome, deed: str, name: str, is_selected: bool) -> None:
-        """`deed` says what was to be sent to the agent with that name."""
+    def report(self, outcome: Outcome, sent: str, name: str, is_selected: bool) -> None:
+        """`sent` describes the answer, and `name` is the agent's."""
         self.unfinished -= 1
         whose = "" if is_selected else f" ({name})"
         if outcome.result is Result.DONE:
-            self.say(f"Sent to {name}: {deed}", SUCCESS)
+            self.say(f"Sent to {name}: {sent}", SUCCESS)
         elif outcome.result is Result.REFUSED:
             self.say(f"Not sent: {outcome.reason}{whose}")
         else:

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from rich.cells import cell_len
 from rich.segment import Segment
 from rich.style import Style
 
@@ -43,46 +42,25 @@ _HEADING = re.compile(r"#{1,6} ")
 
 
 class Paragraph(NamedTuple):
-    label: str  # the text wraps beside it
+    label: str  # ASCII; the text wraps beside the label
     text: str
     style: Style = PLAIN
     label_style: Style = PLAIN
 
 
-class Page:
-    def __init__(self, title: str, paragraphs: Sequence[Paragraph], is_about_agent: bool = False):
-        self.title, self._paragraphs, self.is_about_agent = title, paragraphs, is_about_agent
-        self._lines: list[Line] = []
-        self._width = self._top = self._room = 0
+class Page(NamedTuple):
+    title: str
+    paragraphs: Sequence[Paragraph]
+    is_about_agent: bool = False
 
-    def scroll(self, down: int) -> None:
-        self._top += down
-
-    def press(self, key: str) -> bool:
-        """Returns whether it is a key that scrolls."""
-        page, whole = max(1, self._room - 1), len(self._lines)
-        steps = {"down": 1, "up": -1, "pagedown": page, "space": page, "pageup": -page}
-        steps |= {"end": whole, "home": -whole}
-        self.scroll(steps.get(key, 0))
-        return key in steps
-
-    def draw(self, width: int, height: int) -> list[Line]:
-        if width != self._width:
-            self._width = width
-            self._lines = [line for each in self._paragraphs for line in self._wrapped(each)]
-        self._room = max(0, height - 1)
-        self._top = max(0, min(self._top, len(self._lines) - self._room))
-        end = self._top + self._room
-        parts = [f"↑ {self._top} more"] if self._top else []
-        parts += [f"↓ {len(self._lines) - end} more"] if end < len(self._lines) else []
-        return [[Segment(" " + "  ".join(parts), DIM)], *self._lines[self._top : end]]
-
-    def _wrapped(self, paragraph: Paragraph) -> list[Line]:
-        label, text, style, label_style = paragraph
-        blank = " " * cell_len(label)
+    def lines(self, width: int) -> list[Line]:
         return [
-            [Segment(f" {blank if index else label}", label_style), Segment(line, style)]
-            for index, line in enumerate(wrap(text, self._width - 1 - len(blank)))
+            [
+                Segment(" " + (" " * len(label) if index else label), label_style),
+                Segment(line, style),
+            ]
+            for label, text, style, label_style in self.paragraphs
+            for index, line in enumerate(wrap(text, width - 1 - len(label)))
         ]
 
 
@@ -91,7 +69,7 @@ def keys() -> Page:
 
 
 def log() -> Page:
-    """Waits for the tracker; call it from the worker."""
+    """Waits for the tracker, so only the worker calls this."""
     paragraphs, day = [], ""
     for entry in reversed(client.ask(protocol.ListLog())["entries"]):
         happening = Happening(**known_members(Happening, entry))
@@ -107,7 +85,7 @@ def log() -> Page:
 
 
 def message(row: Row) -> Page:
-    """As it was written, since rendered Markdown would hide parts of a plan. This blocks too."""
+    """Unrendered, since Markdown would hide parts of a plan. Only the worker calls this."""
     plan = text = ""
     with suppress(UserError):
         shown = answering.look(row)
@@ -115,9 +93,8 @@ def message(row: Row) -> Page:
         text = plan or shown.said
     if not text:
         note = Paragraph("", "This is all that we have of it. Enter jumps to the agent.", DIM)
-        return Page(
-            row.name, [Paragraph("", row.words), Paragraph("", ""), note], is_about_agent=True
-        )
+        paragraphs = [Paragraph("", row.words), Paragraph("", ""), note]
+        return Page(row.name, paragraphs, is_about_agent=True)
     paragraphs = [_paragraph(line.expandtabs(4)) for line in text.split("\n")]
     kind = "Plan" if plan else "Last message"
     return Page(f"{kind} · {row.name}", paragraphs, is_about_agent=True)

@@ -27,12 +27,12 @@ class Preview:
     def __init__(self, console: Console, shown: Shown) -> None:
         self._console, self._shown = console, shown
         self._lines: list[Line] = []
-        self._width = 0  # that the lines were wrapped to; 0 if they are out of date
-        self._start = 0  # of the request, among the lines
+        self._width = 0  # the width that the lines are wrapped to; 0 before the first draw
+        self._start = 0  # the index of the request's first line
         self._read = 0  # how many lines from that start have been on show
         self._top: int | None = None  # where the user has scrolled to
         self._on_show = range(0)
-        self._total = 0  # with the menu, if that scrolls along
+        self._total = 0  # the number of lines, with the menu's if the menu scrolls along
 
     @property
     def is_request(self) -> bool:
@@ -46,14 +46,14 @@ class Preview:
         return max(0, self._total - self._start - self._read) if self._width else 1
 
     def update(self, shown: Shown) -> None:
-        """For the same dialog, or outside any. What has been read stays so."""
+        """Call this only while the dialog, if any, is the same. Read lines stay read."""
         before, self._shown = self._shown, shown
         same_request = before._replace(screen="") == shown._replace(screen="")
         if self._width and not (self.is_request and same_request):
             self._wrap(self._width)
 
     def height(self, width: int) -> int:
-        """Of the request alone."""
+        """Counts the request's lines, without the agent's words before them."""
         self._fit(width)
         return len(self._lines) - self._start
 
@@ -78,7 +78,7 @@ class Preview:
         self._read = max(self._read, self._on_show.stop - self._start)
 
     def draw(self, width: int, room: int, menu: Sequence[Line]) -> list[Line]:
-        """At most `room` lines. The menu stays at the foot, unless it would crowd the rest out."""
+        """At most `room` lines. The menu stays at the foot, unless the menu is too tall."""
         request = self.height(width)
         is_pinned = len(menu) <= room // 2 or request + len(menu) <= room
         lines, foot = (self._lines, menu) if is_pinned else ([*self._lines, *menu], [])

@@ -17,7 +17,7 @@ from claude_status.views.looks import Looks
 from claude_status.views.notes import words_of
 from claude_status.views.words import BOLD, DIM, PLAIN, Line, first_that_fits, fit
 
-_NARROW, _WIDE = 70, 110  # columns; from the second, the agent's kind has one of its own
+_NARROW, _WIDE = 70, 110  # terminal widths. From _WIDE on, the table has an AGENT column
 _SELECTED = Style(reverse=True, bold=True)
 
 
@@ -41,8 +41,8 @@ def is_narrow(width: int) -> bool:
 class Table:
     def __init__(self, board: Board, looks: Looks) -> None:
         self.rows = [Row.from_json(row) for row in board["agents"]]
-        self.muted, self._board = board.get("muted", {}), board
-        self._looks, self._twins = looks, words.twins(self.rows)
+        self.muted, self.board = board.get("muted", {}), board
+        self.looks, self._twins = looks, words.twins(self.rows)
 
     def matching(self, query: str) -> list[Row]:
         def matches(row: Row) -> bool:
@@ -55,7 +55,7 @@ class Table:
         if is_narrow(width):
             entries, lines = [self._two_lines(row, width) for row in rows], []
         else:
-            indent = self._looks.glyph_width + 2
+            indent = self.looks.glyph_width + 2
             widths = _widths([self._cells(row) for row in rows], width - indent)
             entries = [[self._one_line(row, widths)] for row in rows]
             lines = [[Segment(" " * indent + "".join(_padded(_HEADINGS, widths)), DIM)]]
@@ -65,13 +65,13 @@ class Table:
         return lines
 
     def left_out(self, row: Row, lines: Sequence[Line]) -> list[str]:
-        """What the row has to say that those lines do not hold whole."""
+        """The row's texts that `lines` cut short or leave out."""
         cells, shown = self._cells(row), "\n".join(map(_text, lines))
         names = [text for text in (cells.name, cells.project) if text not in shown]
         return [text for text in (" · ".join(names), cells.detail) if text not in shown]
 
     def place(self, row: Row) -> str:
-        """With no window's name, if that names the agent already."""
+        """Leaves out the window's name if the agent is already called by that name."""
         place = row._replace(window="").place if row.name == row.window else row.place
         return f"{place} {row.pane}" if row.id in self._twins else place
 
@@ -83,23 +83,23 @@ class Table:
             row.checkout,
             self.place(row),
             row.agent,
-            "(muted) " * (row.id in self.muted) + words_of(row, self._board),
+            "(muted) " * (row.id in self.muted) + words_of(row, self.board),
         )
 
     def _one_line(self, row: Row, widths: Sequence[int]) -> Line:
-        glyph, cells = self._looks.glyph(row), self._cells(row)
+        glyph, cells = self.looks.glyph(row), self._cells(row)
         strong, weak = (BOLD, PLAIN) if row.waits else (PLAIN, DIM)
-        styles = [self._looks.style(row), DIM, strong, PLAIN, DIM, DIM, weak]
+        styles = [self.looks.style(row), DIM, strong, PLAIN, DIM, DIM, weak]
         return [Segment(f" {glyph} ", styles[0]), *map(Segment, _padded(cells, widths), styles)]
 
     def _two_lines(self, row: Row, width: int) -> list[Line]:
-        cells, indent = self._cells(row), self._looks.glyph_width + 2
+        cells, indent = self._cells(row), self.looks.glyph_width + 2
         room = width - indent - 5
         name = fit(cells.name, room).rstrip()
         room -= cell_len(name) + 1
         project = first_that_fits(room, cells.project, row.project or "", "")
         first = [
-            Segment(f" {self._looks.glyph(row)} ", self._looks.style(row)),
+            Segment(f" {self.looks.glyph(row)} ", self.looks.style(row)),
             Segment(name + " ", BOLD if row.waits else PLAIN),
             Segment(f"{fit(project, room)}{cells.age:>4} ", DIM),
         ]
@@ -110,7 +110,7 @@ class Table:
 
 
 def _widths(table: Sequence[_Cells], width: int) -> list[int]:
-    """With their gaps. Columns get what they need, and the widest give way first."""
+    """Each column gets the width that it needs, with a gap, and the widest give way first."""
     gap = 1 if width < _WIDE else 2
     needs = (max(map(cell_len, column)) + gap for column in zip(_HEADINGS, *table))
     widths = dict(zip(_Cells._fields, needs))

@@ -1,4 +1,4 @@
-"""Text that is typed in the dashboard, and stays there until it is sent whole."""
+"""Text that is typed in the dashboard, and is kept until all of it has been sent."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ class TextField:
         self.text = ""
 
     def edit(self, key: str, text: str) -> None:
-        """With one of EDITING_KEYS, or with text to add."""
+        """Applies one of EDITING_KEYS, or else adds the text."""
         if key == "backspace":
             self.text = self.text[:-1]
         elif key == "ctrl+w":

@@ -16,10 +16,10 @@ from claude_status.core.errors import UserError
 from claude_status.core.text import one_line
 
 _PAUSE, _ANSWERING_PAUSE = 0.25, 0.1  # between two looks
-_GLANCE = 0.1  # seconds that a look waits for a host to connect
+_CONNECT_TIME = 0.1  # seconds that a look waits for a host to connect
 _LIFETIME = 15.0  # seconds after a key in which its effect may begin
 _ATTENTION = 60.0  # seconds after a key for which the user is taken to be reading along
-_RENEWAL = 3.0  # of the silence, which would soon end by itself if we were killed
+_RENEWAL = 3.0  # seconds between requests to keep alerts off, which lapse if we are killed
 
 
 class View(Protocol):
@@ -65,7 +65,7 @@ class Worker:
         self.do(lambda: None)
 
     def act(self, row: Row, fingerprint: str, action: Action, then: Callable[..., object]) -> None:
-        """In its own thread, which waits for no look, and which an exit does not cut short."""
+        """Uses a new thread, so that no look delays the action and no exit cuts it short."""
         expires = time.time() + _LIFETIME
 
         def job() -> None:
@@ -74,7 +74,7 @@ class Worker:
 
         threading.Thread(target=job).start()
 
-    # Its own thread
+    # In the worker's thread
 
     def run(self) -> None:
         while True:
@@ -96,7 +96,7 @@ class Worker:
 
     def _look(self, row: Row) -> None:
         try:
-            self._view.call_later(self._view.take_shown, row, answering.look(row, _GLANCE))
+            self._view.call_later(self._view.take_shown, row, answering.look(row, _CONNECT_TIME))
         except (UserError, OSError) as error:
             self._view.call_later(self._view.take_failure, row, one_line(error))
 

@@ -1,7 +1,7 @@
-"""Where the sidebar's pane is. A server has one, which moves to the window that the user is in.
+"""Where the sidebar's pane is. A server's one sidebar moves to the window that the user is in.
 
-It is its window's last pane. Its option holds two layouts: the window as it would be without the
-sidebar, and as we last saw it. So any process can work out what to give back.
+The sidebar is its window's last pane. The pane's option holds two layouts: the window's without the
+sidebar, and the last that we saw. From these, any process can restore the window.
 """
 
 from __future__ import annotations
@@ -13,21 +13,20 @@ from claude_status.tmux.gateway import Command, Tmux, script
 from claude_status.tmux.language import choose, equal
 from claude_status.tmux.options import Settings
 from claude_status.tmux.wiring import Survey
-from claude_status.views.sidebar import hooks as sidebar_hooks
-from claude_status.views.sidebar import layouts
+from claude_status.views.sidebar import hooks, layouts
 
 OPTION = "@_claude_sidebar"
 _LEAST_WIDTH, _MOST_WIDTH = 16, 80
-_MAX_STEPS = 5  # of tidying. If the user is faster, a hook has us look again
+_MAX_STEPS = 5  # in one `tidy`. If the user changes more, a hook wakes the sidebar again
 _MIN_REST = 30  # columns that the window keeps
-_MIN_NEIGHBOUR = 10  # and that a single pane keeps, beside floating panes
+_MIN_NEIGHBOUR = 10  # columns that the split pane keeps, in a window with floating panes
 _WINDOW = (
     "#{window_id} #{window_layout} #{window_width} #{?window_zoomed_flag,1,0}"
     " #{P:#{?pane_active,#{pane_id},}} #{P:#{?pane_last,#{pane_id},}}"
     " #{P:#{?#{m/r:done|died,#{@claude_pane_status}#{@_claude_agent}},#{pane_id}/,}}"
     " #{P:#{pane_index}:#{pane_id}/}"
     " #{P:#{?pane_floating_flag,,#{pane_right}:#{pane_width}:#{pane_id}/}}"
-    f" #{{P:#{{{sidebar_hooks.LAST_PANE}}}}} #{{P:#{{{OPTION}}}}}"
+    f" #{{P:#{{{hooks.LAST_PANE}}}}} #{{P:#{{{OPTION}}}}}"
 )
 
 
@@ -48,7 +47,7 @@ class Window(NamedTuple):
     panes: list[str]  # by index
     tiles: list[Tile]  # the panes that do not float
     true_last: str  # where `last-pane` went before the sidebar had the focus
-    layouts: str  # the sidebar's option, if it is here
+    layouts: str  # the sidebar's option, if the sidebar is in this window
 
     @property
     def has_floats(self) -> bool:
@@ -56,7 +55,7 @@ class Window(NamedTuple):
 
     @property
     def takes_layouts(self) -> bool:
-        """tmux gives a layout's cells to the panes by index, and cannot restore floating ones."""
+        """tmux gives a layout's cells to the panes by index, and cannot restore floating panes."""
         return not self.has_floats and layouts.parse(self.layout).panes == self.panes
 
 
@@ -90,8 +89,8 @@ def width_in(settings: Settings) -> int:
     return max(_LEAST_WIDTH, min(int(float(settings["@claude_sidebar_width"])), _MOST_WIDTH))
 
 
-def lack_of_room(there: Window, width: int) -> str:
-    """Why the sidebar cannot come here; empty if it can."""
+def why_no_room(there: Window, width: int) -> str:
+    """Why the sidebar does not fit in the window; empty if there is room."""
     if there.has_floats and not _beside(there, width):
         least = width + _MIN_NEIGHBOUR
         return f"beside floating panes, the sidebar needs a pane {least} columns wide"
@@ -101,7 +100,7 @@ def lack_of_room(there: Window, width: int) -> str:
 
 
 def open_in(tmux: Tmux, there: Window, width: int, command: str) -> None:
-    if why := lack_of_room(there, width):
+    if why := why_no_room(there, width):
         raise UserError(why)
     pane = tmux.run(["split-window", *_beside(there, width), "-PF", "#{pane_id}", command]).strip()
     tmux.run(*_settle_in(there, pane, width))
@@ -114,9 +113,9 @@ def move(tmux: Tmux, pane: str, here: Window, there: Window, width: int) -> None
 
 
 def close(tmux: Tmux) -> bool:
-    """Returns whether one was open."""
+    """Returns whether a sidebar was open."""
     panes = find(tmux)
-    sidebar_hooks.remove(tmux)
+    hooks.remove(tmux)
     for pane in panes:
         here = tidy(tmux, pane, width_in(Survey.of(tmux).settings))
         tmux.run(["kill-pane", "-t", pane], *_give_back(here, pane))
@@ -142,13 +141,13 @@ def plain_layout(here: Window, pane: str) -> str:
 
 
 def tidy(tmux: Tmux, pane: str, width: int) -> Window:
-    """Takes in what the user has done to the window, and undoes the sidebar's part in it."""
+    """Records the user's changes to the window, and undoes the sidebar's effect on them."""
     for _ in range(_MAX_STEPS):
         here = window(tmux, pane)
         if here.zoomed or here.panes == [pane]:
             break
         commands = _mend_layout(here, pane, width) if here.takes_layouts else []
-        # With two panes, `last-pane` needs no history, but the sidebar makes them three.
+        # With two panes, `last-pane` needs no history, but the sidebar is a third pane.
         if not commands and here.last in (pane, "") and (last := _true_last(here, pane)):
             commands = _focus(last, here.active)
         if not commands:
@@ -162,7 +161,7 @@ def _mend_layout(here: Window, pane: str, width: int) -> list[Command]:
         return []
     now, shown = layouts.parse(here.layout), layouts.parse(here.layouts.partition(" ")[2])
     others = [each for each in here.panes if each != pane]
-    refocus = _focus(_true_last(here, pane), here.active)  # which a swap disturbs
+    refocus = _focus(_true_last(here, pane), here.active)  # a swap disturbs the focus
     if here.panes[-1] != pane and sorted(here.panes) == sorted(shown.panes):
         return [*_swap_back(here, pane, shown.panes), *refocus]
     if layouts.was_laid_out(now, pane, shown):
@@ -179,7 +178,7 @@ def _mend_layout(here: Window, pane: str, width: int) -> list[Command]:
     is_docked = len(now.children) == 2 and now.children[1] == wanted.children[1]
     if is_docked:
         return [] if now == shown else [_record(pane, layout)]
-    # A pane that spans the window comes after the sidebar. Swaps put it before.
+    # A pane that spans the window comes after the sidebar. Swaps put the sidebar last.
     later = here.panes[here.panes.index(pane) + 1 :]
     swaps = [_swap(pane, each) for each in later] + (refocus if later else [])
     return [*swaps, ["select-layout", "-t", here.id, layouts.text(wanted)], _record(pane, layout)]
@@ -191,7 +190,7 @@ def _swap_back(here: Window, pane: str, order_before: list[str]) -> list[Command
     order = [displaced if each == pane else each for each in here.panes[:-1]]
     commands = [_swap(pane, displaced)]
     if order == order_before[:-1] and len(order) > 1 and displaced in (order[0], order[-1]):
-        commands.append(_swap(order[0], order[-1]))  # it was meant to go round
+        commands.append(_swap(order[0], order[-1]))  # the swap should have wrapped around
     return commands
 
 
@@ -200,7 +199,7 @@ def _swap(one: str, other: str) -> Command:
 
 
 def _true_last(here: Window, pane: str) -> str:
-    """Empty if there is none, or if our going there would pass for the user's visit."""
+    """The user's last pane. Empty if none, or if selecting that pane would count as a visit."""
     others = [each for each in here.panes if each not in (pane, here.active)]
     lasts = [each for each in (here.last, here.true_last) if each in others]
     last = "".join(lasts[:1] or (others if len(others) == 1 else []))
@@ -213,26 +212,24 @@ def _focus(last: str, active: str) -> list[Command]:
 
 
 def _if_unchanged(seen: Window, commands: list[Command]) -> Command:
-    """A layout starts with its checksum."""
+    """Guards the commands by the layout's checksum, which is its first four characters."""
     now = "#{=4:window_layout}#{P:#{?pane_active,#{pane_id},}}"
     is_same = equal(now, seen.layout[:4] + seen.active)
     return ["if-shell", "-F", "-t", seen.id, is_same, script(*commands)]
 
 
 def _beside(there: Window, width: int) -> Command:
-    """Where to split, as arguments; none if there is no room."""
+    """The arguments that say where to split; empty if there is no room."""
     if not there.has_floats:  # after the last pane, so that the others keep their numbers
         return ["-dfh", "-l", str(width), "-t", there.panes[-1]]
     # tmux 3.7 cannot restore a layout with floating panes, and loses the columns of a full-height
-    # pane that leaves one. Columns that were taken from a single pane do go back to it.
+    # pane that leaves such a layout. Columns taken from a single pane do return to that pane.
     wide = [tile for tile in there.tiles if tile.width >= width + _MIN_NEIGHBOUR]
     return ["-dh", "-l", str(width), "-t", max(wide).id] if wide else []
 
 
 def _settle_in(there: Window, pane: str, width: int) -> list[Command]:
-    commands: list[Command] = [
-        ["set-option", "-p", "-t", pane, sidebar_hooks.LAST_PANE, there.last]
-    ]
+    commands: list[Command] = [["set-option", "-p", "-t", pane, hooks.LAST_PANE, there.last]]
     if there.takes_layouts:
         layout = layouts.with_sidebar(layouts.parse(there.layout), pane, width)
         commands.append(["select-layout", "-t", there.id, layouts.text(layout)])

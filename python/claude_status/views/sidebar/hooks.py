@@ -1,6 +1,6 @@
 """The hooks that exist while the sidebar is open.
 
-They wake it with a signal, and pass on any focus that lands on it.
+They wake the sidebar's process with a signal, and pass on any focus that lands on its pane.
 """
 
 from __future__ import annotations
@@ -44,11 +44,11 @@ def install(tmux: Tmux, pane: str, pid: int) -> None:
         ["set-hook", "-g", slots.free(taken, name, _FIRST_SLOT), action]
         for name, action in actions.items()
     ]
-    tmux.run(_NOTE_OPTIONS, *commands, *on_focus)  # it may have got the focus already
+    tmux.run(_NOTE_OPTIONS, *commands, *on_focus)  # the sidebar may have the focus already
 
 
 def remove(tmux: Tmux, pane: str = "") -> bool:
-    """Returns whether there were any. With `pane`, only its own: a successor may be open."""
+    """Returns whether there were hooks. With `pane`, spares the hooks of a newer sidebar."""
     ours = slots.holding(slots.read(tmux), _owner(pane) if pane else _MARK)
     if pane and not ours:
         return False
@@ -61,14 +61,14 @@ def _owner(pane: str) -> str:
     return f"{_MARK}-{pane[1:]}."
 
 
-# The focus passes on inside tmux, so that no key can follow it into the sidebar.
+# The focus passes on inside tmux, so that no key can reach the sidebar.
 
 
 def _on_focus(pane: str, ways: list[_Way], wake: Command) -> list[Command]:
-    """The first way that fits is taken, by way of the pane that the focus came from.
+    """Takes the first way that fits, via the pane that had the focus, which so stays the last pane.
 
-    So that one stays the last pane. If the focus only goes back, the sidebar becomes the last pane,
-    and its process puts back the one that we remember.
+    If the focus only goes back, the sidebar becomes the last pane. The sidebar's process then
+    restores the last pane from LAST_PANE.
     """
 
     def if_so(condition: str, *commands: Command) -> Command:
@@ -86,7 +86,7 @@ def _on_focus(pane: str, ways: list[_Way], wake: Command) -> list[Command]:
 
 
 def _ways_on(pane: str) -> list[_Way]:
-    """To where select-pane would have gone without the sidebar. A click has nowhere to go."""
+    """Where select-pane would have gone without the sidebar. A click has nowhere to go."""
     right, left = ["-R", "-t", pane], ["-L", "-t", pane]
     after, before = ["-t", ":.+2"], ["-t", ":.-2"]
     asked = value("hook_arguments")

@@ -1,4 +1,4 @@
-"""The process in the sidebar's pane. While nobody sees it, it holds no connection and no timer."""
+"""The process in the sidebar's pane. Out of view, the process holds no connection or timer."""
 
 from __future__ import annotations
 
@@ -20,8 +20,7 @@ from claude_status.protocol import Board, Jump, WatchBoard
 from claude_status.tmux import messages
 from claude_status.tmux.gateway import Tmux
 from claude_status.views.looks import Looks
-from claude_status.views.sidebar import dock
-from claude_status.views.sidebar import hooks as sidebar_hooks
+from claude_status.views.sidebar import dock, hooks
 from claude_status.views.sidebar.roster import Roster
 from claude_status.views.words import PLAIN, Line
 
@@ -52,13 +51,13 @@ class Sidebar:
         tty.setraw(0)
         print(_TAKE_SCREEN, end="", flush=True)
         try:
-            sidebar_hooks.install(self.tmux, self.id, os.getpid())
+            hooks.install(self.tmux, self.id, os.getpid())
             os.write(waker, b".")
             while self._handle_input(woken):
                 pass
         finally:
             signal.signal(signal.SIGHUP, signal.SIG_IGN)
-            was_killed = sidebar_hooks.remove(self.tmux, self.id)
+            was_killed = hooks.remove(self.tmux, self.id)
             if self.id in dock.find(self.tmux):
                 dock.close(self.tmux)
             elif was_killed:
@@ -91,7 +90,7 @@ class Sidebar:
         before, self.viewers = self.viewers, dock.viewers(self.tmux)
         width = dock.width_in(self.looks.settings)
         here = dock.tidy(self.tmux, self.id, width)
-        # Best first: a window that a client has just gone to, this one if in view, any in view.
+        # Best first: a window that a client has just gone to, ours if in view, any in view.
         moved = [shown for name, shown in self.viewers.items() if before.get(name) != shown]
         wanted = moved if before else []
         wanted += sorted(self.viewers.values(), key=lambda shown: shown != here.id)
@@ -104,13 +103,13 @@ class Sidebar:
                 return False
         if wanted and wanted[0] != here.id:
             there = dock.window(self.tmux, wanted[0])
-            has_room = not dock.lack_of_room(there, width)
+            has_room = not dock.why_no_room(there, width)
             if alone and not has_room:
                 return False
             if has_room and (alone or not there.zoomed):
                 dock.move(self.tmux, self.id, here, there, width)
                 here = dock.tidy(self.tmux, self.id, width)
-                if here.id != there.id:  # one of the two has just changed, so we try again
+                if here.id != there.id:  # either window has just changed, so try again
                     self.viewers = before
                     signal.raise_signal(signal.SIGWINCH)
         self.window = here
@@ -139,7 +138,7 @@ class Sidebar:
 
     def _mouse(self, button: int, line: int) -> None:
         if button in _WHEEL:
-            self.roster.scroll(_WHEEL[button])
+            self.roster.top += _WHEEL[button]
         elif button == _LEFT_BUTTON and (row := self.roster.on_lines.get(line)):
             viewers = dock.viewers(self.tmux).items()
             name = next((name for name, shown in viewers if shown == self.window.id), None)

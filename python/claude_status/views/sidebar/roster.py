@@ -16,12 +16,9 @@ from claude_status.views.words import ACCENT, ALERT, BOLD, DIM, PLAIN, WARNING, 
 
 class Roster:
     def __init__(self, socket: str) -> None:
-        self._socket = socket  # of the server that the sidebar is in
-        self._top = 0  # the first agent on show
+        self._socket = socket  # the socket of the server that the sidebar is in
+        self.top = 0  # the first agent on show; `draw` keeps this in range
         self.on_lines: dict[int, Row] = {}
-
-    def scroll(self, down: int) -> None:
-        self._top += down
 
     def draw(self, board: Board, looks: Looks, window: str, width: int, height: int) -> list[Line]:
         rows = sorted(map(Row.from_json, board["agents"]), key=self._order)
@@ -29,13 +26,14 @@ class Roster:
         room = height - len(foot) - 1  # for the line that counts the rest
         groups = len({self._group(row) for row in rows})
         is_roomy = 1 + 2 * groups + 3 * len(rows) <= room
-        self._top = max(0, min(self._top, self._last_top(rows, room)))
+        self.top = max(0, min(self.top, self._last_top(rows, room)))
         lines, self.on_lines = [_title(rows, width)], {}
-        group, end = None, self._top
-        for row in rows[self._top :]:
+        group, end = None, self.top
+        for row in rows[self.top :]:
             heading: list[Line] = []
             if group != (group := self._group(row)):
-                name = fit(_group_name(row), width - 1)
+                session = row.session if row.pane else "outside tmux"
+                name = fit(" ".join(filter(None, (row.host, session))), width - 1)
                 heading = [[], [Segment(f" {name}", ACCENT)]]
             is_here = (row.window_id, row.socket, row.host) == (window, self._socket, None)
             entry = _entry(row, looks, is_here, is_roomy, width)
@@ -44,7 +42,7 @@ class Roster:
             lines += heading
             self.on_lines |= dict.fromkeys(range(len(lines), len(lines + entry)), row)
             lines, end = lines + entry, end + 1
-        lines.append(_out_of_sight(rows[: self._top], rows[end:], width))
+        lines.append(_out_of_sight(rows[: self.top], rows[end:], width))
         blank: list[Line] = [[]] * height
         return (lines + blank)[: height - len(foot)] + foot
 
@@ -57,7 +55,7 @@ class Roster:
         return self._group(row), row.window_index or 0, int((row.pane or "%0")[1:]), row.id
 
     def _last_top(self, rows: list[Row], room: int) -> int:
-        """The first agent on show, when the last one is."""
+        """The first agent on show, when the list is scrolled to its end."""
         groups = set()
         for count, row in enumerate(reversed(rows), 1):
             groups.add(self._group(row))
@@ -71,10 +69,6 @@ def _title(rows: list[Row], width: int) -> Line:
     waiting = sum(row.waits for row in rows)
     wordings = (f" · {waiting} waiting", f" · {waiting}") if waiting else ("",)
     return [Segment(total, BOLD), Segment(words.first_that_fits(width - len(total), *wordings))]
-
-
-def _group_name(row: Row) -> str:
-    return " ".join(filter(None, (row.host, row.session if row.pane else "outside tmux")))
 
 
 def _entry(row: Row, looks: Looks, is_here: bool, is_roomy: bool, width: int) -> list[Line]:
@@ -91,7 +85,7 @@ def _entry(row: Row, looks: Looks, is_here: bool, is_roomy: bool, width: int) ->
     ]
     said = f"parked · {row.words}" if row.parked else row.words
     rest = [(row.checkout, DIM), (said, PLAIN if row.waits else DIM)]
-    if not is_roomy:  # what it wants matters more than where it works
+    if not is_roomy:  # what an agent wants matters more than its folder
         wordings = (" · ".join(filter(None, (at, said))) for at in (row.checkout, row.project, ""))
         rest = [(words.first_that_fits(room, *wordings), rest[1][1])]
     indent = Segment(" " * (looks.glyph_width + 1))

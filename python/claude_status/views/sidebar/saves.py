@@ -9,7 +9,7 @@ from claude_status.views.sidebar import dock, layouts
 
 
 def omit_sidebar(tmux: Tmux, file: str) -> None:
-    """A line's fields start with its kind, session and window. The sidebar may have moved since."""
+    """Each line starts with a kind, a session and a window. The sidebar may have moved since."""
     sidebars = dock.find(tmux)
     if not sidebars:
         return

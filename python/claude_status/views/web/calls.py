@@ -1,7 +1,7 @@
 """What a page can ask for. Each call blocks.
 
 A call that reads gives what was read, or raises a UserError. A call that changes something gives an
-`Outcome`, and names the time by our clock at which it expires.
+`Outcome`, and carries its expiry time by our clock.
 """
 
 from __future__ import annotations
@@ -82,7 +82,7 @@ def _action(call: Json) -> Action:
 
 
 def _server_for(row: Row, expires: float) -> Tmux:
-    """Its own. Another machine's agent opens in a window of the first."""
+    """The agent's own tmux server. Another machine's agent opens in our first server."""
     for server in client.ask(protocol.Ping(), timeout=_time_left(expires))["servers"]:
         if row.host or server["socket"] == row.socket:
             return Tmux(server["socket"], server["pid"])

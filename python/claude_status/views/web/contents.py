@@ -1,4 +1,4 @@
-"""Puts rows, and what an agent shows, in the form that the page shows. All of it is plain text."""
+"""Puts rows, and what an agent shows, in the form that the page draws. All text is plain."""
 
 from __future__ import annotations
 

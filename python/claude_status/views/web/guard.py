@@ -34,7 +34,7 @@ class Guard:
         host = request.headers.get("Host", "")
         if host not in self._origins:  # another site can point its name at this machine
             raise web.HTTPForbidden(text="This address is not the one in @claude_web_url.")
-        # A browser names the origin of every socket, but not that of a link that was followed.
+        # A browser names the origin of every socket, but not the origin of a followed link.
         unnamed = None if "Upgrade" in request.headers else self._origins[host]
         if request.headers.get("Origin", unnamed) != self._origins[host]:
             raise web.HTTPForbidden(text="Another site may not use this page.")
@@ -49,7 +49,7 @@ class Guard:
 
     async def add_headers(self, request: web.Request, response: web.StreamResponse) -> None:
         host = request.headers.get("Host", "")
-        socket = self._origins.get(host, "").replace("http", "ws", 1)  # Safari's 'self' lacks it
+        socket = self._origins.get(host, "").replace("http", "ws", 1)  # not in Safari's 'self'
         response.headers.update(
             {
                 "Content-Security-Policy": (

@@ -1,9 +1,9 @@
-"""Talks to one page that is signed in: sends it the board, and answers its calls.
+"""Talks to one page that is signed in: sends the board, and answers the page's calls.
 
-Every message is JSON, and each of ours has `now`, by which the page sets its calls' expiry. The
-page's `{"serial": 1, "call": "read", ...}` gets the same serial back, with a `result` or an
-`error`. Every other message to it has `board` or `trouble`, if there is any. One comes every
-`_BEAT` seconds, so the page can tell a dead line from a quiet one.
+Every message is JSON. The server's have `now`, by which the page sets the expiry of its calls. A
+call such as `{"serial": 1, "call": "read", ...}` gets its serial back, with a `result` or an
+`error`. Other messages have a `board`, a `trouble` or neither. The server sends a message at least
+every `_BEAT` seconds, so that the page can tell a dead connection from a quiet one.
 """
 
 from __future__ import annotations
@@ -27,7 +27,7 @@ from claude_status.views.web import calls, contents
 SIGNED_OUT = 4401  # a close code, as in page/connection.js
 _BEAT = 10.0
 _TRACKER_TIMEOUT, _RETRY_PAUSE = 5.0, 2.0
-_MAX_WAITING = 32  # calls of one kind; then the page is not heard until one has ended
+_MAX_WAITING = 32  # queued calls of one kind, beyond which the socket is not read
 
 
 class OpenPage:
@@ -35,7 +35,7 @@ class OpenPage:
         self, channel: web.WebSocketResponse, read_only: bool, is_signed_in: Callable[[], bool]
     ) -> None:
         self._channel, self._read_only, self._is_signed_in = channel, read_only, is_signed_in
-        self._agents: dict[str, Json] = {}  # as the page has them, by its ids
+        self._agents: dict[str, Json] = {}  # the rows that the page has, by page id
         self._reads: asyncio.Queue[Json] = asyncio.Queue(_MAX_WAITING)
         self._changes_asked: asyncio.Queue[Json] = asyncio.Queue(_MAX_WAITING)
 
@@ -61,7 +61,7 @@ class OpenPage:
             await (self._reads if is_reading else self._changes_asked).put(call)
 
     async def _answer(self, waiting: asyncio.Queue[Json]) -> None:
-        """In a thread of its own, so a slow call holds up neither a board nor another page."""
+        """Uses its own thread, so a slow call holds up neither a board nor another page."""
         loop, thread = asyncio.get_running_loop(), ThreadPoolExecutor(1)
         try:
             while True:
@@ -84,7 +84,7 @@ class OpenPage:
         while True:
             try:
                 await self._relay_boards()
-                await asyncio.sleep(0.05)  # it hung up, as it does for a newer version
+                await asyncio.sleep(0.05)  # the tracker hung up, as for a newer version
             except (UserError, OSError) as error:
                 await self._send({"trouble": str(error)})
                 await asyncio.sleep(_RETRY_PAUSE)
@@ -95,7 +95,8 @@ class OpenPage:
             while boards := await asyncio.to_thread(call.receive):
                 await self._send({"board": self._changes(boards[-1])})
                 while not await _becomes_readable(call.fileno(), _BEAT):
-                    await asyncio.to_thread(_check_tracker)
+                    cheap = protocol.ListLookedAt()  # a stuck tracker is as quiet as an idle one
+                    await asyncio.to_thread(client.ask, cheap, timeout=_TRACKER_TIMEOUT)
                     await self._send({})
 
     def _changes(self, board: Board) -> Json:
@@ -117,11 +118,6 @@ class OpenPage:
         if not self._is_signed_in():
             await asyncio.shield(self._channel.close(code=SIGNED_OUT))
             raise ConnectionAbortedError
-
-
-def _check_tracker() -> None:
-    """One that is stuck is as quiet as one with no news. This request is among the cheapest."""
-    client.ask(protocol.ListLookedAt(), timeout=_TRACKER_TIMEOUT)
 
 
 async def _becomes_readable(descriptor: int, seconds: float) -> bool:

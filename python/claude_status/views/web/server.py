@@ -36,7 +36,7 @@ _TYPES = {
 
 
 def serve(site: Site, on_listening: Callable[[Site], object]) -> None:
-    """Until a signal ends the process. With port 0, `on_listening` gets the one that was free."""
+    """Runs until a signal comes. With port 0, `on_listening` gets the port that was free."""
     family = socket.AF_INET6 if ":" in site.listen else socket.AF_INET
     try:
         listener = socket.create_server((site.listen, site.port), family=family)
@@ -46,7 +46,7 @@ def serve(site: Site, on_listening: Callable[[Site], object]) -> None:
             " choose another port with --port or @claude_web_port"
         ) from None
     site = site._replace(port=listener.getsockname()[1])
-    os.chdir(paths.state())  # `client` may step in and out of it, and here it runs in threads
+    os.chdir(paths.state())  # `client` may chdir there and back, which races between threads
     logging.disable()  # or aiohttp would print each malformed request that a stranger sends
     server = _Server(site)
     on_listening(site)
@@ -71,7 +71,7 @@ class _Server:
         await runner.setup()
 
         def accept() -> web.RequestHandler:
-            """The oldest makes room, so a stranger cannot hold every place."""
+            """The oldest connection makes room, so a stranger cannot hold every place."""
             assert runner.server
             self._others.append(runner.server())
             if len(self._others) > MAX_OTHER_CONNECTIONS:
@@ -104,7 +104,7 @@ class _Server:
         elif self._pages >= MAX_PAGES:
             await channel.close(code=_FULL)
         else:
-            with suppress(ValueError):  # it may have had to make room in this very moment
+            with suppress(ValueError):  # `accept` may just have dropped this connection
                 self._others.remove(request.protocol)
             self._pages += 1
             page = OpenPage(channel, self._site.read_only, lambda: tokens.key(request.host) == key)

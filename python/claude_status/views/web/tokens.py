@@ -1,12 +1,12 @@
-"""What a browser must show. All of it is derived from one secret, so a new secret revokes it all.
+"""A browser's credentials. All derive from one secret, so a new secret revokes them all.
 
 | The link's token | Is exchanged for the next two. It expires, as links linger in histories |
 | The cookie       | Opens the page's files, which hold nothing of the user's               |
 | The key          | Opens the socket, which carries everything else                        |
 
-The cookie is not enough, because a browser sends it to every port of its host, and another user may
-listen on one. The key stays in the page's storage, which is kept by port. The page only signs a
-challenge with it, so whoever takes our port while we are down learns nothing from its reconnecting.
+The cookie is not enough, because a browser sends cookies to every port of a host, where another
+user may listen. The key stays in the page's storage, which is kept by port. The page only signs a
+challenge with the key, so whoever takes our port while we are down learns nothing from the page.
 """
 
 from __future__ import annotations

@@ -13,5 +13,3 @@ def browser():
         pytest.skip("needs chromium")
     with browsers.chromium() as browser:
         yield browser
-
-
