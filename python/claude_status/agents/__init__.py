@@ -26,14 +26,14 @@ def built_in() -> dict[str, Spec]:
 
 @cache
 def user_files() -> UserFiles:
-    """As they were at its last `read`."""
+    """The user's agent files, as they were at the last `read`."""
     files = UserFiles(built_in())
     files.read()
     return files
 
 
 def specs() -> dict[str, Spec]:
-    """Ours come first."""
+    """The built-in agents, then the user's."""
     return user_files().all_specs
 
 

@@ -18,7 +18,7 @@ def command(line: str, *notes: str) -> list[Part]:
 
 
 def change(old: str, new: str) -> Part:
-    """Every line of both texts."""
+    """A diff that shows every line of both texts."""
     before, after = (each.split("\n") if each else [] for each in (old, new))
     if (old or "\n").endswith("\n") and (new or "\n").endswith("\n"):
         before, after = before[:-1], after[:-1]
@@ -39,7 +39,7 @@ def patch(diff: str) -> Part:
 
 
 def members(arguments: Json, shown: Collection[str] = ()) -> list[Part]:
-    """Those that no other part shows, since any of them can change what the call does."""
+    """The arguments that no other part shows, since any argument can change what a call does."""
     lines = [
         f"{name}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
         for name, value in arguments.items()

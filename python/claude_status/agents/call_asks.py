@@ -16,7 +16,7 @@ _BATCH_TIME = 5.0  # seconds within which the hooks have told of all calls of on
 
 
 def of_call(tool: str, arguments: object) -> Ask | None:
-    """None for a call that is no command, edit or plan. Only the screen can show that."""
+    """None for a call that is no command, edit or plan. Only the screen shows other calls."""
     if not isinstance(arguments, dict):
         return None
     file = first_text(arguments, *_PATHS)
@@ -36,7 +36,7 @@ def of_call(tool: str, arguments: object) -> Ask | None:
 def note_call(reader: Reader, owner: str, tool: str, arguments: object) -> None:
     """For an agent that never says which call has been answered, so its screen must tell.
 
-    An agent or a subagent makes new calls only once its earlier ones are over.
+    An agent or a subagent makes new calls only once its earlier calls are over.
     """
     for key, ask in [*reader.asks.items()]:
         if key.startswith(ask_key("", owner)) and ask["asked_at"] < reader.now - _BATCH_TIME:

@@ -1,6 +1,6 @@
 """How a spec describes the settings that can silence hooks which are in place. `doctor` looks.
 
-Paths are templates. A relative one is in the folder where `doctor` runs.
+Paths are templates. A relative path is in the folder where `doctor` runs.
 """
 
 from __future__ import annotations
@@ -36,9 +36,9 @@ class Trust(NamedTuple):
     """The agent runs a hook only when a TOML file says that the user trusts it."""
 
     hooks_path: str
-    event: str  # stands for all of them
+    event: str  # the event that is checked, on behalf of all
     path: str
-    record: str  # a template: `{index}` is the position of our hook among that event's
+    record: str  # a template: `{index}` is the position of our hook among that event's hooks
     fix: str
 
 

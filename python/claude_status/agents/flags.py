@@ -26,9 +26,9 @@ class Flag(NamedTuple):
     """One use of a flag."""
 
     words: list[str]  # as they were given
-    names: list[str]  # all that it has
+    names: list[str]  # every spelling of the flag
     values: list[str]
-    treatment: str  # the list of `Resume` that has it; empty for an unknown flag
+    treatment: str  # the list of `Resume` that has the flag; empty for an unknown flag
     takes: str = ""
 
     @property
@@ -39,11 +39,11 @@ class Flag(NamedTuple):
 class Reading(NamedTuple):
     flags: list[str]  # for the resume
     missing: list[str]  # what the agent had, and would not have again
-    resumed: str  # the conversation that it was told to resume
+    resumed: str  # the conversation that the agent was told to resume
 
 
 class CommandLine(NamedTuple):
-    flags: set[str]  # every name of each
+    flags: set[str]  # every spelling of each flag
     subcommands: set[str]  # for `grok agent leader`: "agent" and "agent leader"
 
 
@@ -106,8 +106,8 @@ def read(
 def read_inexact(resume: Resume, arguments: Sequence[str], reported: Sequence[str]) -> Reading:
     """For words that `ps` joined with spaces, where a prompt can look like flags.
 
-    They count only if they can be read in one way. A flag that raises power must also be one of the
-    modes that the agent has `reported`.
+    The words count only if they are unambiguous. A flag that raises power must also match a mode
+    that the agent has `reported`.
     """
     resumed = _resumed(resume, arguments)
     for part in split(resume, arguments):

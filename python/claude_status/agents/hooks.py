@@ -1,4 +1,4 @@
-"""The hooks that an agent is asked to run, and the plain things that one can mean."""
+"""The hooks that an agent is asked to run, and the plain things that a hook can mean."""
 
 from __future__ import annotations
 
@@ -33,9 +33,8 @@ class Hooks(NamedTuple):
     events: str  # their names, with spaces between
     matcher: str = ""  # a pattern for the tools that they run for
     reply: str = ""  # what the agent expects a hook to print
-    is_async: bool = False  # the agent does not wait for them, so they can arrive late
     is_detached: bool = False  # a short-lived process runs them, so only the session tells whose
-    waits: bool = False  # it stays beside the dialog, and prints the user's answer
+    waits: bool = False  # the hook stays beside the dialog, and prints the user's answer
     # For TableReader. A member of a member is written with a dot.
     means: str = ""  # one of MEANINGS
     detail: str = ""  # the member of the payload that says more

@@ -42,7 +42,7 @@ class OwnFile(NamedTuple):
 class JsonMembers(NamedTuple):
     """Additions to a JSON file that the user owns, each under its path of keys.
 
-    `items` are appended to arrays and `values` are set. Ours are known by the hook's path in them.
+    `items` are appended to arrays and `values` are set. The hook's path marks ours.
     """
 
     path: str
@@ -63,7 +63,7 @@ class TomlList(NamedTuple):
 
 
 class TomlTables(NamedTuple):
-    """`[[hooks]]` tables at the end of a TOML file. Ours are known by the hook's path in them."""
+    """`[[hooks]]` tables at the end of a TOML file. The hook's path marks ours."""
 
     path: str
     tables: tuple[str, ...]  # the text of each

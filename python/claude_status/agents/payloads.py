@@ -25,7 +25,7 @@ def text(value: Any, *keys: str) -> str:
 
 
 def first_text(value: Any, *keys: str) -> str:
-    """The first of these members that has any."""
+    """The text of the first of these members that is not empty."""
     return next((text(value, key) for key in keys if text(value, key)), "")
 
 
@@ -43,7 +43,7 @@ def describe_tool(tool: str, arguments: Any) -> str:
 
 
 def logged_at(entry: Json) -> float:
-    """0 if the line does not say."""
+    """The time of a log entry, or 0 if the entry has none."""
     try:
         return datetime.fromisoformat(text(entry, "timestamp").replace("Z", "+00:00")).timestamp()
     except (ValueError, OverflowError):
@@ -51,7 +51,7 @@ def logged_at(entry: Json) -> float:
 
 
 def written_before(entry: Json, moment: float) -> bool:
-    """Logs lag, so a line can be about the turn or dialog before the current one."""
+    """Logs lag, so a line can be about an earlier turn or dialog."""
     return 0 < logged_at(entry) < moment
 
 

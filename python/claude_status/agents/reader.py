@@ -1,6 +1,6 @@
 """A reader turns one agent's signals into events.
 
-It does no I/O: it names the log that it wants, and the tracker reads it. It changes no fact either.
+A reader does no I/O, and changes no fact: it names a log, and the tracker reads that log.
 The tracker applies each event as it is yielded, so `self.facts` is always current. A reader's
 dataclass fields are saved as JSON, and survive the tracker. An enum comes back as its value, so
 compare it with `==`. A field named `…_at` is a time, and moves if the clock is set back.
@@ -49,13 +49,13 @@ class Context(Protocol):
 
     spec: Spec
     role: Role
-    pane: str  # empty if it has none
+    pane: str  # empty if the agent has no pane
     facts: Facts
     now: float  # when the signal in hand happened
     env: Environment  # HOME, and the spec's config variables
     has_hooks: bool  # a hook has been heard
     has_log: bool  # the log has been found
-    timers: dict[str, float]  # when each is due
+    timers: dict[str, float]  # when each timer is due
     waiter: int  # the pid of the hook in hand, if it waits for an answer
 
 
@@ -68,17 +68,17 @@ class Reader:
     cwd: str = ""
     title: str = ""  # the agent's own name for the conversation
     log_path: str = ""  # a JSON-lines file whose new lines go to on_log
-    subagent_logs: dict[str, str] = field(default_factory=dict)  # more of them, by subagent
+    subagent_logs: dict[str, str] = field(default_factory=dict)  # more such files, by subagent
     shown_session: str = ""  # the start of the id of the hosted session that this process shows
     job: str = ""  # of a hosted session: what a viewer calls it, if that is not its id
     job_session: str = ""  # the session that the job runs now, which is another after /clear
     job_names: list[str] = field(default_factory=list)  # digests, as a name can be a prompt
     is_watched: bool = False  # some viewer has the job open
-    modes: list[str] = field(default_factory=list)  # as it last reported them, one for each group
-    first_modes: list[str] = field(default_factory=list)  # as it first did
-    told_flags: list[list[str]] | None = None  # the kept and the missing, if it hides its flags
+    modes: list[str] = field(default_factory=list)  # as last reported, one for each group
+    first_modes: list[str] = field(default_factory=list)  # as first reported
+    told_flags: list[list[str]] | None = None  # kept and missing flags, if argv is overwritten
     last_words: str = ""  # an excerpt of the latest message, for the end of the turn
-    title_rule: str = ""  # the one of the spec's that matches now
+    title_rule: str = ""  # the spec's title rule that matches now
     last_turn: int | None = None  # a checksum of the last `turn` that a screen rule found
     asks: dict[str, Json] = field(default_factory=dict)  # each an Ask, by its key
 
@@ -100,10 +100,10 @@ class Reader:
     def now(self) -> float:
         return self.agent.now
 
-    # What it wants watched
+    # What the tracker should poll
 
     def hears_prompts(self) -> bool:
-        """Whether its hooks tell that a turn has started."""
+        """Whether the agent's hooks tell that a turn has started."""
         return self.agent.has_hooks
 
     def hears_interrupts(self) -> bool:
@@ -122,7 +122,7 @@ class Reader:
         return False
 
     def awaits_screen(self) -> bool:
-        """Whether nothing else will tell of its next state, so that the screen is read often."""
+        """Whether only the screen will tell the next state, and so must be read often."""
         return bool(self.facts.dialogs) and self.needs_screen()
 
     def watched_pids(self) -> Sequence[int]:
@@ -133,7 +133,7 @@ class Reader:
         return self.spec.controls
 
     def signal_warnings(self) -> list[str]:
-        """For `doctor`: signals that come, but that it cannot make sense of."""
+        """For `doctor`: signals that arrive, but that the reader cannot make sense of."""
         return []
 
     # Signals
@@ -171,7 +171,7 @@ class Reader:
         return witness.fill_gaps(self.facts, match)
 
     def on_sole_sign(self, match: Match | None) -> Events:
-        """The same, when nothing but the screen tells of its turns."""
+        """Takes the place of on_sign when nothing but the screen tells of the agent's turns."""
         if match:
             before = self.last_turn
             words = "".join([match.rule.name, *match.turn.split()]).encode(errors="replace")
@@ -215,7 +215,7 @@ class Reader:
             self.first_modes = self.first_modes or self.modes
 
     def note_ask(self, key: str, owner: str, ask: Ask | None) -> None:
-        """Keeps it until the dialog of that key and owner closes, or the agent is at rest."""
+        """Keeps an ask until the dialog of that key and owner closes, or the agent is at rest."""
         self.forget_asks(key, owner)
         if ask:
             ask = ask._replace(key=ask_key(key, owner), asked_at=self.now)
@@ -223,7 +223,7 @@ class Reader:
             self.asks = dict([*self.asks.items()][-MAX_ITEMS:])
 
     def forget_asks(self, key: str | None, owner: str) -> None:
-        """With no key, all of that owner's."""
+        """With no key, forgets all of that owner's asks."""
         for each in [*self.asks]:
             if each == ask_key(key, owner) if key else each.startswith(ask_key("", owner)):
                 del self.asks[each]
@@ -234,7 +234,7 @@ class Reader:
     # Rules that hold for every agent
 
     def end_subagent(self, task: str) -> None:
-        """Its end starts a turn of its parent. It lasts until then, so no `done` shows between."""
+        """Ends the task only once the parent's next turn is due, so that no `done` flashes."""
         self.after(_NEXT_TURN_LAG, TASK_TIMER + task)
 
     def start_compaction(self) -> ev.Event:

@@ -1,7 +1,7 @@
 """The ways in which agents take hooks. A recipe is data, and becomes an edit on each machine.
 
-Its `path` is a template. So is every string in its `entry`, which is written once for each hook
-event, with `{event}`, `{command}`, `{matcher}` and `{async}`. An empty member is left out.
+A `path` is a template. So is every string in an `entry`, which is written once for each hook
+event, with `{event}`, `{command}` and `{matcher}`. An empty member is left out.
 """
 
 from __future__ import annotations
@@ -90,8 +90,8 @@ def edit_for(
     entries = {}
     for event, hooks in hook_by_event.items():
         command = context.command(agent, event, hooks.reply, hooks.waits)
-        options = {"matcher": hooks.matcher, "async": hooks.is_async}
-        entries[event] = _fill_json(recipe.entry, {"event": event, "command": command, **options})
+        words = {"event": event, "command": command, "matcher": hooks.matcher}
+        entries[event] = _fill_json(recipe.entry, words)
         if hooks.waits:
             entries[event]["hooks"][0]["timeout"] = _LONGEST_WAIT
     by_event = {event: [entry] for event, entry in entries.items()}
@@ -124,8 +124,6 @@ def _fill_json(template: Any, values: Json) -> Any:
         return {key: member for key, member in members.items() if member}
     if isinstance(template, list):
         return [_fill_json(item, values) for item in template]
-    if template == "{async}":
-        return values["async"]  # a boolean, and not its text
     return fill(template, values) if isinstance(template, str) else template
 
 

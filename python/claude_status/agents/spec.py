@@ -49,11 +49,11 @@ class Role(Enum):
 
 
 class RoleRule(NamedTuple):
-    """It holds with any one of the flags or subcommands, or with all of the variables."""
+    """A rule holds with any one of the flags or subcommands, or with all of the variables."""
 
     role: Role
     flags: tuple[str, ...] = ()
-    subcommands: tuple[str, ...] = ()  # one under another is written "agent leader"
+    subcommands: tuple[str, ...] = ()  # a nested subcommand is written "agent leader"
     variables: Mapping[str, str] = {}  # a glob for the value of each
 
     def holds(self, env: Environment, line: CommandLine) -> bool:
@@ -64,7 +64,7 @@ class RoleRule(NamedTuple):
 
 
 class Sender(NamedTuple):
-    """Tells which program ran a hook: it sets this variable, or sends all of these members."""
+    """The program that ran a hook sets this variable, or sends all of these members."""
 
     variable: str = ""
     members: tuple[str, ...] = ()
@@ -81,7 +81,7 @@ class Manual(NamedTuple):
     version: str = ""  # that was run and recorded
     shows: str = ""  # any of: question plan failed retrying compacting shells loop interrupt
     notes: Mapping[str, str] = {}  # cells that say more than yes, under the same words
-    without_hooks: str = ""  # what it still shows, if that is not just what a title can say
+    without_hooks: str = ""  # what still shows, if that is more than a title can say
     left_to_you: str = ""
 
 
@@ -93,10 +93,10 @@ class Spec:
 
     # Its processes
     programs: tuple[str, ...] = ()  # command names, the usual one first
-    helpers: tuple[str, ...] = ()  # those of them that run hooks for their parent
+    helpers: tuple[str, ...] = ()  # the programs that run hooks for their parent
     packages: tuple[str, ...] = ()  # parts of a script's path that prove it is this agent
     interpreters: str = ""  # a pattern for what may run its script, besides Node, Python and so on
-    roles: tuple[RoleRule, ...] = ()  # the first that holds decides; with none it is the owner
+    roles: tuple[RoleRule, ...] = ()  # the first rule that holds decides; the default is OWNER
 
     # Its hooks
     hooks: tuple[Hooks, ...] = ()
@@ -105,18 +105,18 @@ class Spec:
     session_member: str = "session_id"  # of a payload
     subagent_member: str = ""  # is set in a subagent's payloads, whose session id is its own
     log_member: str = ""  # holds the path of the log
-    says_goodbye: bool = True  # it has a hook for its own end
-    claims: Sender = field(default_factory=Sender)  # it, when it runs another agent's hooks
-    ignores: Sender = field(default_factory=Sender)  # a program that runs its hooks, and is not it
+    says_goodbye: bool = True  # the agent has a hook for its own exit
+    claims: Sender = field(default_factory=Sender)  # this agent, running another's hooks
+    ignores: Sender = field(default_factory=Sender)  # another program that runs its hooks
 
     # Its other signals
     reads_title: bool = False
     title: tuple[ScreenRule, ...] = ()  # for TableReader
-    sets_title: bool = False  # though we do not read it
+    sets_title: bool = False  # the agent sets a title that tells us no state
     # A pattern for the whole pane title. Its group is the conversation's name, which a match with
     # no group clears. Without a pattern, the reader may set its `title` from another signal.
     name_in_title: str = ""
-    names_after_prompt: bool = False  # until it has a better name, it may use the first prompt
+    names_after_prompt: bool = False  # a conversation may be named after its first prompt
     log_markers: tuple[bytes, ...] = ()  # if any, other log lines are not parsed
     screen: tuple[ScreenRule, ...] = ()
     layout: Layout = field(default_factory=Layout)
@@ -131,13 +131,13 @@ class Spec:
     install: tuple[Recipe, ...] = ()
     steps: tuple[str, ...] = ("Restart any open {label}.",)  # templates: what is left to the user
     plugin_pattern: str = ""  # in the first file of `install`, if our plugin brings the hooks
-    least_version: str = ""  # an older one cannot take our hooks
+    least_version: str = ""  # an older version cannot take our hooks
     checks: tuple[Check, ...] = ()  # for `doctor`
     optional_settings: tuple[OptionalSetting, ...] = ()
     updates: Updates = field(default_factory=Updates)
 
     resume: Resume | None = None
-    # What its end would lose: a pattern for the screen, and the words for `restart` to wait with.
+    # What ending the agent would lose: a pattern for the screen, and what `restart` then says.
     unsaved: tuple[tuple[str, str], ...] = ()
     # Finds its last scheduled wakeup in its log, when it has no hooks.
     last_wakeup: Callable[[Iterable[bytes], float], float | None] | None = None
@@ -162,7 +162,7 @@ class Spec:
         return names - {"", "TMUX_PANE"}
 
     def recognises(self, argv: Sequence[str]) -> bool:
-        """Whether a process is this agent. A shell script of its name is not, unless it says so."""
+        """Whether a process is this agent. A shell script is, only with `interpreters`."""
         return self._own_word(argv) is not None
 
     def arguments(self, argv: Sequence[str]) -> list[str] | None:
@@ -187,7 +187,7 @@ class Spec:
     def role(self, env: Environment, argv: Sequence[str], *, exact: bool = True) -> Role:
         """Without `exact`, the words come from `ps`, and may be part of a prompt."""
         arguments = self.arguments(argv)
-        if arguments is None:  # it runs under a name that we do not know
+        if arguments is None:  # the agent runs under a name that we do not know
             arguments = list(argv[1:])
         line = command_line(self.resume or Resume(()), arguments, exact=exact)
         return next((rule.role for rule in self.roles if rule.holds(env, line)), Role.OWNER)
@@ -197,7 +197,7 @@ class Spec:
         return "" if is_subagents else text(payload, *self.session_member.split("."))
 
     def folder(self, env: Environment) -> str:
-        """Where it keeps its settings."""
+        """Where the agent keeps its settings."""
         profile = next((env[name] for name in self.profile_variables if name in env), "")
         values = {"HOME": "", **env, "profile": "" if profile == "default" else profile}
         for template in self.folders[:-1]:

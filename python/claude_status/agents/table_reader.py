@@ -1,7 +1,7 @@
 """The reader for an agent whose spec says it all: what each hook, title and screen means.
 
 An agent may have any of the three. Hooks come first, then the title, then the screen, and each
-tells what those before it cannot.
+fills the gaps that the earlier signals leave.
 """
 
 from __future__ import annotations
@@ -31,7 +31,7 @@ def reader_class(spec: Spec) -> type[Reader]:
 @dataclass
 class TableReader(Reader):
     title_rests: bool = False
-    screen_worked: bool = False  # it has shown the turn that a hook or the title started
+    screen_worked: bool = False  # the screen has shown the turn that a hook or the title started
 
     def _hears(self, meaning: str) -> bool:
         return self.agent.has_hooks and any(hooks.means == meaning for hooks in self.spec.hooks)

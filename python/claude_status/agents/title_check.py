@@ -27,7 +27,7 @@ class TitleCheck:
     _session: str = ""
     _prompts: list[str] = field(default_factory=list)  # the conversation's first, and its latest
     _knows_first: bool = False
-    _earlier_title: str = ""  # it may be left over from the conversation before
+    _earlier_title: str = ""  # may be left over from the conversation before
 
     def is_private(self, title: str) -> bool:
         if not title or title == self.passed:

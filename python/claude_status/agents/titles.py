@@ -1,7 +1,7 @@
 """For agents whose pane title says whether they work, ask or rest.
 
-Titles are polled, so one can be stale, early or missed. Without hooks the title decides all.
-With them it only supplies what no hook says, and first gives the hooks time to say it better.
+Titles are polled, so a title can be stale, early or missed. Without hooks the title decides all.
+With hooks, the title only supplies what no hook says, and first gives the hooks time to speak.
 """
 
 from __future__ import annotations
@@ -23,10 +23,10 @@ class TitleReader(Reader):
     dialogs_in_title: ClassVar[set[Reason]] = {Reason.PERMISSION, Reason.QUESTION, Reason.PLAN}
 
     title_says: str = SILENT
-    title_at: float = 0.0  # since when
-    title_works: bool = False  # it has been BUSY, so RESTS is more than a title that never changes
-    title_deferred: bool = False  # the hooks have time to speak before we follow it
-    answered_at: float = 0.0  # when it last stopped being ASKS
+    title_at: float = 0.0  # when `title_says` last changed
+    title_works: bool = False  # the title has been BUSY, so RESTS is a real sign of rest
+    title_deferred: bool = False  # the hooks have time to speak before we follow the title
+    answered_at: float = 0.0  # when the title last stopped being ASKS
     opened_at: float = 0.0  # of the last dialog that a hook described
     started_at: float = 0.0  # of the last turn or compaction that a hook began
 
@@ -75,7 +75,7 @@ class TitleReader(Reader):
             return
         if before == ASKS:
             self.answered_at = self.now
-            if self.now >= self.opened_at + SKEW:  # or it is about the dialog before this one
+            if self.now >= self.opened_at + SKEW:  # else the title is about an earlier dialog
                 yield ev.DialogClosed()
         if self.agent.has_hooks:
             self.defer_title(SKEW)

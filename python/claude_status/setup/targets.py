@@ -35,10 +35,10 @@ class Extra(NamedTuple):
     """What makes a target optional. A bare `--yes` never applies it."""
 
     does: str  # ends the sentence "`setup NAME` ..."
-    is_useful: Callable[[], bool]  # whether to offer it
+    is_useful: Callable[[], bool]  # whether to offer the target
     goes_with: str = ""  # it is also offered when this target is named
-    prepare: Callable[[], None] = lambda: None  # makes what its lines need, or is a Refusal
-    clean_up: Callable[[], None] = lambda: None  # takes that away
+    prepare: Callable[[], None] = lambda: None  # makes what the edits need, or raises Refusal
+    clean_up: Callable[[], None] = lambda: None  # undoes `prepare`
 
 
 class Target(NamedTuple):
@@ -54,12 +54,12 @@ class Target(NamedTuple):
         return self.describe(this_machine())
 
     def program(self) -> str:
-        """Its path, or nothing. An older installer puts it in its own folder, behind an alias."""
+        """The program's path, or "". An older installer puts it under the config folder."""
         own = (f"{self.integration().folder}/local/{name}" for name in self.programs[:1])
         return next(filter(None, map(shutil.which, [*self.programs[:1], *own])), "")
 
     def too_old(self) -> str:
-        """What is wrong with the installed version, if anything. One that hangs is a Refusal."""
+        """What is wrong with the installed version, if anything. See `version_of`."""
         if not self.least_version:
             return ""
         version = version_of(self.program())
@@ -85,7 +85,7 @@ class Target(NamedTuple):
 
 
 def version_of(program: str) -> str:
-    """Empty if it does not say. One that hangs is a Refusal."""
+    """Empty if the program names no version. Raises Refusal if the program hangs."""
     try:
         said = subprocess.run(
             [program, "--version"],
@@ -151,7 +151,7 @@ def targets() -> dict[str, Target]:
 
 
 def _agent(spec: Spec, context: InstallContext) -> Integration:
-    """The plugin that its settings enable may be the shell plugin, which provides nothing."""
+    """The plugin in an agent's settings may be the shell plugin, which provides nothing."""
     integration = spec.integration(context)
     if spec.name in shell_plugin.TARGETS and shell_plugin.enabled_plugins(context):
         return integration._replace(provided_by="")

@@ -52,7 +52,7 @@ class Agent:
     pane: str = ""
     hints: Mapping[str, str] = field(default_factory=dict)  # variables that describe its terminal
     terminal: Terminal | None = None  # outside tmux. Kept, since an alert may follow its death
-    is_viewer: bool = False  # it shows a hosted session, whose row stands for it
+    is_viewer: bool = False  # the process shows a hosted session, which has the row
     added_at: float = 0.0  # monotonic, when it got its place
 
     facts: Facts = field(default_factory=Facts)
@@ -70,7 +70,7 @@ class Agent:
     has_hooks: bool = False
     has_log: bool = False
     news_at: float = 0.0  # monotonic: its last hook or status file, or any change of its facts
-    screen_rule: str = ""  # the one that last matched
+    screen_rule: str = ""  # the rule that last matched
     signal_warnings: dict[str, str] = field(default_factory=dict)  # for `doctor`, by signal
     title: str | None = None  # of its pane
     status_file: JsonFile = field(default_factory=JsonFile)
@@ -87,7 +87,7 @@ class Agent:
 
     @property
     def safe_title(self) -> str:
-        """Its own name for the conversation, unless that may be only a prompt."""
+        """The agent's own name for the conversation, unless that may be only a prompt."""
         return "" if self.title_check.is_private(self.reader.title) else self.reader.title
 
     @property
@@ -127,7 +127,7 @@ class Agent:
         return self.status.state in WAITING and not self.parked
 
     def signals(self) -> list[str]:
-        """What its state is read from."""
+        """The signals that the agent's state is read from."""
         heard = {
             "set": self.is_script,
             "process": not self.is_script and self.role is not Role.RELAYED,
@@ -140,7 +140,7 @@ class Agent:
         return [name for name, is_heard in heard.items() if is_heard]
 
     def rules(self) -> list[str]:
-        """Those that last matched, as a user's file names them."""
+        """The rules that last matched, as a user's file names them."""
         names = {"title": self.reader.title_rule, "screen": self.screen_rule}
         return [f"[{kind} {name}]" for kind, name in names.items() if name]
 
@@ -159,7 +159,7 @@ class Agent:
                 setattr(self.reader, name, moment - seconds)
 
     def apply(self, events: Events, changes: list[Event]) -> None:
-        """Adds those that changed something to `changes`, also if a later one raises."""
+        """Adds each event that changed the facts to `changes`, even if the reader then raises."""
         reader, dialogs = self.reader, self.facts.dialogs
         for event in events:
             before, self.facts = self.facts, machine.step(self.facts, event)
@@ -177,7 +177,7 @@ class Agent:
             self.receipts.append(Note(next(_serials), *reader.receipts.pop(0)))
 
     def _forget_asks_since(self, dialogs: tuple[DialogOpened, ...]) -> None:
-        """They are private, so none outlasts its dialog."""
+        """An ask can hold private text, so no ask outlasts its dialog."""
         facts = self.facts
         if not (facts.dialogs or facts.working or facts.tasks):
             self.reader.asks.clear()
@@ -220,7 +220,7 @@ class Agent:
 
     @classmethod
     def from_json(cls, stored: Json) -> Agent:
-        """A member that another release added is left out, and one it lacks gets its default."""
+        """A member that another release added is left out, and a missing member has its default."""
         spec = SCRIPT if stored["kind"] == SCRIPT.name else specs()[stored["kind"]]
         agent = cls(
             **{name: stored[name] for name in _PLAIN if name in stored},

@@ -22,7 +22,7 @@ from claude_status.screen.rules import ScreenRule, Sign
 
 @dataclass
 class CursorReader(TableReader):
-    """Its last words come in a hook of their own, before `stop` or just after."""
+    """Cursor's last words come in a hook of their own, before `stop` or just after."""
 
     def read_hook(self, event: str, payload: Json) -> Events:
         if event == "afterAgentResponse":

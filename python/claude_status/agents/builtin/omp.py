@@ -14,7 +14,7 @@ from claude_status.agents.builtin.pi.spec import SHARED_EVENTS
 from claude_status.agents.payloads import brief, describe_tool, text
 from claude_status.agents.reader import Events, Json
 from claude_status.agents.recipes import Shim
-from claude_status.agents.resuming import Resume
+from claude_status.agents.resuming import Resume, usages
 from claude_status.agents.spec import Manual, Role, RoleRule, Spec
 from claude_status.agents.titles import ASKS, BUSY, RESTS, SILENT
 from claude_status.agents.updates import Updates
@@ -27,38 +27,13 @@ _PATCHED_FILE = re.compile(r"^\[(.+)#\w+\]$", re.MULTILINE)
 
 RESUME = Resume(
     ("omp", "--resume"),
-    kept=(
-        "--model WORD",
-        "--models WORD",
-        "--smol WORD",
-        "--slow WORD",
-        "--plan WORD",
-        "--provider WORD",
-        "--thinking WORD",
-        "--service-tier WORD",
-        "--profile WORD",
-        "--approval-mode WORD",
-        "--config PATH",
-        "--cwd PATH",
-        "--session-dir WORD",
-        "--tools WORD",
-        "--no-tools",
-        "--no-lsp",
-        "--no-pty",
-        "--hook PATH",
-        "-e --extension WORD",
-        "--no-extensions",
-        "--skills WORD",
-        "--no-skills",
-        "--no-rules",
-        "--max-time WORD",
-        "--advisor",
-        "--prewalk",
-        "--no-prewalk",
-        "--prewalk-into WORD",
-        "--hide-thinking",
-        "--no-title",
-        "--allow-home",
+    kept=usages(
+        "--model WORD, --models WORD, --smol WORD, --slow WORD, --plan WORD, --provider WORD,"
+        " --thinking WORD, --service-tier WORD, --profile WORD, --approval-mode WORD,"
+        " --config PATH, --cwd PATH, --session-dir WORD, --tools WORD, --no-tools, --no-lsp,"
+        " --no-pty, --hook PATH, -e --extension WORD, --no-extensions, --skills WORD, --no-skills,"
+        " --no-rules, --max-time WORD, --advisor, --prewalk, --no-prewalk, --prewalk-into WORD,"
+        " --hide-thinking, --no-title, --allow-home"
     ),
     widening=("--auto-approve --yolo", "--add-dir PATH", "--plugin-dir PATH"),
     dropped=("-r --resume [WORD]", "-c --continue", "--from-claude", "--from-codex"),
@@ -144,7 +119,7 @@ class OhMyPiReader(PiReader):
 
     def on_timer(self, name: str) -> Events:
         if name == "title" and self.title_says == RESTS:
-            yield ev.TaskEnded(_JOB)  # it was cancelled, or it would have started a run
+            yield ev.TaskEnded(_JOB)  # the job was cancelled, or it would have started a run
         yield from super().on_timer(name)
 
 

@@ -1,4 +1,4 @@
-"""Reads the files in ~/.config/claude-status/agents. A bad one harms no other."""
+"""Reads the files in ~/.config/claude-status/agents. A bad file harms no other."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ class UserFiles:
     def __init__(self, built_in: Mapping[str, Spec]) -> None:
         self._built_in = built_in
         self._stamps: dict[str, object] = {}  # these three are by the agent's name
-        self.specs: dict[str, Spec] = {}  # a file that goes bad keeps its last good one
+        self.specs: dict[str, Spec] = {}  # a file that goes bad keeps its last good spec
         self.faults: dict[str, str] = {}
         self.all_specs = dict(built_in)
 
@@ -42,13 +42,13 @@ class UserFiles:
         for index, name in enumerate(stamps):
             if index >= MAX_FILES:
                 self.faults[name] = f"only the first {MAX_FILES} files are read"
-            elif stamps[name] != self._stamps.get(name) or self._has_rival(name):
+            elif stamps[name] != self._stamps.get(name) or self._clashes_with_another(name):
                 self._take(name)
         self._stamps = stamps
         self.all_specs = {**self._built_in, **self.specs}
         return True
 
-    def _has_rival(self, name: str) -> bool:
+    def _clashes_with_another(self, name: str) -> bool:
         """Whether a change to another file can mend this one."""
         fault = self.faults.get(name, "")
         return "[agent] " in fault or fault.startswith("only the first")

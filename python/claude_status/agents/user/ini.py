@@ -79,7 +79,7 @@ class _Section:
                 raise self.fault(key, "a comment needs a line of its own; a real # is [#]")
 
     def fault(self, key: str, problem: str) -> Fault:
-        """On the key's line. For a key that is not there, on the section's."""
+        """A fault on the key's line, or on the section's line if the key is missing."""
         head, own_key = re.escape(f"[{self.head}]"), rf"(?i:{re.escape(key)})\s*="
         place = rf"(?m)^[^\S\n]*{head}(.*(\n(?!\[).*)*?\n[^\S\n]*(?={own_key}))?"
         found = re.search(place, self._text)
@@ -101,7 +101,7 @@ class _Section:
         return value
 
     def items(self, key: str, form: str = _WORD, default: str | None = "") -> tuple[str, ...]:
-        """With commas or new lines between them."""
+        """A key's list of items, which have commas or new lines between them."""
         parts = (" ".join(part.split()) for part in re.split("[,\n]", self.text(key, default)))
         items = tuple(filter(None, parts))
         for item in items:
@@ -161,7 +161,7 @@ def parse(name: str, text: str, built_in: Mapping[str, Spec], others: Iterable[S
 
 
 def rules_as_text(spec: Spec) -> str:
-    """Its screen rules, as a file would give them."""
+    """A spec's screen rules, as a file would give them."""
     sections = []
     for rule in spec.screen:
         pattern = re.sub(r"\A | \Z| (?=[#;])", r"\\s", rule.pattern.replace("\n", r"\n"))
@@ -199,7 +199,7 @@ def _check_programs(spec: Spec, agent: _Section, others: Iterable[Spec]) -> None
 
 
 def _corrected(spec: Spec, sections: list[_Section]) -> Spec:
-    """A rule of the same name takes the place of the built-in one. New ones come first."""
+    """A rule of the same name takes the place of the built-in rule. New rules come first."""
     rules, new = list(spec.screen), []
     for section in sections:
         if section.kind == "agent" and {*section.values} <= {"version"}:
@@ -267,7 +267,7 @@ def _hooks(section: _Section) -> Hooks:
 
 
 def _recipe(section: _Section) -> Recipe:
-    """Only those that add to a file. One that writes a whole file could destroy the user's."""
+    """Only recipes that add to a file, since writing a whole file could destroy the user's."""
     path = re.sub("^~/", "{HOME}/", section.text("path", None))
     if not path.startswith(("{HOME}/", "/")) or not path.endswith((".json", ".toml")):
         raise section.fault("path", "expected a .json or .toml file, from ~/ or /")

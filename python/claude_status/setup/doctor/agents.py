@@ -1,4 +1,4 @@
-"""From each agent to the hook."""
+"""Checks that each agent has our hooks, and that its signals reach the tracker."""
 
 from __future__ import annotations
 
@@ -94,7 +94,7 @@ def _check_integration(target: Target, running: Sequence[AgentReport]) -> Findin
         yield Finding(name, level if was_set_up else "warning", status, fix)
     elif not os.access(hook := paths.current("scripts", "hook"), os.X_OK):
         yield Finding(name, "broken", f"its hooks call {hook}, which is gone", setup)
-    elif heard or not running:  # or else it may have rejected them, and gets a warning below
+    elif heard or not running:  # else the agent may have rejected the hooks: see _check_signals
         yield Finding(name, "ok", f"set up in {integration.edits[0].path}")
     yield from _check_settings(specs()[name], integration)
 
@@ -126,7 +126,7 @@ def _check_signals(report: AgentReport, why_outdated: str) -> Findings:
 
 
 def _check_settings(spec: Spec, integration: Integration) -> Findings:
-    """Those with which a user can silence hooks that are in place."""
+    """Checks the settings with which a user can silence hooks that are in place."""
 
     def path_of(template: str) -> str:
         return os.path.abspath(fill(template, {"folder": integration.folder}))
@@ -163,5 +163,5 @@ def _flaw_of(path: str) -> str:
 
 
 def _read_toml(path: str) -> str:
-    """Its text, without comments."""
+    """The file's text, without comments."""
     return re.sub(r"(?m)^\s*#.*", "", disk.read_or_empty(path))

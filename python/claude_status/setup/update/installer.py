@@ -25,11 +25,11 @@ class Installer:
     name: str
 
     def newest(self, policy: Policy) -> str:
-        """Empty if only the updater knows. Offline, it is a UserError."""
+        """The newest version, or "" if only the updater knows. Raises UserError when offline."""
         raise NotImplementedError
 
     def commands(self, version: str) -> list[list[str]]:
-        """Those that install this version."""
+        """The commands that install this version."""
         raise NotImplementedError
 
     def rehearse(self, version: str) -> None:
@@ -37,7 +37,7 @@ class Installer:
 
 
 def tool(name: str, folder: str) -> str:
-    """The one beside the agent comes first: a machine can have several."""
+    """A machine can have several copies of a tool, so prefer the copy beside the agent."""
     return shutil.which(name, path=folder) or name
 
 

@@ -21,7 +21,7 @@ from claude_status.tracker.tracker import Tracker
 
 STILL_SCREEN = 10.0  # seconds after which an agent that reports no interrupt counts as interrupted
 _DRAWING = 0.5  # after a hook or a file, the screen may take this long to agree
-_PUZZLING = 6.0  # a disagreement of this length is no race. Shorter than Output reads a still pane
+_WARN_AFTER = 6.0  # so long a disagreement is no race. Less than Output's pause for a still pane
 
 
 @dataclass
@@ -30,7 +30,7 @@ class _Screen:
     hash: int = 0
     changed_at: float = 0.0
     told: tuple[Match | None, float] | None = None  # to the reader, with the agent's `news_at` then
-    puzzling_since: float = 0.0
+    disagrees_since: float = 0.0
 
 
 class Screens:
@@ -45,7 +45,7 @@ class Screens:
         return self.tracker.loop.monotonic() < self._hurried_at + 1
 
     def read_sole_signals(self) -> None:
-        """Nothing else will tell of their next state, so they are read as often as titles are."""
+        """A screen that is an agent's only signal is read as often as titles are."""
         if self.are_polled() or any(not spec.hooks for spec in user_files().specs.values()):
             self.read(only=_depends_on_screen)
 
@@ -96,7 +96,7 @@ class Screens:
                 self._hurry_for(agent)
 
     def _has_gone(self, agent: Agent) -> bool:
-        """What its shell then prints could pass for a turn, and no other signal would object."""
+        """After an agent has exited, what its shell prints could pass for a turn."""
         table = self.tracker.processes
         return agent.has_only_screen and not table.is_alive(agent.pid, agent.started)
 
@@ -128,12 +128,12 @@ class Screens:
     def _note_warning(self, agent: Agent, screen: _Screen, match: Match | None) -> None:
         now = self.tracker.loop.monotonic()
         if not _is_in_turn(agent) or (match and match.rule.sign is not Sign.AT_REST):
-            screen.puzzling_since = 0.0
+            screen.disagrees_since = 0.0
             if _is_in_turn(agent):
                 agent.signal_warnings.pop("screen", None)
             return
-        screen.puzzling_since = screen.puzzling_since or now
-        if now - screen.puzzling_since > _PUZZLING:
+        screen.disagrees_since = screen.disagrees_since or now
+        if now - screen.disagrees_since > _WARN_AFTER:
             seen = "shows it at rest" if match else "fits none of our rules"
             agent.signal_warnings["screen"] = f"in a turn, its screen {seen}"
 
@@ -154,7 +154,7 @@ def _depends_on_screen(agent: Agent) -> bool:
 
 
 def _drawn_at(agent: Agent) -> float:
-    """From when on its screen is no older than its other signals."""
+    """The time from which the agent's screen is no older than its other signals."""
     has_no_other = agent.has_only_screen and not agent.has_hooks
     leads = has_no_other or witness.has_own_dialog(agent.facts)
     return agent.news_at + (0 if leads else _DRAWING)

@@ -18,7 +18,7 @@ _QUERY = ["list-panes", "-aF", record_format("title", ["#{pane_id}", "#{pane_tit
 class Titles:
     def __init__(self, tracker: Tracker, admission: Admission, hooks: Hooks) -> None:
         self.tracker, self.admission, self.hooks = tracker, admission, hooks
-        self._asking: set[str] = set()  # servers; a slow one must not pile up questions
+        self._asking: set[str] = set()  # server keys; a slow server must not pile up questions
         tracker.on_snapshot.append(self._take_snapshot_titles)
 
     def are_polled(self) -> bool:

@@ -1,6 +1,6 @@
 """What Claude's PermissionRequest hook asks, and the decisions that the waiting hook can print.
 
-No decision has `interrupt`. One that came just after a Yes at the pane would stop that tool.
+No decision sets `interrupt`, which would stop a tool that the user has just allowed at the pane.
 """
 
 from __future__ import annotations

@@ -90,7 +90,7 @@ def _main_agent(turn: Turn, event: str, payload: Json) -> Events:
     elif event == "PostToolUse":
         if turn.facts.outcome.reason is not Reason.INTERRUPTED:
             yield from turn.go_on()
-        yield from _left_behind(turn, text(payload, "tool_name"), payload)
+        yield from _background_work(turn, text(payload, "tool_name"), payload)
     elif event == "Stop":
         yield from _stop(turn, payload)
     elif event == "StopFailure":
@@ -140,8 +140,8 @@ def _prompt(turn: Turn, payload: Json) -> Events:
         yield from turn.go_on()
 
 
-def _left_behind(turn: Turn, tool: str, payload: Json) -> Events:
-    """Stop lists these again, but an interrupted turn has no Stop."""
+def _background_work(turn: Turn, tool: str, payload: Json) -> Events:
+    """Notes crons and teammates. Stop lists them too, but an interrupted turn has no Stop."""
     if tool == "CronCreate":
         yield from turn.schedule([*turn.crons, Cron(due=0, is_wakeup=False)])
     elif tool == "CronDelete":
@@ -161,7 +161,7 @@ def _stop(turn: Turn, payload: Json) -> Events:
     _count_silent_turn(turn)
     running = [t for t in objects(payload, "background_tasks") if not _is_over(t)]
     tasks = [f"{text(task, 'type')}:{text(task, 'id')}" for task in running]
-    # It lists an idle teammate as running, and by no name, so we keep our own list.
+    # Stop lists an idle teammate as running, and by no name, so we keep our own list.
     turn.has_team = any(task.startswith(TEAMMATE) for task in tasks)
     teammates = [t for t in turn.facts.tasks if t.startswith(TEAMMATE) and turn.has_team]
     yield ev.Background((*(t for t in tasks if not t.startswith(TEAMMATE)), *teammates))

@@ -25,7 +25,7 @@ from claude_status.core.states import State
 from claude_status.screen.rules import Match, Sign
 
 _OVER = (Sign.AT_REST, Sign.INTERRUPTED)
-_PUZZLING_TURNS = 3
+_SILENT_TURNS_TO_WARN = 3
 
 
 class ClaudeReader(Turn):
@@ -46,7 +46,7 @@ class ClaudeReader(Turn):
         return [
             f"its {signal} has told us nothing of its last {count} turns"
             for signal, count in turns.items()
-            if count >= _PUZZLING_TURNS
+            if count >= _SILENT_TURNS_TO_WARN
         ]
 
     def read_hook(self, event: str, payload: Json) -> Events:
@@ -67,7 +67,7 @@ class ClaudeReader(Turn):
         draft = screen.new_draft(shown)
         self.shows_prompt_taken_back = bool(draft) and digest_of(draft) == self.prompt_digest
         # Dialogs show in turn, and the file stays at `waiting` from the first to the last.
-        # Their hooks race, so those ahead of the one that shows may still be open: they move back.
+        # Their hooks race, so a dialog that is listed before the shown dialog moves to the back.
         dialogs = self.facts.dialogs
         yield from dialogs[: screen.which_dialog(shown, [d.detail for d in dialogs])]
 
@@ -82,7 +82,7 @@ class ClaudeReader(Turn):
                     yield ev.DialogOpened(UNNAMED, DIALOGS[sign], match.detail, dialog.owner)
             return
         if sign is Sign.RETRYING and self.facts.working:
-            yield ev.Retrying(match.detail)  # it names the cause only from the third attempt on
+            yield ev.Retrying(match.detail)  # Claude names the cause only from the third attempt on
         elif match.rule is screen.TYPING:
             yield ev.Recovered()
             if self.shows_prompt_taken_back:  # by Esc before any output, which leaves no other mark
@@ -94,7 +94,7 @@ class ClaudeReader(Turn):
 
     def _turn_shown(self, sign: Sign) -> Events:
         if sign in (Sign.RUNNING, Sign.RETRYING) and self._may_miss_turn():
-            if self.facts.outcome.state is State.DONE:  # it may only be running its Stop hooks
+            if self.facts.outcome.state is State.DONE:  # Claude may only be in its Stop hooks
                 self.phase = Phase.STOPPING
             yield ev.Working()
         elif sign in _OVER and self.is_active() and self._file_misses_esc():

@@ -191,7 +191,7 @@ CONTROLS = Controls(
     clear=("C-c",),
     submit=("Enter", "C-x Enter"),  # the chord works whatever Enter is bound to
     knows_pastes=True,
-    paste_break=r"(?i)\.(?=(?:png|jpe?g|gif|webp)\b)",  # or it would take that line for an image
+    paste_break=r"(?i)\.(?=(?:png|jpe?g|gif|webp)\b)",  # or Claude sees an image there
     paste_size=700,
     paste_lines=3,
     paste_rows=10,

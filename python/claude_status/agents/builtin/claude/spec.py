@@ -9,7 +9,7 @@ from claude_status.agents.checks import JsonSetting, StrictJson
 from claude_status.agents.hooks import Hooks
 from claude_status.agents.integration import OptionalSetting
 from claude_status.agents.recipes import SharedHooks, group
-from claude_status.agents.resuming import Mode, Resume
+from claude_status.agents.resuming import Mode, Resume, usages
 from claude_status.agents.spec import Manual, Role, RoleRule, Sender, Spec
 from claude_status.agents.updates import Updates, UpdateSettings
 
@@ -19,76 +19,32 @@ _TOOLS = r"[\w*-]*|(([A-Z*]|mcp__)[\w*-]*(\([^()]*\))?([, ]+|$))+"
 
 RESUME = Resume(
     ("claude", "--resume"),
-    kept=(
-        "--model WORD",
-        "--fallback-model WORD",
-        "--effort WORD",
-        "--agent WORD",
-        "--permission-mode WORD",
-        "--disallowedTools --disallowed-tools WORD...",
-        "--tools WORD...",
-        "--settings PATH",
-        "--setting-sources WORD",
-        "--strict-mcp-config",
-        "--restricted",
-        "--safe-mode",
-        "--bare",
-        "--disable-slash-commands",
-        "--no-chrome",
-        "--system-prompt-file PATH",
-        "--append-system-prompt-file PATH",
-        "--system-prompt-snapshot WORD",
-        "--exclude-dynamic-system-prompt-sections",
-        "--autocompact WORD",
-        "--betas WORD...",
-        "--brief",
-        "--verbose",
-        "--ide",
-        "--ax-screen-reader",
-        "--teammate-mode WORD",
-        "--advisor WORD",
-        "--thinking WORD",
-        "--thinking-display WORD",
-        "--max-thinking-tokens WORD",
-        "--proactivity WORD",
+    kept=usages(
+        "--model WORD, --fallback-model WORD, --effort WORD, --agent WORD, --permission-mode WORD,"
+        " --disallowedTools --disallowed-tools WORD..., --tools WORD..., --settings PATH,"
+        " --setting-sources WORD, --strict-mcp-config, --restricted, --safe-mode, --bare,"
+        " --disable-slash-commands, --no-chrome, --system-prompt-file PATH,"
+        " --append-system-prompt-file PATH, --system-prompt-snapshot WORD,"
+        " --exclude-dynamic-system-prompt-sections, --autocompact WORD, --betas WORD..., --brief,"
+        " --verbose, --ide, --ax-screen-reader, --teammate-mode WORD, --advisor WORD,"
+        " --thinking WORD, --thinking-display WORD, --max-thinking-tokens WORD,"
+        " --proactivity WORD"
     ),
-    widening=(
-        "--dangerously-skip-permissions",
-        "--allow-dangerously-skip-permissions",
-        "--allowedTools --allowed-tools WORD...",
-        "--add-dir PATH...",
-        "--plugin-dir PATH",
-        "--mcp-config PATH...",
-        "--chrome",
-        "--channels WORD...",
-        "--dangerously-load-development-channels WORD...",
-        "--enable-auto-mode",
+    widening=usages(
+        "--dangerously-skip-permissions, --allow-dangerously-skip-permissions,"
+        " --allowedTools --allowed-tools WORD..., --add-dir PATH..., --plugin-dir PATH,"
+        " --mcp-config PATH..., --chrome, --channels WORD...,"
+        " --dangerously-load-development-channels WORD..., --enable-auto-mode"
     ),
-    dropped=(
-        "-r --resume [WORD]",
-        "-c --continue",
-        "--fork-session",
-        "--session-id WORD",
-        "--from-pr [WORD]",
-        "--teleport [WORD]",
-        "-n --name WORD",
-        "-w --worktree [WORD]",
-        "--tmux",
-        "--file WORD...",
-        "-d --debug [WORD]",
-        "--debug-file WORD",
-        "--prompt-suggestions [WORD]",
-        "--rc --remote-control [WORD]",
-        "--remote-control-session-name-prefix WORD",
-        "--init",
-        "--maintenance",
-        "--prefill WORD",
+    dropped=usages(
+        "-r --resume [WORD], -c --continue, --fork-session, --session-id WORD, --from-pr [WORD],"
+        " --teleport [WORD], -n --name WORD, -w --worktree [WORD], --tmux, --file WORD...,"
+        " -d --debug [WORD], --debug-file WORD, --prompt-suggestions [WORD],"
+        " --rc --remote-control [WORD], --remote-control-session-name-prefix WORD, --init,"
+        " --maintenance, --prefill WORD"
     ),
-    private=(
-        "--system-prompt WORD",
-        "--append-system-prompt WORD",
-        "--agents WORD",
-        "--plugin-url WORD",
+    private=usages(
+        "--system-prompt WORD, --append-system-prompt WORD, --agents WORD, --plugin-url WORD"
     ),
     bypasses=("--dangerously-skip-permissions", "--permission-mode bypassPermissions"),
     storable_values=(
@@ -219,7 +175,7 @@ SPEC = Spec(
     install=(SharedHooks(_SETTINGS, group({"timeout": 5})),),
     steps=(),
     plugin_pattern=r'"tmux-claude-status@[^"]*"\s*:\s*true',
-    least_version="2.1.113",  # an older one may not know every event, and then runs no hook
+    least_version="2.1.113",  # an older version may not know every event, and then runs no hook
     checks=(
         JsonSetting(_ALL_SETTINGS, "disableAllHooks", (True,), "warning", _NO_HOOKS),
         JsonSetting(_ALL_SETTINGS, _DISABLE, ("1", 1), "broken", "our hooks are off"),

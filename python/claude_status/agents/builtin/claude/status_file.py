@@ -61,7 +61,7 @@ def follow(turn: Turn) -> Events:
             turn.last_words = ""
             yield ev.Working()
     elif turn.waiting_for == "dialog open" and turn.status == "waiting":
-        # The user's own, such as /model: it says nothing of the turn.
+        # A dialog that the user opened, such as /model, says nothing of the turn.
         if turn.phase == Phase.STOPPING:
             yield from turn.finish()
     elif turn.status == "waiting":

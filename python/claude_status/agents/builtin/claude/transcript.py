@@ -35,7 +35,7 @@ def read(turn: Turn, entry: Json) -> Events:
     if entry.get("type") == "user" and said.startswith("[Request interrupted"):
         yield from _end_by_log(turn, ev.Interrupted())
     elif entry.get("isMeta") and said.startswith("Stop hook feedback"):
-        if written_at >= turn.hook_at:  # or it is about an earlier Stop
+        if written_at >= turn.hook_at:  # else the line is about an earlier Stop
             yield from turn.go_on()
     elif entry.get("isApiErrorMessage"):
         # With hooks, StopFailure says so; some of these lines are followed by a recovery.
@@ -52,7 +52,7 @@ def read(turn: Turn, entry: Json) -> Events:
         if turn.facts.compacting and written_at >= turn.hook_at:
             yield from _end_by_log(turn, ev.Interrupted())
     elif entry.get("operation") in ("remove", "popAll"):
-        turn.has_queued_prompt = False  # it has joined this turn, or was taken back
+        turn.has_queued_prompt = False  # the prompt has joined this turn, or was taken back
     elif entry.get("subtype") == "turn_duration":
         yield from _turn_logged(turn, entry)
 
@@ -97,7 +97,7 @@ def _teammates_logged(turn: Turn, entry: Json, written_at: float) -> Events:
 
 
 def _is_news(turn: Turn, written_at: float) -> bool:
-    """Whether a line that shows a turn at work is the latest word on it."""
+    """Whether a line that shows a turn at work is newer than every other signal."""
     return turn.agent.has_hooks and written_at >= turn.hook_at and turn.status in ("", "busy")
 
 

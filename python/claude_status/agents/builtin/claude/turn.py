@@ -42,7 +42,7 @@ class Phase(str, Enum):
 
 class Cron(TypedDict):
     due: float  # when it fires for the last time; 0 if it recurs, or we do not know
-    is_wakeup: bool  # Esc cancels those
+    is_wakeup: bool  # Esc cancels wakeups
 
 
 @dataclass
@@ -54,8 +54,8 @@ class Turn(Reader):
     status: str = ""  # busy, waiting, shell or idle; empty without a usable file
     waiting_for: str = ""
     version: str = ""
-    status_at: float = 0.0  # when it was written
-    status_stamp: str = ""  # its own time for the status, which a new name leaves as it is
+    status_at: float = 0.0  # when the file was written
+    status_stamp: str = ""  # the file's own time for the status, which a rename does not change
     status_read_at: float = 0.0
     hook_at: float = 0.0  # of the last hook that the file would follow
 
@@ -63,8 +63,8 @@ class Turn(Reader):
     prompt_at: float = 0.0  # earlier lines of the transcript are about another turn
     prompt_id: str = ""
     prompt_digest: str = ""
-    has_queued_prompt: bool = False  # one waits for this turn to end
-    calls: dict[str, str] = field(default_factory=dict)  # the key of each unfinished one, by its id
+    has_queued_prompt: bool = False  # a prompt waits for this turn to end
+    calls: dict[str, str] = field(default_factory=dict)  # the key of each running call, by id
     asked_at: float = 0.0  # when the last dialog opened
 
     has_team: bool = False  # even an idle teammate keeps the file at `busy`
@@ -95,7 +95,7 @@ class Turn(Reader):
         self.phase, self.has_queued_prompt = Phase.PLAIN, False
         if isinstance(event, ev.Interrupted) and self.facts.working and not was_at_dialog:
             yield from self.cancel_wakeups()
-        if self.agent.role is Role.TEAMMATE:  # its lead hears how it ended, and tells the user
+        if self.agent.role is Role.TEAMMATE:  # the team's lead tells the user how the turn ended
             yield ev.TurnEnded(event.detail) if isinstance(event, ev.TurnFailed) else event
             yield ev.Seen()
         else:
@@ -103,7 +103,7 @@ class Turn(Reader):
 
     def schedule(self, crons: list[Cron]) -> Events:
         self.crons = crons[:50]
-        self.shows_cancel_notice = True  # one that is still there is about an earlier wakeup
+        self.shows_cancel_notice = True  # a notice still on screen is about an earlier wakeup
         self.cancel("overdue")
         if crons and all(cron["due"] for cron in crons):
             self.after(max(cron["due"] for cron in crons) + 120 - self.now, "overdue")

@@ -18,12 +18,12 @@ def last_wakeup(transcript: Iterable[bytes], started_at: float) -> float | None:
     for line in transcript:
         try:
             entry = json.loads(line) if any(marker in line for marker in _MARKERS) else {}
-        except ValueError:  # it is still being written
+        except ValueError:  # the line is still being written
             continue
         if logged_at(entry) < started_at:
             continue
         result = dig(entry, "toolUseResult")
-        # They outlast /clear, which starts another transcript.
+        # Wakeups and crons outlast /clear, which starts another transcript.
         is_cleared |= text(entry, "message", "content").startswith("<command-name>/clear")
         if dig(result, "scheduledFor") is not None:
             wakeup = 0.0 if result.get("stopped") else max(wakeup, _time(result["scheduledFor"]))

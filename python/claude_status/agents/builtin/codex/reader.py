@@ -69,7 +69,7 @@ class CodexReader(TitleReader):
     plan: str = ""
     requests: list[list[str]] = field(default_factory=list)  # key, detail and owner; not yet shown
     tool_returned: bool = False  # since the last request, which must then have been settled
-    last_command: str = ""  # the task of the last one that ended
+    last_command: str = ""  # the task of the last command that ended
     subagent_turns: dict[str, str] = field(default_factory=dict)
     log_missed_end: bool = False  # of the last turn
 
@@ -102,7 +102,7 @@ class CodexReader(TitleReader):
             # The server closes a conversation a minute after its viewer, or as another resumes it.
             if self.agent.role is Role.HOSTED and self.agent.pane:
                 return
-            if session in ("", self.session_id) or not self.session_id:  # else one left by /clear
+            if session in ("", self.session_id) or not self.session_id:  # else /clear has left it
                 yield ev.Exited()
             return
         if not owner:
@@ -125,7 +125,7 @@ class CodexReader(TitleReader):
                 yield from self._end_subagent(next(iter(self.subagent_logs)))
 
     def _request(self, tool: str, payload: Json, owner: str) -> Events:
-        """The automatic reviewer, or a hook of the user's, may decide it. So the title confirms."""
+        """The automatic reviewer or a user's hook may decide a request, so the title confirms."""
         if self.tool_returned:
             yield from self._forget_requests(owner)
         if not owner:
@@ -147,7 +147,7 @@ class CodexReader(TitleReader):
             yield from self._open_unconfirmed(tool == QUESTION_TOOL)
 
     def _open_unconfirmed(self, is_question: bool = False) -> Events:
-        """Where no title is going to confirm them."""
+        """Opens the requests' dialogs when no title is going to confirm them."""
         if self.title_says != BUSY and (is_question or "reviews" not in self.modes):
             for dialog in self._take_requests():
                 yield from self.open(dialog)
@@ -179,7 +179,7 @@ class CodexReader(TitleReader):
         if event == "SessionStart" and payload.get("source") != "compact":
             yield ev.Reset()
             yield ev.Background(tuple(t for t in self.facts.tasks if t.startswith(_AGENT)))
-            # It comes with the first turn, whose start is in the log before we know of the log.
+            # This hook comes with the first turn, whose start is logged before we know the log.
             self.goal = True  # unless a prompt follows
             yield from self._start(ev.Working())
         elif event == "UserPromptSubmit":
@@ -196,7 +196,7 @@ class CodexReader(TitleReader):
             yield from self._end(ev.Interrupted())
         elif event == "PreCompact":
             if payload.get("trigger") == "auto":
-                yield ev.Working()  # it can come ahead of its turn's prompt
+                yield ev.Working()  # PreCompact can come ahead of its turn's prompt
             yield from self.begin(ev.CompactionStarted())
         elif event == "PostCompact":
             if payload.get("trigger") == "manual":
@@ -268,7 +268,7 @@ class CodexReader(TitleReader):
         yield from self._follow_tools(owner, entry)
         has_ended = text(entry, "payload", "type") in ("task_complete", "turn_aborted")
         if has_ended and text(entry, "payload", "turn_id") == self.subagent_turns.get(owner):
-            yield from self._end_subagent(owner)  # one that fails has no hook
+            yield from self._end_subagent(owner)  # a subagent that fails runs no hook
 
     def _follow_tools(self, owner: str, entry: Json) -> Events:
         item = dig(entry, "payload", "item")
@@ -300,7 +300,7 @@ class CodexReader(TitleReader):
         if re.search(r"(^|\| )\[ [!.] \] Action Required", title):
             return ASKS
         if "Starting" in parts or not title:
-            return SILENT  # it spins while MCP servers start
+            return SILENT  # the title spins while MCP servers start
         return BUSY if re.search(SPINNER, title) else RESTS
 
     def on_title(self, title: str) -> Events:
@@ -311,12 +311,12 @@ class CodexReader(TitleReader):
                 yield ev.Reset()
             self.shown_session = threads[-1]
         elif threads and self.session_id and not self.session_id.startswith(threads[-1]):
-            if not self.facts.working and not self.facts.tasks:  # else it shows a subagent
+            if not self.facts.working and not self.facts.tasks:  # else the pane shows a subagent
                 yield ev.Reset()
             return
         yield from super().on_title(title)
         if self.title_says == ASKS and not self.facts.dialogs:
-            self.opened_at = 0.0  # the title that ends it cannot be about an earlier one
+            self.opened_at = 0.0  # the next title cannot be about an earlier dialog
             yield from self._take_requests()
         elif self.title_says == BUSY:
             self.after(SKEW * 3, "unwatched")
@@ -326,7 +326,7 @@ class CodexReader(TitleReader):
                 yield from self._start(ev.Working())  # a goal's turn has no prompt
 
     def follow_title(self) -> Events:
-        # The spinner also flashes at launch, so on_title waits for one that goes on.
+        # The spinner also flashes at launch, so on_title waits for a spinner that goes on.
         return () if self.title_says == BUSY else super().follow_title()
 
     def on_sign(self, match: Match | None) -> Events:
@@ -337,7 +337,7 @@ class CodexReader(TitleReader):
         elif sign in (Sign.PERMISSION, Sign.QUESTION) and not self.facts.dialogs:
             for dialog in self._take_requests():
                 yield from self.open(dialog)
-        if sign is not Sign.PLAN:  # it follows the turn, whose end is about to be heard
+        if sign is not Sign.PLAN:  # a plan follows the turn, whose end is about to be heard
             yield from witness.fill_gaps(self.facts, match)
 
     def on_timer(self, name: str) -> Events:

@@ -25,7 +25,7 @@ _START_HEADINGS = r"Trust this folder\?|Hooks need review|Update available|Try n
 _REST_OF_ITEM = lines_until(r"[›•◦■]\s|─{8}", 8)
 _QUEUED = r"(?:• (?:Queued|Messages to be).*\n(?:(?!─{8}).*\n){0,12}?)?"
 _BORDERED = r"^─{8,}\n[›»].*\n(?:(?!─{8}).*\n){0,30}─{8,}\n"
-# Once it knows the terminal's background, a shade takes the place of the borders.
+# Once Codex knows the terminal's background, a shade takes the place of the borders.
 _BOX = rf"(?:{_BORDERED}|^[›»](?! \d+\. ).*\n(?:(?![›•◦■]\s|─{{8}}).*\n){{0,30}}?)"
 _FOOTER = r"(?:.*\n){0,2}?.*"
 _PROMPT = (
@@ -95,7 +95,7 @@ LAYOUT = Layout(
     menu=r"esc\s+(?:back|close)\Z",
     inserting=r"\bINSERT(?: ·.*)?\Z",
     top=r"^ *(?:(?:Would you like|Do you want) to |Question \d+/|Field \d+/)|^• Proposed Plan",
-    cut=r"^ *\[… \d+ lines\].*|^ *Would you like to make the following",  # it shows no diff
+    cut=r"^ *\[… \d+ lines\].*|^ *Would you like to make the following",  # shows no diff
     command=r"(?s)^  \$ (.*)",
     edit=r"^  Would you like to make the following\s",
     clocks=r" \(\d+ unanswered\)| · auto-resolves in .*",
@@ -105,7 +105,7 @@ LAYOUT = Layout(
 CONTROLS = Controls(
     clear=("C-c",),
     knows_pastes=True,
-    paste_break=r"(?i)\A[^\n]*\.(?=(?:png|jpe?g|gif|webp)\W*\Z)",  # or it would attach an image
+    paste_break=r"(?i)\A[^\n]*\.(?=(?:png|jpe?g|gif|webp)\W*\Z)",  # or Codex attaches an image
     shielded=r"\s*!",
     unfit=(),
     folded=r"\[Pasted Content \d+ chars\]",

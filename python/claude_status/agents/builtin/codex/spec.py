@@ -13,7 +13,7 @@ from claude_status.agents.checks import HooksOff, Trust
 from claude_status.agents.hooks import Hooks
 from claude_status.agents.integration import TomlList
 from claude_status.agents.recipes import SharedHooks, group
-from claude_status.agents.resuming import Mode, Resume
+from claude_status.agents.resuming import Mode, Resume, usages
 from claude_status.agents.spec import Manual, Role, RoleRule, Spec
 from claude_status.agents.updates import Updates
 
@@ -24,28 +24,14 @@ _PLAIN_SETTING = (
 
 RESUME = Resume(
     ("codex", "resume"),
-    kept=(
-        "-m --model WORD",
-        "-p --profile WORD",
-        "-s --sandbox WORD",
-        "-a --ask-for-approval WORD",
-        "-c --config WORD",
-        "-C --cd PATH",
-        "--oss",
-        "--local-provider WORD",
-        "--disable WORD",
-        "--strict-config",
-        "--no-daemon",
-        "--no-alt-screen",
+    kept=usages(
+        "-m --model WORD, -p --profile WORD, -s --sandbox WORD, -a --ask-for-approval WORD,"
+        " -c --config WORD, -C --cd PATH, --oss, --local-provider WORD, --disable WORD,"
+        " --strict-config, --no-daemon, --no-alt-screen"
     ),
-    widening=(
-        "--yolo --dangerously-bypass-approvals-and-sandbox",
-        "--dangerously-bypass-hook-trust",
-        "--approve-for-me",
-        "--full-auto",
-        "--add-dir PATH",
-        "--enable WORD",
-        "--search",
+    widening=usages(
+        "--yolo --dangerously-bypass-approvals-and-sandbox, --dangerously-bypass-hook-trust,"
+        " --approve-for-me, --full-auto, --add-dir PATH, --enable WORD, --search"
     ),
     dropped=("--last", "--all", "--include-non-interactive", "-i --image WORD..."),
     private=("--remote WORD", "--remote-auth-token-env WORD"),

@@ -2,7 +2,7 @@
 
 Only the log tells of an approval, an interrupt, a failed turn or the end of a compaction.
 `permissionRequest` is left out: it also fires for tools that a rule allows.
-In autopilot it prompts itself after each turn, until `task_complete` or a limit that only the
+In autopilot Copilot prompts itself after each turn, until `task_complete` or a limit that only the
 screen tells of.
 """
 
@@ -21,9 +21,9 @@ from claude_status.screen.rules import Match, Sign
 
 DIALOG_TOOLS = {"ask_user": Reason.QUESTION, "exit_plan_mode": Reason.PLAN}
 _SHELL_ID = re.compile(r"shellId: ([\w-]+)")
-# In plan mode, it puts instructions of its own before a prompt.
+# In plan mode, Copilot puts instructions of its own before a prompt.
 _PLAN_PREFACE = re.compile(r"\A\[\[PLAN\]\] (?:.*?My request: )?", re.DOTALL)
-_AUTOPILOT_PAUSE = 5.0  # seconds within which it prompts itself, if it does
+_AUTOPILOT_PAUSE = 5.0  # seconds within which autopilot sends its next prompt
 _WAITING = "waiting"  # stands for whatever the title says is in the background
 
 
@@ -206,7 +206,7 @@ class CopilotReader(Reader):
             yield ev.TaskStarted(_WAITING)
 
     def on_sole_sign(self, match: Match | None) -> Events:
-        """While it waits for background work, its screen looks as in a turn."""
+        """While Copilot waits for background work, its screen looks as in a turn."""
         if not (self.title_shows_tasks and match and match.rule.sign is Sign.RUNNING):
             yield from super().on_sole_sign(match)
         elif self.facts.working:
@@ -218,7 +218,7 @@ class CopilotReader(Reader):
         if self.between_turns and sign is Sign.AT_REST:
             yield from self._end_turn()
         elif sign in (Sign.RETRYING, Sign.RUNNING):
-            # Its notice of a retry stays up until the answer shows, so it only confirms the hook.
+            # A notice of a retry stays up until the answer shows, so it only confirms the hook.
             if self.screen_shows_retry and sign is Sign.RUNNING:
                 yield from self._answered()
             self.screen_shows_retry = sign is Sign.RETRYING

@@ -98,7 +98,7 @@ CONTROLS = Controls(
     interrupt=("Escape", "Escape"),
     clear=("C-c",),
     knows_pastes=True,
-    # It would attach a file whose path is all of a paste.
+    # Copilot would attach a file whose path is all of a paste.
     paste_break=r"(?i)\A[^\n]*\.(?=(?:png|jpe?g|gif|webp|pdf)\W*\Z)",
     most_bytes=20_000,
     folded=r"\[Paste #\d+ - \d+ lines?\]",

@@ -6,81 +6,34 @@ from claude_status.agents.builtin.copilot import screen
 from claude_status.agents.builtin.copilot.reader import DIALOG_TOOLS, CopilotReader
 from claude_status.agents.hooks import Hooks
 from claude_status.agents.recipes import HookFile
-from claude_status.agents.resuming import Mode, Resume
+from claude_status.agents.resuming import Mode, Resume, usages
 from claude_status.agents.spec import Manual, Role, RoleRule, Spec
 from claude_status.agents.updates import Updates
 
 RESUME = Resume(
     ("copilot", "--resume"),
-    kept=(
-        "--model WORD",
-        "--reasoning-effort WORD",
-        "--context WORD",
-        "--auto-tier WORD",
-        "--agent WORD",
-        "--mode WORD",
-        "--plan",
-        "--autopilot",
-        "-C PATH",
-        "--deny-tool [WORD...]",
-        "--deny-url [WORD...]",
-        "--available-tools [WORD...]",
-        "--excluded-tools [WORD...]",
-        "--secret-env-vars [WORD...]",
-        "--disallow-temp-dir",
-        "--disable-mcp-server WORD",
-        "--disable-builtin-mcps",
-        "--max-autopilot-continues WORD",
-        "--max-ai-credits WORD",
-        "--no-custom-instructions",
-        "--no-ask-user",
-        "--no-auto-update",
-        "--no-experimental",
-        "--no-bash-env",
-        "--no-remote",
-        "--no-remote-export",
-        "--disable-client-telemetry",
-        "--screen-reader",
-        "--plain-diff",
-        "--no-color",
-        "--mouse [WORD]",
-        "--no-mouse",
-        "--stream WORD",
+    kept=usages(
+        "--model WORD, --reasoning-effort WORD, --context WORD, --auto-tier WORD, --agent WORD,"
+        " --mode WORD, --plan, --autopilot, -C PATH, --deny-tool [WORD...], --deny-url [WORD...],"
+        " --available-tools [WORD...], --excluded-tools [WORD...], --secret-env-vars [WORD...],"
+        " --disallow-temp-dir, --disable-mcp-server WORD, --disable-builtin-mcps,"
+        " --max-autopilot-continues WORD, --max-ai-credits WORD, --no-custom-instructions,"
+        " --no-ask-user, --no-auto-update, --no-experimental, --no-bash-env, --no-remote,"
+        " --no-remote-export, --disable-client-telemetry, --screen-reader, --plain-diff,"
+        " --no-color, --mouse [WORD], --no-mouse, --stream WORD"
     ),
-    widening=(
-        "--allow-all --yolo",
-        "--allow-all-tools",
-        "--allow-all-paths",
-        "--allow-all-urls",
-        "--assisted-approval",
-        "--allow-tool [WORD...]",
-        "--allow-url [WORD...]",
-        "--add-dir PATH",
-        "--plugin-dir PATH",
-        "--additional-mcp-config WORD",
-        "--enable-mcp-server WORD",
-        "--enable-all-github-mcp-tools",
-        "--add-github-mcp-toolset WORD",
-        "--add-github-mcp-tool WORD",
-        "--allow-all-mcp-server-instructions",
-        "--experimental",
-        "--bash-env [WORD]",
+    widening=usages(
+        "--allow-all --yolo, --allow-all-tools, --allow-all-paths, --allow-all-urls,"
+        " --assisted-approval, --allow-tool [WORD...], --allow-url [WORD...], --add-dir PATH,"
+        " --plugin-dir PATH, --additional-mcp-config WORD, --enable-mcp-server WORD,"
+        " --enable-all-github-mcp-tools, --add-github-mcp-toolset WORD,"
+        " --add-github-mcp-tool WORD, --allow-all-mcp-server-instructions, --experimental,"
+        " --bash-env [WORD]"
     ),
-    dropped=(
-        "-r --resume [WORD]",
-        "--continue",
-        "--session-id WORD",
-        "-n --name WORD",
-        "-i --interactive WORD",
-        "--fleet",
-        "--banner",
-        "--log-dir WORD",
-        "--log-level WORD",
-        "--usage-output-file WORD",
-        "--remote",
-        "--remote-export",
-        "--enable-memory",
-        "--dynamic-retrieval WORD",
+    dropped=usages(
+        "-r --resume [WORD], --continue, --session-id WORD, -n --name WORD, -i --interactive WORD,"
+        " --fleet, --banner, --log-dir WORD, --log-level WORD, --usage-output-file WORD, --remote,"
+        " --remote-export, --enable-memory, --dynamic-retrieval WORD"
     ),
     private=("--mcp-github-auth WORD",),
     bypasses=("--allow-all", "--allow-all-tools", "--allow-all-paths", "--allow-all-urls"),

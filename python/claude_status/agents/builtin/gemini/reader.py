@@ -46,7 +46,7 @@ _COMPRESSES_AT = 524_288  # tokens: by default, half of the context window
 
 @dataclass
 class GeminiReader(TitleReader):
-    context_is_full: bool = False  # so it compresses before its next request
+    context_is_full: bool = False  # so Gemini compresses before its next request
     replied: bool = False  # the log has the answer to the last call
     awaits_log: bool = False  # the turn has ended, and the log is about to say how
     question: str = ""
@@ -93,11 +93,12 @@ class GeminiReader(TitleReader):
         elif event == "PreCompress" and payload.get("trigger") == "manual":
             yield from self.begin(self.start_compaction())
         elif event == "Notification" and payload.get("notification_type") == "ToolPermission":
-            reason = _DIALOGS.get(text(payload, "details", "type"), Reason.PERMISSION)
-            detail = self.question if reason is Reason.QUESTION else _wish(payload.get("details"))
+            details = payload.get("details")
+            reason = _DIALOGS.get(text(details, "type"), Reason.PERMISSION)
+            detail = self.question if reason is Reason.QUESTION else _subject(details)
             yield ev.Recovered()
             yield from self.open(ev.DialogOpened("tool", reason, detail))
-            ask = _ask_of(payload.get("details"))
+            ask = _ask_of(details)
             self.note_ask("call", ev.MAIN, ask and ask._replace(is_every_one_noted=True))
             self.after(_SLOWEST_DRAWING, "answered")
 
@@ -138,7 +139,7 @@ class GeminiReader(TitleReader):
             if self.awaits_log:
                 yield from self._stop()
         elif kind == "error" and content.startswith("Already compressing"):
-            return  # it refuses a second /compress, and the first goes on
+            return  # Gemini refuses a second /compress, and the first goes on
         elif kind == "error" and (self.facts.compacting or content.startswith("[API Error")):
             self.awaits_log = False
             yield ev.TurnFailed(_message_of(content))
@@ -173,7 +174,7 @@ class GeminiReader(TitleReader):
             self._expect_request()
 
     def _plan(self, name: str) -> Ask:
-        """Its plans are in a folder beside that of its logs, unless the user has chosen another."""
+        """Gemini keeps plans beside its folder of logs, unless the user has moved them."""
         project = posixpath.dirname(posixpath.dirname(self.log_path))
         file = f"{project}/{self.session_id}/plans/{posixpath.basename(name)}"
         return Ask("Carry out the plan?", choices=_PLAN_CHOICES, plan_file=file)
@@ -203,7 +204,7 @@ class GeminiReader(TitleReader):
 
 
 def _ask_of(details: object) -> Ask | None:
-    """Of other kinds, the hook has less than the screen."""
+    """None for other kinds of confirmation, of which the screen says more than the hook."""
     kind, file = text(details, "type"), text(details, "filePath")
     if kind == "exec" and text(details, "command"):
         return Ask("Run a command", asking.command(text(details, "command")))
@@ -223,7 +224,7 @@ def _form_of(arguments: object) -> Ask:
     )
 
 
-def _wish(details: object) -> str:
+def _subject(details: object) -> str:
     """What a confirmation is about."""
     if path := text(details, "filePath"):
         return f"Edit {path}"

@@ -107,7 +107,7 @@ CONTROLS = Controls(
     submit=("Enter", "Enter"),  # on a busy machine the first can still count as a newline
     enter_pause=0.15,
     knows_pastes=True,
-    # It would put an `@` before a path that is all of a paste.
+    # Gemini would put an `@` before a path that is all of a paste.
     paste_break=r"\A\s*[/~.](?=[^\n]*\Z)",
     shielded=r"\s*!",
     unfit=(Unfit(r"\A\s*(?:exit|quit)\Z", "it would take that for /quit"),),

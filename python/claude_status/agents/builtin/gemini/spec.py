@@ -8,28 +8,18 @@ from claude_status.agents.builtin.gemini.reader import GeminiReader
 from claude_status.agents.checks import JsonSetting
 from claude_status.agents.hooks import Hooks
 from claude_status.agents.recipes import SharedHooks, group
-from claude_status.agents.resuming import Mode, Resume
+from claude_status.agents.resuming import Mode, Resume, usages
 from claude_status.agents.spec import Manual, Role, RoleRule, Spec
 
 RESUME = Resume(
     ("gemini", "--resume"),
-    kept=(
-        "-m --model WORD",
-        "--approval-mode WORD",
-        "-s --sandbox",
-        "--policy PATH",
-        "--admin-policy PATH",
-        "--allowed-mcp-server-names WORD",
-        "-e --extensions WORD",
-        "--screen-reader",
+    kept=usages(
+        "-m --model WORD, --approval-mode WORD, -s --sandbox, --policy PATH, --admin-policy PATH,"
+        " --allowed-mcp-server-names WORD, -e --extensions WORD, --screen-reader"
     ),
-    widening=(
-        "-y --yolo",
-        "--allowed-tools WORD",
-        "--include-directories WORD",
-        "--skip-trust",
-        "--raw-output",
-        "--accept-raw-output-risk",
+    widening=usages(
+        "-y --yolo, --allowed-tools WORD, --include-directories WORD, --skip-trust, --raw-output,"
+        " --accept-raw-output-risk"
     ),
     dropped=(
         "-r --resume [WORD]",

@@ -37,7 +37,7 @@ class GrokReader(TitleReader):
     blinking: bool = False  # "Action Required" has gone, and may come back
     screen_shows_turn: bool = False  # in place of the open dialog, and no hook has come since
     notice: str = ""  # of a permission dialog, which we are about to open
-    title_is_strange: bool = False  # it was not in Grok's form at the end of the last turn
+    title_is_strange: bool = False  # the title was not in Grok's form at the end of the last turn
 
     @staticmethod
     def upgrade_version_1(saved: Json) -> Json:
@@ -47,7 +47,7 @@ class GrokReader(TitleReader):
         return True
 
     def needs_screen(self) -> bool:
-        return self.title_says == ASKS  # it tells an answer from a blink
+        return self.title_says == ASKS  # the screen tells an answer from a blink
 
     def signal_warnings(self) -> list[str]:
         return ["its title is in a form that we do not know"] if self.title_is_strange else []
@@ -63,7 +63,7 @@ class GrokReader(TitleReader):
                 yield ev.Reset()
             self.follow_session(payload)
         if session not in ("", self.session_id):
-            return  # the conversation that this one replaced
+            return  # the hook is from a conversation that has been replaced
         if event == "UserPromptSubmit":
             self.prompt_id, self.last_call = prompt, ""
             if words := text(payload, "prompt"):
@@ -77,7 +77,7 @@ class GrokReader(TitleReader):
             yield ev.TurnEnded(text(payload, "lastAssistantMessage"))
         elif event == "StopFailure":
             yield ev.TurnFailed(text(payload, "errorDetails") or text(payload, "error"))
-        elif event == "StopCancelled":  # it can arrive after the next prompt
+        elif event == "StopCancelled":  # this hook can arrive after the next prompt
             if prompt == self.prompt_id or not prompt or not self.prompt_id:
                 self.cancel("permission")
                 yield ev.Interrupted()
@@ -101,7 +101,7 @@ class GrokReader(TitleReader):
             yield from self.open(ev.DialogOpened("question", Reason.QUESTION, detail))
         elif notice == "permission_prompt":
             self.notice = brief(text(payload, "message"))
-            if payload.get("subagentType"):  # its calls are in another log
+            if payload.get("subagentType"):  # a subagent's calls are in another log
                 self.last_call = ""
                 self.asks.clear()
             self.after(_LOG_LAG, "permission")

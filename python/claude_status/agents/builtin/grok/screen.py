@@ -27,7 +27,7 @@ RULES = (
         rf"^Do you trust the contents of{_BODY}No, quit n\nGrok Build \S+\Z",
         "Trust this folder?",
     ),
-    ScreenRule(  # its words are those in the program; it needs the network, and was not seen
+    ScreenRule(  # from the program's text: this dialog needs the network, and was not seen
         "login",
         Sign.START_DIALOG,
         rf"^(?:Waiting for (?:login|approval)|Paste your token){_BODY}.*ctrl\+q quit.*\Z",
@@ -74,8 +74,8 @@ _END_OF_COMMAND = r"(?<=\n)\Z"
 LAYOUT = Layout(
     box=r"^ *╭─+╮\n *│ ❯(?P<draft>.*(?:\n *│.*)*)\n *╰─.*╯(?:\n.*){1,3}\Z",
     placeholder="Build anything",
-    menu=r"─ \[✗\] ─┐",  # it lies over the box. Else a paste reaches the box, wherever the focus is
-    # It folds a long command, shows nothing of an edit, and scrolls a plan.
+    menu=r"─ \[✗\] ─┐",  # covers the box. Without a menu, a paste always reaches the box
+    # Grok folds a long command, shows nothing of an edit, and scrolls a plan.
     cut=rf"(?<= )…$|\.\.\. Ctrl-F to expand|Allow Edit to |█│|{_MAY_BE_CLIPPED}|{_END_OF_COMMAND}",
     command=r"\[stop\]\n+ *┃\n *┃  (?!Allow Edit to ).*\n((?: *┃  (?!← →)\S.*\n)+)",
     edit="Allow Edit to ",

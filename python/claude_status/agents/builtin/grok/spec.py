@@ -6,46 +6,26 @@ from claude_status.agents.builtin.grok import screen
 from claude_status.agents.builtin.grok.reader import DIALOG_TOOLS, GrokReader
 from claude_status.agents.hooks import Hooks
 from claude_status.agents.recipes import HookFile, group
-from claude_status.agents.resuming import Mode, Resume
+from claude_status.agents.resuming import Mode, Resume, usages
 from claude_status.agents.spec import Manual, Role, RoleRule, Sender, Spec
 from claude_status.agents.updates import Updates
 
 RESUME = Resume(
     ("grok", "--resume"),
-    kept=(
-        "-m --model WORD",
-        "--reasoning-effort --effort WORD",
-        "--agent WORD",
-        "--permission-mode WORD",
-        "--sandbox WORD",
-        "--deny --disallowedTools WORD",
-        "--disallowed-tools WORD",
-        "--tools WORD",
-        "--disable-web-search",
-        "--no-subagents",
-        "--no-plan",
-        "--max-turns WORD",
-        "--cwd PATH",
-        "--leader-socket WORD",
-        "--oauth",
-        "--no-alt-screen",
-        "--minimal",
-        "--fullscreen",
+    kept=usages(
+        "-m --model WORD, --reasoning-effort --effort WORD, --agent WORD, --permission-mode WORD,"
+        " --sandbox WORD, --deny --disallowedTools WORD, --disallowed-tools WORD, --tools WORD,"
+        " --disable-web-search, --no-subagents, --no-plan, --max-turns WORD, --cwd PATH,"
+        " --leader-socket WORD, --oauth, --no-alt-screen, --minimal, --fullscreen"
     ),
     widening=("--always-approve", "--allow --allowedTools WORD"),
-    dropped=(
-        "-r --resume [WORD]",
-        "-c --continue",
-        "-s --session-id WORD",
-        "--fork-session",
-        "--restore-code",
-        "--verbatim",
-        "--debug",
-        "--debug-file WORD",
+    dropped=usages(
+        "-r --resume [WORD], -c --continue, -s --session-id WORD, --fork-session, --restore-code,"
+        " --verbatim, --debug, --debug-file WORD"
     ),
     private=("--rules WORD", "--system-prompt-override --system-prompt WORD", "--agents WORD"),
     bypasses=("--always-approve", "--permission-mode bypassPermissions"),
-    # Its hooks name a mode too, but say `default` in plan mode.
+    # Grok's hooks name a mode too, but say `default` in plan mode.
     mode_groups=(
         (
             Mode("plan", "--permission-mode plan", sign=r"╰─.* · plan( · .*)? ─+╯"),

@@ -28,7 +28,7 @@ _HINTS = ("kind", "language", "operation")
 @dataclass
 class KimiReader(Reader):
     folder: str = ""  # with a folder for each of the session's agents
-    log_speaks: bool = False  # until it does, the screen tells all
+    log_speaks: bool = False  # until the log has an entry, the screen tells all
     ended_turn: int = -1  # turns are numbered
     wakers: list[str] = field(default_factory=list)  # scheduled prompts, and a goal
     spawned_at: dict[str, float] = field(default_factory=dict)  # by subagent, on the log's clock
@@ -48,8 +48,8 @@ class KimiReader(Reader):
     def read_hook(self, event: str, payload: Json) -> Events:
         session = self.spec.session_of(payload)
         if event == "SessionEnd":
-            if session in ("", self.session_id):  # else it is the one that /clear has left
-                yield ev.Exited()  # it says `exit` after a hangup too
+            if session in ("", self.session_id):  # else /clear has left that session
+                yield ev.Exited()  # Kimi says `exit` after a hangup too
             return
         is_another = session != self.session_id and event == "SessionStart"
         if (is_another or not self.folder) and _NAME.fullmatch(session):
@@ -117,14 +117,14 @@ class KimiReader(Reader):
                 self.wakers.append(_GOAL)
 
     def on_subagent_log(self, owner: str, entry: Json) -> Events:
-        # One that is resumed has its earlier dialogs in its log.
+        # A subagent that is resumed has its earlier dialogs in its log.
         is_news = owner in self.spawned_at and _number(entry, "time") >= self.spawned_at[owner]
         return self._follow_any_agent(entry) if is_news else ()
 
     def _follow_any_agent(self, entry: Json) -> Events:
         kind, subagent = entry.get("type"), text(entry, "subagentId")
         if kind == "interaction.request" and entry.get("kind") in ("approval", "question"):
-            # Even the main agent's can outlive the turn: it may ask in the background.
+            # Even the main agent's dialog can outlive the turn, since it may ask in the background.
             reason, detail = _describe(entry.get("request"))
             yield ev.DialogClosed(witness.KEY)
             yield ev.DialogOpened(text(entry, "id"), reason, detail, text(entry, "agentId"))

@@ -7,23 +7,17 @@ from claude_status.agents.builtin.kimi import screen
 from claude_status.agents.builtin.kimi.reader import KimiReader
 from claude_status.agents.hooks import Hooks
 from claude_status.agents.recipes import TomlHooks
-from claude_status.agents.resuming import Resume
+from claude_status.agents.resuming import Resume, usages
 from claude_status.agents.spec import Manual, Role, RoleRule, Spec
 
-# It overwrites its arguments. But a session resumes with the mode and profile that it last had.
+# Kimi overwrites its arguments. But a session resumes with the mode and profile that it last had.
 RESUME = Resume(
     ("kimi", "--session"),
     kept=("--skills-dir PATH",),
     widening=("--add-dir PATH",),
-    dropped=(
-        "-S --session [WORD]",
-        "-c --continue",
-        "-m --model WORD",
-        "-y --yolo",
-        "--auto",
-        "--plan",
-        "--agent WORD",
-        "--agent-file WORD",
+    dropped=usages(
+        "-S --session [WORD], -c --continue, -m --model WORD, -y --yolo, --auto, --plan,"
+        " --agent WORD, --agent-file WORD"
     ),
     variables=(
         *ANY_PROVIDER,

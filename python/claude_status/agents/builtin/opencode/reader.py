@@ -1,7 +1,7 @@
 """OpenCode: its event bus, forwarded by a plugin. The plugin for OpenCode 2 uses the same words.
 
-One process can have several conversations at work, and their subagents. The one that last became
-busy is the turn; the others are its background work, and a dialog of any of them counts.
+One process can have several conversations at work, and their subagents. The conversation that last
+became busy is the turn, and the others are background work. A dialog of any conversation counts.
 """
 
 from __future__ import annotations
@@ -25,7 +25,7 @@ class OpenCodeReader(Reader):
     title_tells_turns = False
     refused: bool = False  # idle, if it comes next, is the user's doing
     failure: str = ""  # the same for an error: OpenCode goes on after some
-    in_session: bool = False  # the title names one
+    in_session: bool = False  # the title names a conversation
 
     @staticmethod
     def upgrade_version_1(saved: Json) -> Json:
@@ -36,7 +36,7 @@ class OpenCodeReader(Reader):
 
     def read_hook(self, event: str, payload: Json) -> Events:
         session, status = text(payload, "session"), text(payload, "status")
-        if "saved_agent" in payload:  # OpenCode 2 keeps it with the conversation
+        if "saved_agent" in payload:  # OpenCode 2 keeps the mode with the conversation
             self.report_modes("saved plan" if payload["saved_agent"] == "plan" else "saved")
         if event == "dispose":
             yield ev.Exited()
@@ -87,7 +87,7 @@ class OpenCodeReader(Reader):
         retries = payload.get("status") in ("retry", "offline")
         yield ev.Retrying(text(payload, "message")) if retries else ev.Working()
         for task in self.facts.tasks:
-            if TASK_TIMER + task in self.agent.timers:  # it has ended, and this is its turn
+            if TASK_TIMER + task in self.agent.timers:  # the task's end started this turn
                 yield ev.TaskEnded(task)
 
     def _idle(self, session: str, payload: Json) -> Events:

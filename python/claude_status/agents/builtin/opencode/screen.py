@@ -25,12 +25,12 @@ _FOOTER = footer(4)
 _TURN = _BOX_END + _PROGRESS
 _AT_REST = rf"{_BOX_END}(?!{_PROGRESS}){_FOOTER}"
 _QUESTION_KEYS = rf"^.*enter (?:submit |confirm |toggle )?esc dis{footer(2)}"
-_UNFINISHED = r"▣ [^·\n]+· [^·\n]+$"  # it has no duration
-# One line below a command is the sidebar's: had it run, its output and an error would make two.
+_UNFINISHED = r"▣ [^·\n]+· [^·\n]+$"  # a turn's footer with no duration
+# A single line below a command is the sidebar's: a command that ran would leave two.
 _CALL_NOT_RUN = r"(?:[$→←✱⚙%◈] .*\n|\$ .*\n.*\n)"
 
 RULES = (
-    # It lies over the first screen, whose last line ends in the version.
+    # This dialog lies over the first screen, whose last line ends in the version.
     ScreenRule(
         "login",
         Sign.START_DIALOG,
@@ -101,7 +101,7 @@ CONTROLS = Controls(
     interrupt=("Escape", "Escape"),
     clear=("C-c",),
     knows_pastes=True,
-    # It would attach a file whose path is all of a paste.
+    # OpenCode would attach a file whose path is all of a paste.
     paste_break=r"(?i)\A[^\n]*\.(?=(?:png|jpe?g|gif|webp|svg|pdf)\W*\Z)",
     unfit=(Unfit(r"\A\s*(?:exit|quit|:q)\Z", "it would take that for /exit"),),
     folded=r"\[Pasted ~\d+ lines?\]",

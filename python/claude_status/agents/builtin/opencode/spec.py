@@ -6,7 +6,7 @@ from claude_status.agents.builtin._providers import ANY_PROVIDER
 from claude_status.agents.builtin.opencode import screen
 from claude_status.agents.builtin.opencode.reader import OpenCodeReader
 from claude_status.agents.recipes import Shim
-from claude_status.agents.resuming import Mode, Resume
+from claude_status.agents.resuming import Mode, Resume, usages
 from claude_status.agents.spec import Manual, Role, RoleRule, Spec
 from claude_status.agents.updates import Updates
 
@@ -18,28 +18,14 @@ APPROVALS = (  # the command palette switches them
 )
 RESUME = Resume(
     ("opencode", "--session"),
-    kept=(
-        "-m --model WORD",
-        "--agent WORD",
-        "--pure",
-        "--mini",
-        "--no-replay",
-        "--replay-limit WORD",
-        "--standalone",
+    kept=usages(
+        "-m --model WORD, --agent WORD, --pure, --mini, --no-replay, --replay-limit WORD,"
+        " --standalone"
     ),
     widening=("--auto",),
-    dropped=(
-        "-s --session WORD",
-        "-c --continue",
-        "--fork",
-        "--prompt WORD",
-        "--print-logs",
-        "--log-level WORD",
-        "--port WORD",
-        "--hostname WORD",
-        "--mdns",
-        "--mdns-domain WORD",
-        "--cors WORD...",
+    dropped=usages(
+        "-s --session WORD, -c --continue, --fork, --prompt WORD, --print-logs, --log-level WORD,"
+        " --port WORD, --hostname WORD, --mdns, --mdns-domain WORD, --cors WORD..."
     ),
     private=("--server WORD",),
     bypasses=("--auto",),

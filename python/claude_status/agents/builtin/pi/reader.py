@@ -72,11 +72,11 @@ class PiReader(TitleReader):
             yield ev.Interrupted() if reason == "aborted" else ev.TurnEnded(self.last_words)
 
     def _prompt(self, event: str, payload: Json) -> Events:
-        # A custom one outside a turn is a panel that the user opened.
+        # A custom prompt outside a turn is a panel that the user opened.
         if event == "ui_prompt_end":
             yield ev.DialogClosed("ui")
         elif any(dialog.key == "ui" for dialog in self.facts.dialogs):
-            return  # a current Pi reports it again, with less detail
+            return  # a current Pi reports the dialog again, with less detail
         elif self.facts.working or payload.get("kind") != "custom":
             reason = Reason.PERMISSION if payload.get("kind") == "confirm" else Reason.QUESTION
             detail = f"{text(payload, 'title')} {text(payload, 'message')}"
@@ -99,7 +99,7 @@ class PiReader(TitleReader):
     def on_timer(self, name: str) -> Events:
         if name == "settle":
             yield from self.settle()
-        elif name == "compaction":  # not every version tells of one that failed
+        elif name == "compaction":  # not every version tells of a compaction that failed
             yield from self.compaction("session_compact_failed", {"aborted": True})
         else:
             yield from super().on_timer(name)

@@ -75,7 +75,7 @@ OMP_RULES = (
         Sign.COMPACTING,
         rf"^{SPINNER} .*[Cc]ompacting{_OMP_NOTICES}(?:{_OMP_AT_REST}|{_OMP_TURN})",
     ),
-    # Between its announced retries it tries again in silence, under the last error.
+    # Between announced retries, the agent tries again in silence, under the last error.
     ScreenRule(
         "retry",
         Sign.RETRYING,
@@ -126,7 +126,7 @@ OMP_LAYOUT = Layout(
 OMP_CONTROLS = PI_CONTROLS._replace(
     unfit=(
         *PI_CONTROLS.unfit,
-        # It asks what to do with so long a paste, and puts a space between two shorter ones.
+        # Oh My Pi asks what to do with a longer paste, and puts a space between two pastes.
         Unfit(r"\A(?:.*\n){99}", "it takes at most 99 lines at once"),
         Unfit(r"\A\s*\$\$?\s", "it would run text that starts with `$` as Python"),
         Unfit(r"\A\s*[-=]>", "it would take text that starts with an arrow for a list to queue"),

@@ -6,46 +6,23 @@ from claude_status.agents.builtin._providers import ANY_PROVIDER
 from claude_status.agents.builtin.pi import screen
 from claude_status.agents.builtin.pi.reader import PiReader
 from claude_status.agents.recipes import Shim
-from claude_status.agents.resuming import Resume
+from claude_status.agents.resuming import Resume, usages
 from claude_status.agents.spec import Manual, Spec
 
 RESUME = Resume(
     ("pi", "--session"),
-    kept=(
-        "--provider WORD",
-        "--model WORD",
-        "--models WORD",
-        "--thinking WORD",
-        "--session-dir WORD",
-        "--agent-dir PATH",
-        "-t --tools WORD",
-        "-xt --exclude-tools WORD",
-        "-nt --no-tools",
-        "-nbt --no-builtin-tools",
-        "-e --extension WORD",
-        "-ne --no-extensions",
-        "--no-mcp",
-        "--skill PATH",
-        "-ns --no-skills",
-        "--prompt-template PATH",
-        "-np --no-prompt-templates",
-        "-nc --no-context-files",
-        "-na --no-approve",
-        "--theme WORD",
-        "--use-theme WORD",
-        "--no-themes",
-        "--tui-mode WORD",
-        "--offline",
+    kept=usages(
+        "--provider WORD, --model WORD, --models WORD, --thinking WORD, --session-dir WORD,"
+        " --agent-dir PATH, -t --tools WORD, -xt --exclude-tools WORD, -nt --no-tools,"
+        " -nbt --no-builtin-tools, -e --extension WORD, -ne --no-extensions, --no-mcp,"
+        " --skill PATH, -ns --no-skills, --prompt-template PATH, -np --no-prompt-templates,"
+        " -nc --no-context-files, -na --no-approve, --theme WORD, --use-theme WORD, --no-themes,"
+        " --tui-mode WORD, --offline"
     ),
     widening=("-a --approve",),
-    dropped=(
-        "--session WORD",
-        "--session-id WORD",
-        "--fork WORD",
-        "-c --continue",
-        "-r --resume",
-        "-n --name WORD",
-        "--verbose",
+    dropped=usages(
+        "--session WORD, --session-id WORD, --fork WORD, -c --continue, -r --resume,"
+        " -n --name WORD, --verbose"
     ),
     private=("--api-key WORD", "--system-prompt WORD", "--append-system-prompt WORD"),
     variables=ANY_PROVIDER,

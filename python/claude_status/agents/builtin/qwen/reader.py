@@ -45,15 +45,15 @@ class QwenReader(TitleReader):
     stop_words: str = ""
     stop_heard_at: float = 0.0
     cleared_at: float = 0.0
-    stopped_at: float = 0.0  # this and the next are on its own clock
+    stopped_at: float = 0.0  # this and the next are on Qwen's own clock
     prompted_at: float = 0.0
     request_tool: str = ""  # of the request for approval that the title is about to show
     request_detail: str = ""
     requested_at: float = 0.0
-    shells: dict[str, int] = field(default_factory=dict)  # the pid of each, by its task
+    shells: dict[str, int] = field(default_factory=dict)  # pids, by task
 
     def watched_pids(self) -> Sequence[int]:
-        return list(self.shells.values())  # no notice tells of one that the user stops
+        return list(self.shells.values())  # no notice tells of a shell that the user stops
 
     def needs_screen(self) -> bool:
         """For an Esc that neither a hook nor the title tells of."""
@@ -69,7 +69,7 @@ class QwenReader(TitleReader):
             return
         if event == "SessionEnd":
             if payload.get("reason") != "clear":
-                yield ev.Exited()  # it says `prompt_input_exit` after a hangup too
+                yield ev.Exited()  # Qwen says `prompt_input_exit` after a hangup too
             return
         is_another = self.session_id not in ("", self.spec.session_of(payload))
         self.follow_session(payload)
@@ -80,7 +80,7 @@ class QwenReader(TitleReader):
         elif event == "UserPromptSubmit" and payload.get("submitted_prompt"):
             self.stop, self.prompted_at = "", logged_at(payload)
             self.after(_TITLE_LAG, "prompt")
-            yield ev.CompactionEnded()  # one that was cancelled
+            yield ev.CompactionEnded()  # in case a compaction was cancelled
             yield from self.begin(ev.Working())
         elif event == "Stop":
             tasks = objects(payload, "background_tasks")  # only its agents
@@ -91,7 +91,7 @@ class QwenReader(TitleReader):
         elif event == "StopFailure":
             yield from self._stop(payload, _FAILED, text(payload, "error_details"))
         elif event == "PreCompact":
-            self.prompted_at = logged_at(payload)  # the last one's end may yet be logged
+            self.prompted_at = logged_at(payload)  # the last compaction's end may yet be logged
             yield from self.begin(self.start_compaction())
         elif event == "PostCompact" and payload.get("trigger") == "manual":
             yield from self._stop(payload, _FINISHED)
@@ -99,7 +99,7 @@ class QwenReader(TitleReader):
             yield ev.CompactionEnded()
 
     def _note_request(self, payload: Json) -> None:
-        """Of several that come at once, it shows the first."""
+        """Of several requests that come at once, Qwen shows the first."""
         if self.now > self.requested_at + SKEW:
             self.request_tool = text(payload, "tool_name")
             self.request_detail = brief(describe_tool(self.request_tool, payload.get("tool_input")))
@@ -141,7 +141,7 @@ class QwenReader(TitleReader):
             if not self.title_works:
                 yield from self.begin(ev.Working())
             elif not self.facts.working:
-                self.defer_title(_TITLE_LAG)  # so that it is polled
+                self.defer_title(_TITLE_LAG)  # so that the title is polled
 
     def _follow_tasks(self, part: Json, is_notice: bool) -> Events:
         output = text(part, "functionResponse", "response", "output")
@@ -190,7 +190,7 @@ class QwenReader(TitleReader):
 
     def follow_title(self) -> Events:
         if self.title_says == BUSY and self.title_at < self.cleared_at + _TITLE_LAG:
-            return  # /clear makes it busy, and a prompt has its hook
+            return  # /clear makes the title busy, and a prompt has its hook
         if self.title_says in (BUSY, ASKS) and not self.facts.exited:
             yield ev.Working()
         if self.title_says == ASKS:

@@ -22,7 +22,7 @@ _FIRST_CHOICE = r"\n(?:[›❯] )?(?:\[.\] )?1\. "
 _BOX = r"^─{8}.*\n[>*!].*\n(?:(?!─{8}).*\n){0,30}─{8,}\n"
 _HINTS = r"\(shift \+ tab|Enter to steer|Press \S+ again"
 _FOOTER = rf"(?:.*\n){{0,2}}?.*(?:{_HINTS}).*(?:\n.*(?:cycle\)|used))?"
-_AGENTS = r"(?:\n\S{0,2}\s?main(?:\n[^\w\n]\ufe0e?\s.*){1,12})?"  # those in the background
+_AGENTS = r"(?:\n\S{0,2}\s?main(?:\n[^\w\n]\ufe0e?\s.*){1,12})?"  # background agents
 _PROMPT = rf"{_BOX}{_FOOTER}{_AGENTS}\Z"
 _REST_OF_ITEM = lines_until("[>◆✓✕●]|─{8}", 8)
 _NOTES = r"(?:(?![>◆✓✕]|─{8}).*\n){0,8}?"  # such as those of a queued /model
@@ -83,7 +83,7 @@ LAYOUT = Layout(
     has_cursor=True,
     inserting="-- INSERT --",
     top=r"^  \?\ufe0e? \S",
-    # It drops characters where it wraps a command, so there each line ends in a gap.
+    # Qwen drops characters where it wraps a command, so there each line ends in a gap.
     cut=rf"\.\.\. (?:first|last) \d+ lines? hidden.*|\n(?={_COMMAND}\Z)",
     command=rf"(?:\A|^{_BLANK})({_COMMAND}) +Allow execution of",
     edit=r"Apply this change\?",
@@ -93,7 +93,7 @@ LAYOUT = Layout(
 CONTROLS = Controls(
     clear=("C-c",),
     knows_pastes=True,
-    # It would put an `@` before a path that is all of a paste.
+    # Qwen would put an `@` before a path that is all of a paste.
     paste_break=r"\A\s*(?:[/~.](?=.{1,500}\Z)|\w(?=\S{1,500}\Z))",
     shielded=r"\s*!",
     unfit=(Unfit(r"\A\s*(?:exit|quit|:w?q!?)\Z", "it would take that for /quit"),),

@@ -8,52 +8,29 @@ from claude_status.agents.builtin.qwen.reader import QwenReader
 from claude_status.agents.checks import JsonSetting
 from claude_status.agents.hooks import Hooks
 from claude_status.agents.recipes import SharedHooks, group
-from claude_status.agents.resuming import Mode, Resume
+from claude_status.agents.resuming import Mode, Resume, usages
 from claude_status.agents.spec import Manual, Role, RoleRule, Spec
 
 RESUME = Resume(
     ("qwen", "--resume"),
-    kept=(
-        "-m --model WORD",
-        "--fallback-model WORD...",
-        "--approval-mode WORD",
-        "--auth-type WORD",
-        "-s --sandbox",
-        "--sandbox-image WORD",
-        "--bare",
-        "--safe-mode",
-        "--core-tools WORD...",
-        "--exclude-tools WORD...",
-        "--disabled-slash-commands WORD...",
-        "--allowed-mcp-server-names WORD...",
-        "-e --extensions WORD...",
-        "--max-session-turns WORD",
-        "--max-subagent-depth WORD",
-        "--output-style WORD",
-        "--experimental-lsp",
-        "--screen-reader",
+    kept=usages(
+        "-m --model WORD, --fallback-model WORD..., --approval-mode WORD, --auth-type WORD,"
+        " -s --sandbox, --sandbox-image WORD, --bare, --safe-mode, --core-tools WORD...,"
+        " --exclude-tools WORD..., --disabled-slash-commands WORD...,"
+        " --allowed-mcp-server-names WORD..., -e --extensions WORD..., --max-session-turns WORD,"
+        " --max-subagent-depth WORD, --output-style WORD, --experimental-lsp, --screen-reader"
     ),
-    widening=(
-        "-y --yolo",
-        "--allowed-tools WORD...",
-        "--add-dir --include-directories PATH...",
-        "--mcp-config PATH",
-        "--insecure",
+    widening=usages(
+        "-y --yolo, --allowed-tools WORD..., --add-dir --include-directories PATH...,"
+        " --mcp-config PATH, --insecure"
     ),
-    dropped=(
-        "-r --resume [WORD]",
-        "-c --continue",
-        "--session-id WORD",
-        "--fork-session",
-        "-i --prompt-interactive WORD",
-        "-d --debug",
+    dropped=usages(
+        "-r --resume [WORD], -c --continue, --session-id WORD, --fork-session,"
+        " -i --prompt-interactive WORD, -d --debug"
     ),
-    private=(
-        "--system-prompt WORD",
-        "--append-system-prompt WORD",
-        "--openai-api-key WORD",
-        "--openai-base-url WORD",
-        "--proxy WORD",
+    private=usages(
+        "--system-prompt WORD, --append-system-prompt WORD, --openai-api-key WORD,"
+        " --openai-base-url WORD, --proxy WORD"
     ),
     bypasses=("--yolo", "--approval-mode yolo"),
     mode_groups=(

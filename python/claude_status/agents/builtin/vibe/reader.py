@@ -24,13 +24,13 @@ _ENDINGS = (Sign.AT_REST, Sign.INTERRUPTED, Sign.FAILED)
 @dataclass
 class VibeReader(TitleReader):
     last_call: str = ""  # what the last tool call wants
-    last_call_asks: bool = False  # it is a question
+    last_call_asks: bool = False  # the last call is a question
     ended_at: float = 0.0
     title_has_name: bool = False  # the conversation's own
     ending_is_open: bool = False  # a turn has ended, and only the screen can say how
     screen_ending: str = ""  # the value of the sign that the screen shows, if it is one of _ENDINGS
     screen_detail: str = ""
-    screen_was_silent: bool = False  # when it last had to say how a turn ended
+    screen_was_silent: bool = False  # when the screen last had to say how a turn ended
 
     @staticmethod
     def upgrade_version_1(saved: Json) -> Json:
@@ -60,7 +60,7 @@ class VibeReader(TitleReader):
             owner = text(payload, "session_id")
             call_asks.note_call(self, owner, words, payload.get("tool_input"))
         elif event == "post_agent" and not payload.get("parent_session_id"):
-            self.receipts.append((Receipt.TURN, ""))  # it can fall between two looks at the title
+            self.receipts.append((Receipt.TURN, ""))  # the title may never show this turn
             self.ending_is_open = False
             self.ended_at, self.last_call = self.now, ""
             self.defer_title(SKEW * 2)  # a queued prompt keeps the title busy
@@ -88,13 +88,13 @@ class VibeReader(TitleReader):
         yield from super().on_title(title)
         if self.title_says != RESTS:
             self.ending_is_open = False
-        if self.now > self.ended_at + SKEW:  # else it may be from before `post_agent`
+        if self.now > self.ended_at + SKEW:  # else the title may be from before `post_agent`
             yield from self.follow_title()
 
     def follow_title(self) -> Events:
         if self.title_says == BUSY:
             if not self.facts.working:
-                self.screen_ending = ""  # that of the last turn
+                self.screen_ending = ""  # what the screen showed was about the last turn
             yield ev.Working()
         else:
             yield from super().follow_title()

@@ -58,8 +58,8 @@ RULES = (
     ScreenRule("menu", Sign.OWN_MENU, rf"└─+┘\n{_FOOTER}"),
 )
 
-# A request that is too tall for the pane scrolls, and often nothing shows that. So it is whole only
-# if it is short, and the pane has room to spare above it.
+# A request that is too tall for the pane scrolls, and often nothing shows that. A request is whole
+# only if it is short, and the pane has room to spare above it.
 _MAY_SCROLL = (
     r"\A(?:.*\n){0,9}┌.*\n│ Permission for|^│ Permission for.*\n(?:│.*\n){7,}?│ [ ›] 1\. Allow"
 )
@@ -80,7 +80,7 @@ LAYOUT = Layout(
 CONTROLS = Controls(
     clear=("C-c",),
     knows_pastes=True,
-    # It would put an `@` before a path that is all of a paste.
+    # Vibe would put an `@` before a path that is all of a paste.
     paste_break=r"\A\s*[/~](?=.{1,500}\Z)",
     shielded=r"\s*[!&]",
     unfit=(Unfit(r"(?i)\A\s*(?:exit|:?quit|:q)\Z", "it would take that for /exit"),),

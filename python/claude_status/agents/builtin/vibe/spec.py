@@ -6,17 +6,14 @@ from claude_status.agents.builtin.vibe import screen
 from claude_status.agents.builtin.vibe.reader import VibeReader
 from claude_status.agents.hooks import Hooks
 from claude_status.agents.recipes import TomlHooks
-from claude_status.agents.resuming import Mode, Resume
+from claude_status.agents.resuming import Mode, Resume, usages
 from claude_status.agents.spec import Manual, Role, RoleRule, Spec
 
 RESUME = Resume(
     ("vibe", "--resume"),
-    kept=(
-        "--agent WORD",
-        "--enabled-tools WORD",
-        "--disabled-tools WORD",
-        "--workdir PATH",
-        "--time-limit WORD",
+    kept=usages(
+        "--agent WORD, --enabled-tools WORD, --disabled-tools WORD, --workdir PATH,"
+        " --time-limit WORD"
     ),
     widening=("--auto-approve --yolo", "--smart-approve", "--trust", "--add-dir PATH"),
     dropped=("--resume [WORD]", "-c --continue"),
