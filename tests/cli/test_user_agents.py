@@ -22,8 +22,8 @@ def wren(desk):
     (desk.sandbox.bin / "wren").write_text(f"#!{sys.executable} -IS\n{source}")
     (desk.sandbox.bin / "wren").chmod(0o755)
 
-    def start(command="wren"):
-        pane = desk.server.window("work")
+    def start(command="wren", cwd=None):
+        pane = desk.server.window("work", cwd=cwd)
         desk.type(pane, command)
         wait_for(lambda: "wren>" in desk.text(pane), lambda: desk.text(pane))
         return pane
@@ -40,8 +40,8 @@ def step(desk, pane, line, state):
     desk.server.wait_state(pane, state)
 
 
-def findings(desk):
-    checks = json.loads(desk.server.cli("doctor", "--json", check=False).stdout)["checks"]
+def findings(cli):
+    checks = json.loads(cli("doctor", "--json", check=False).stdout)["checks"]
     return [(each["level"], each["message"]) for each in checks if each["check"] == "agent files"]
 
 
@@ -61,16 +61,10 @@ def test_a_file_applies_when_it_is_added_changed_and_removed(desk, wren):
     assert "[screen approval]" in desk.server.cli("explain", "--pane", pane).stdout
     step(desk, pane, "y", "running")
     step(desk, pane, "finish", "done")
-    assert findings(desk) == [("ok", f"~/{manual.FOLDER}/wren.ini describes wren")]
+    assert findings(desk.server.cli) == [("ok", f"~/{manual.FOLDER}/wren.ini describes wren")]
     file.unlink()
     wait_equal(lambda: agents(desk), [])
     desk.server.wait_state(pane, "idle")
-
-
-def test_a_shell_script_can_be_the_agent(desk):
-    manual.write(desk.home, "wren", WREN, SCREEN)
-    desk.sandbox.program("wren", "printf 'Allow this? [y/n]'; read -r answer")
-    step(desk, desk.server.window("work"), "wren", "question")
 
 
 def test_setup_adds_its_hooks_and_uninstall_takes_them_out(desk, wren):
@@ -87,13 +81,16 @@ def test_setup_adds_its_hooks_and_uninstall_takes_them_out(desk, wren):
     assert not (desk.home / ".wren/settings.json").exists()
 
 
-def test_without_a_setup_section_setup_prints_commands_that_work(desk):
+def test_a_shell_script_can_be_the_agent_with_the_commands_that_setup_prints_or_none(desk):
     manual.write(desk.home, "wren", WREN, HOOKS.partition("[setup]")[0])
     said = desk.sandbox.cli("setup", "wren", "--yes").stdout
     command = said.split("At Approval, have it run: ")[1].splitlines()[0]
     (desk.home / "approval").write_text(command)
     desk.sandbox.program("wren", 'sh "$HOME/approval" </dev/null; read -r answer')
     step(desk, desk.server.window("work"), "wren", "question")
+    manual.write(desk.home, "lark", "[agent]\nprograms = lark\n", SCREEN)  # a script with no hook
+    desk.sandbox.program("lark", "printf 'Allow this? [y/n]'; read -r answer")
+    step(desk, desk.server.window("work"), "lark", "question")
 
 
 def test_a_file_that_goes_bad_is_named_and_its_last_good_version_stays(desk, wren):
@@ -101,7 +98,7 @@ def test_a_file_that_goes_bad_is_named_and_its_last_good_version_stays(desk, wre
     pane = wren()
     step(desk, pane, "work", "running")
     manual.write(desk.home, "wren", WREN, "oops", SCREEN)
-    [(level, message)] = findings(desk)
+    [(level, message)] = findings(desk.server.cli)
     assert (level, "wren.ini: line 4" in message) == ("broken", True)
     step(desk, pane, "finish", "done")
     desk.server.agent("other").reach("question")
@@ -113,95 +110,91 @@ def test_a_file_that_goes_bad_is_named_and_its_last_good_version_stays(desk, wre
 def test_a_runaway_pattern_is_given_up_and_named(desk, wren):
     manual.write(desk.home, "wren", WREN, RUNAWAY, SCREEN)
     pane = wren()
-    assert [level for level, _ in findings(desk)] == ["ok"]  # only this screen shows it up
+    assert [level for level, _ in findings(desk.server.cli)] == [
+        "ok"
+    ]  # only this screen shows it up
     desk.type(pane, "=" * 60)
     step(desk, pane, "ask", "question")
-    [(level, message)] = findings(desk)
+    [(level, message)] = findings(desk.server.cli)
     assert (level, "[screen greedy] pattern" in message) == ("broken", True)
     desk.server.agent("other").reach("done")
 
 
-def test_doctor_finds_a_plain_runaway_and_a_file_in_another_format(desk):
-    file = manual.write(desk.home, "wren", WREN, "[title t]\nshows = running\npattern = (a+)+$")
+def test_doctor_finds_a_plain_runaway_and_a_file_in_another_format(account):
+    (account.home / ".local").touch()  # with no state folder, doctor tries no tracker
+    file = manual.write(account.home, "wren", WREN, "[title t]\nshows = running\npattern = (a+)+$")
     file.with_name("lark.toml").touch()
-    [slow, other] = findings(desk)
+    [slow, other] = findings(account.cli)
     assert (slow[0], "[title t] pattern" in slow[1]) == ("broken", True)
     assert (other[0], "lark.toml is not read" in other[1]) == ("warning", True)
 
 
-def test_explain_tries_the_rules_on_a_saved_screen(sandbox):
-    manual.write(sandbox.home, "wren", WREN, SCREEN)
+def test_explain_tries_the_rules_on_a_saved_screen(account):
+    manual.write(account.home, "wren", WREN, SCREEN)
     screen = "│ \x1b[1mAllow\x1b[0m   rm x? [y/n] │\r\n\r\n"
     for whose in (["--agent", "wren"], []):
-        said = sandbox.cli("explain", *whose, "--screen", "-", input=screen).stdout
+        said = account.cli("explain", *whose, "--screen", "-", input=screen).stdout
         assert "MATCH wren [screen approval] permission\n" in said
         assert "Its detail: rm x\n" in said
-    result = sandbox.cli("explain", "--screen", "-", input=screen + "y\n", check=False)
+    result = account.cli("explain", "--screen", "-", input=screen + "y\n", check=False)
     assert (result.returncode, result.stdout.splitlines()[-1]) == (1, "No rule matches.")
-    assert not sandbox.trackers()
+    assert not (account.home / ".local").exists()
 
 
-def cut_off(desk, wren, command, *parts):
-    manual.write(desk.home, "wren", WREN, *parts)
+# How each wren is started, and what it would lack after a restore.
+STARTS = {
+    "wren --verbose -m big hello": "",
+    "wren --yolo -m small": "--yolo",
+    "wren --jail": "--jail",
+    "WREN_JAIL=1 wren": "WREN_JAIL",
+    "sh ~/jail/wren": "its wrapper wren",
+}
+
+
+@exact
+def test_restore_gives_the_listed_flags_again_and_holds_one_that_would_have_more_power(desk, wren):
+    """A lark has no hook, so it is resumed by its folder."""
+    by_folder = "[resume]\ncommand = lark --continue\nkept = --read-only"
+    manual.write(desk.home, "lark", "[agent]\nprograms = lark\n", SCREEN, by_folder)
+    shutil.copy(desk.sandbox.bin / "wren", desk.sandbox.bin / "lark")
+    manual.write(desk.home, "wren", WREN, HOOKS, RESUME)
     desk.sandbox.cli("setup", "wren", "--yes")
-    step(desk, wren(command), "work", "running")
-    wait_for(desk.recorded, desk.sandbox.log)
-    pid = desk.sandbox.board()[0]["pid"]
+    (desk.home / "jail").mkdir()
+    (desk.home / "jail/wren").write_text('ulimit -n 99; wren "$@"; true')
+    panes = []
+    for number, command in enumerate([*STARTS, "lark --read-only"]):
+        (desk.home / str(number)).mkdir()
+        panes.append(wren(command, cwd=desk.home / str(number)))
+        desk.type(panes[-1], "work")
+    for pane in panes:
+        desk.server.wait_state(pane, "running")
+    wait_for(lambda: len(desk.recorded()) == len(panes), desk.sandbox.log)
+    rows = desk.sandbox.board()
     desk.reboot()
-    desk.wait_gone({"pid": pid})
+    desk.wait_gone(*rows)
 
-
-@exact
-def test_restore_gives_the_listed_flags_again(desk, wren):
-    cut_off(desk, wren, "wren --verbose -m big hello", HOOKS, RESUME)
-    desk.restore()
-    assert launches(desk)[-1] == "--resume nest -m big"
-
-
-@exact
-def test_restore_holds_a_widening_flag_and_a_yes_leaves_it_out(desk, wren):
-    cut_off(desk, wren, "wren --yolo -m big", HOOKS, RESUME)
-    assert "held, as it would lack --yolo" in desk.restore(check=False).stdout
+    said = desk.restore(check=False).stdout
+    assert "lark: resumed" in said
+    for lack in filter(None, STARTS.values()):
+        assert f"held, as it would lack {lack}" in said
+    resumed = sorted(launches(desk)[len(panes) :])
+    assert resumed == ["--continue --read-only", "--resume nest0 -m big"]
     desk.restore("--yes")
-    assert launches(desk)[1:] == ["--resume nest -m big"]
+    assert "--resume nest1 -m small" in launches(desk)
 
 
 @exact
 @pytest.mark.skipif(not shutil.which("node"), reason="Node is not installed")
-@pytest.mark.parametrize(("lists", "outcome"), [("", "resumed"), ("kept = --read-only", "held")])
-def test_a_title_hides_the_flags_that_a_file_lists(desk, lists, outcome):
+def test_a_title_hides_the_flags_that_a_file_lists(desk):
     screen = "[screen work]\nshows = running\npattern = busy\\Z"
-    manual.write(desk.home, "wren", WREN, screen, f"[resume]\ncommand = wren --continue\n{lists}")
-    program = desk.sandbox.program("wren", "")
-    script = "process.title = 'wren'; console.log('busy'); process.stdin.resume()"
-    program.write_text(f"#!{shutil.which('node')}\n{script}")
-    desk.type(desk.server.window("work"), "wren --read-only")
-    (entry,) = wait_for(desk.recorded, desk.sandbox.log).values()
-    assert bool(entry["missing"]) == (outcome == "held")
+    for name, lists in {"wren": "", "lark": "kept = --read-only"}.items():
+        resume = f"[resume]\ncommand = {name} --continue\n{lists}"
+        manual.write(desk.home, name, f"[agent]\nprograms = {name}\n", screen, resume)
+        script = f"process.title = '{name}'; console.log('busy'); process.stdin.resume()"
+        desk.sandbox.program(name, "").write_text(f"#!{shutil.which('node')}\n{script}")
+        desk.type(desk.server.window("work"), f"{name} --read-only")
+    wait_for(lambda: len(desk.recorded()) == 2, desk.sandbox.log)
+    is_held = {entry["kind"]: bool(entry["missing"]) for entry in desk.recorded().values()}
+    assert is_held == {"wren": False, "lark": True}
     desk.crash()
-    assert ("# held" in desk.restore("--dry-run").stdout) == (outcome == "held")
-
-
-@exact
-def test_restore_by_folder_needs_no_hook(desk, wren):
-    resume = "[resume]\ncommand = wren --continue\nkept = --read-only"
-    cut_off(desk, wren, "wren --read-only", SCREEN, resume)
-    assert "wren: resumed" in desk.restore().stdout
-    assert launches(desk)[-1] == "--continue --read-only"
-
-
-@exact
-@pytest.mark.parametrize(
-    ("command", "lack"),
-    [
-        ("wren --jail", "--jail"),
-        ("WREN_JAIL=1 wren", "WREN_JAIL"),
-        ("sh ~/jail/wren", "its wrapper wren"),
-    ],
-)
-def test_restore_holds_one_that_would_have_more_power(desk, wren, command, lack):
-    (desk.home / "jail").mkdir()
-    (desk.home / "jail/wren").write_text('ulimit -n 99; wren "$@"; true')
-    cut_off(desk, wren, command, HOOKS, RESUME)
-    assert f"held, as it would lack {lack}" in desk.restore(check=False).stdout
-    assert len(launches(desk)) == 1
+    assert desk.restore("--dry-run").stdout.count("# held") == 1

@@ -3,8 +3,8 @@
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
-import pytest
 from uv import find_uv_bin
 
 from support.sandbox import ROOT
@@ -15,21 +15,27 @@ def uv(*arguments, cwd):
     subprocess.run([find_uv_bin(), "--quiet", "--no-config", *arguments], cwd=cwd, check=True)
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_installed_command_runs_demo_set_setup_and_dash(sandbox, source):
+def files_in(package):
+    """Each file's content, and whether it can be run."""
+    files = filter(Path.is_file, package.rglob("*"))
+    return {f.relative_to(package): (f.read_bytes(), f.stat().st_mode & 0o100) for f in files}
+
+
+def test_an_installed_command_runs_demo_set_setup_and_dash(sandbox):
+    """From a wheel. An install from git has the same files, so it is not run as well."""
     checkout, venv = sandbox.copy_plugin("checkout"), sandbox.folder / "venv"
     for name in ("README.md", "LICENSE"):
         shutil.copy(ROOT / name, checkout)
-    if source == "wheel":
-        uv("build", "--out-dir", sandbox.folder, cwd=checkout)  # by way of the sdist
-        [package] = sandbox.folder.glob("*.whl")
-    else:
-        git = ["git", "-C", checkout, "-c", "user.name=test", "-c", "user.email=test@example.org"]
-        for command in (["init"], ["add", "."], ["commit", "-m", "test"]):
-            assert sandbox.run(*git, *command).returncode == 0
-        package = f"git+file://{checkout}"
+    git = ["git", "-C", checkout, "-c", "user.name=test", "-c", "user.email=test@example.org"]
+    for command in (["init"], ["add", "."], ["commit", "-m", "test"]):
+        assert sandbox.run(*git, *command).returncode == 0
+    uv("build", "--out-dir", sandbox.folder, cwd=checkout)  # by way of the sdist
     uv("venv", "--python", sys.executable, venv, cwd=sandbox.folder)
-    uv("pip", "install", "--python", venv, package, cwd=sandbox.folder)
+    install = ["pip", "install", "--python", venv]
+    uv(*install, *sandbox.folder.glob("*.whl"), cwd=sandbox.folder)
+    uv(*install, "--no-deps", "--target", "from-git", f"git+file://{checkout}", cwd=sandbox.folder)
+    [installed] = venv.glob("lib/*/site-packages/claude_status")
+    assert files_in(sandbox.folder / "from-git/claude_status") == files_in(installed)
     shutil.rmtree(checkout)
     command = venv / "bin/claude-status"
 

@@ -6,9 +6,18 @@ import shutil
 
 import pytest
 
+from support.commands import in_process
+
 EXTRAS = ("path", "resurrect", "ghostty", "remote-control")
 SETTINGS = ".claude/settings.json"
 GHOSTTY = ".config/ghostty/config"
+# Without this folder, an interactive fish starts to read every manual page.
+FISH_COMPLETIONS = ".local/share/fish/generated_completions"
+
+
+@pytest.fixture
+def sandbox(sandbox):
+    return in_process(sandbox)
 
 
 def put(sandbox, name, text):
@@ -77,16 +86,17 @@ def test_each_is_a_question_whose_default_is_no(sandbox, terminal):
     assert [path.name for path, text in users_files(sandbox).items() if text] == ["config"]
 
 
-@pytest.mark.parametrize("flags", ["-i", "-il"])
 @pytest.mark.parametrize("shell", ["bash", "zsh", "fish"])
-def test_path_gives_each_shell_the_command_and_no_other(sandbox, shell, flags):
+def test_path_gives_each_shell_the_command_and_no_other(sandbox, shell):
     if not shutil.which(shell):
         pytest.skip(f"{shell} is not installed")
     put(sandbox, ".bash_profile", "# mine\r\n")
+    (sandbox.home / FISH_COMPLETIONS).mkdir(parents=True)
     sandbox.cli("setup", "path", "--yes")
-    result = sandbox.run(shell, flags, "-c", "claude-status --version; command -v hook")
-    assert result.stdout.startswith("claude-status "), result.stderr
-    assert "hook" not in result.stdout
+    for flags in ("-i", "-il"):
+        result = sandbox.run(shell, flags, "-c", "claude-status --version; command -v hook")
+        assert result.stdout.startswith("claude-status "), result.stderr
+        assert "hook" not in result.stdout
 
 
 @pytest.mark.parametrize("has", ["nothing", "a clone", "a line"])
@@ -126,12 +136,12 @@ def test_ghostty_gets_a_line_that_opens_even_when_we_are_gone(sandbox, terminal)
 
 
 @pytest.mark.parametrize("theirs", [True, False])
-def test_the_users_own_choice_of_remote_control_outlasts_us(sandbox, theirs):
-    sandbox.cli("setup", "claude", "--yes")
-    settings = sandbox.home / SETTINGS
+def test_the_users_own_choice_of_remote_control_outlasts_us(account, theirs):
+    account.cli("setup", "claude", "--yes")
+    settings = account.home / SETTINGS
     chosen = {**json.loads(settings.read_text()), "remoteControlAtStartup": theirs}
     settings.write_text(json.dumps(chosen))
-    sandbox.cli("setup", "remote-control", "--yes")
+    account.cli("setup", "remote-control", "--yes")
     assert json.loads(settings.read_text())["remoteControlAtStartup"] is True
-    sandbox.cli("uninstall", "--yes")
+    account.cli("uninstall", "--yes")
     assert json.loads(settings.read_text()) == {"remoteControlAtStartup": theirs}

@@ -3,12 +3,19 @@
 import json
 import os
 import signal
+import sys
 
 import pytest
 
+from support.commands import in_process
 from support.waiting import wait_for
 
 THEME = "set -g window-status-format '#I #W!'\nset-hook -g session-created 'set -g @mine 1'\n"
+
+
+@pytest.fixture
+def sandbox(sandbox):
+    return in_process(sandbox)
 
 
 def everything(server):
@@ -74,10 +81,17 @@ def test_uninstall_needs_no_library(sandbox):
     config.write_text("[tui]\nterminal_title = ['model']\n")
     sandbox.cli("setup", "codex", "vibe", "--yes")
     config.write_text("model = 'new'\n" + config.read_text())
-    # With site switched off and `libraries` gone, no installed package can be imported.
-    sandbox.root = sandbox.copy_plugin("offline")
-    (sandbox.root / "python/claude_status/system/libraries.py").unlink()
-    sandbox.cli("uninstall", "--yes")
+    # With site switched off and no `require`, no installed package can be imported.
+    script = f"""
+import sys
+sys.path.insert(0, {str(sandbox.root / "python")!r})
+from claude_status import __main__
+from claude_status.system import libraries
+del libraries.require
+sys.exit(__main__.main())
+"""
+    result = sandbox.run(sys.executable, "-ISc", script, "uninstall", "--yes")
+    assert (result.returncode, result.stderr) == (0, "")
     assert config.read_text() == "model = 'new'\n[tui]\nterminal_title = ['model']\n"
     assert not (sandbox.home / ".vibe").exists()
 

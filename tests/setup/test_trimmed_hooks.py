@@ -14,13 +14,13 @@ def run_for(tool, hooks):
     return [group for group in groups if re.fullmatch(group.get("matcher", ".*"), tool)]
 
 
-def test_setup_leaves_only_the_users_hook_on_an_ordinary_call(sandbox):
-    old = json.loads(FIRST_RELEASE.read_text().replace("/home/ann", str(sandbox.home)))
+def test_setup_leaves_only_the_users_hook_on_an_ordinary_call(account):
+    old = json.loads(FIRST_RELEASE.read_text().replace("/home/ann", str(account.home)))
     old["hooks"]["PreToolUse"].append(MINE)
-    settings = sandbox.home / ".claude/settings.json"
+    settings = account.home / ".claude/settings.json"
     settings.parent.mkdir(exist_ok=True)
     settings.write_text(json.dumps(old))
-    sandbox.cli("setup", "claude", "--yes")
+    account.cli("setup", "claude", "--yes")
     hooks = json.loads(settings.read_text())["hooks"]
     assert run_for("Read", hooks) == run_for("Bash", hooks) == [MINE]
     assert len(run_for("AskUserQuestion", hooks)) == 2

@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 HOME = os.environ["HOME"]
+SESSION = "nest" + "".join(filter(str.isdigit, os.path.basename(os.getcwd())))
 STEPS = {  # what it then shows, and the hook that it runs
     "work": ("Thinking (esc to stop)", "Prompt", {}),
     "ask": ("Allow make clean? [y/n]", "Approval", {"tool": {"command": "make clean"}}),
@@ -22,7 +23,7 @@ def run_hooks(event, payload):
     except FileNotFoundError:
         return
     for group in groups:
-        text = json.dumps({"session_id": "nest", **payload})
+        text = json.dumps({"session_id": SESSION, **payload})
         subprocess.run(group["hooks"][0]["command"], shell=True, input=text.encode())
 
 

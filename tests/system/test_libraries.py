@@ -1,4 +1,4 @@
-"""The private environment, built by the real venv and pip from a wheel on disk."""
+"""The private environment, built by the real installers from a wheel on disk."""
 
 import re
 import shutil
@@ -9,7 +9,9 @@ from importlib import metadata
 from pathlib import Path
 
 import pytest
+from uv import find_uv_bin
 
+from claude_status.core.errors import UserError
 from claude_status.system import libraries, paths
 
 MAIN = """
@@ -30,10 +32,20 @@ class Clone:
     def __init__(self, folder):
         self.root, self.home, self.wheels = (folder / n for n in ("a clone", "a home", "wheels"))
         self.package = self.root / "python/claude_status"
-        for made in (self.home, self.wheels):
+        self.bin = folder / "bin"
+        for made in (self.home, self.wheels, self.bin):
             made.mkdir()
-        shutil.copytree(Path(paths.MAIN).parent, self.package)
+        for layer in ("core", "system"):
+            shutil.copytree(Path(paths.MAIN).with_name(layer), self.package / layer)
+        (self.package / "__init__.py").touch()
         (self.package / "__main__.py").write_text(MAIN)
+
+    def add_uv(self):
+        """It builds an environment in a fraction of the time that venv and pip take."""
+        (self.bin / "uv").symlink_to(find_uv_bin())
+        config = self.home / ".config/uv/uv.toml"
+        config.parent.mkdir(parents=True)
+        config.write_text(f'no-index = true\nno-cache = true\nfind-links = ["{self.wheels}"]\n')
 
     def depend_on(self, version):
         text = f'[project]\ndependencies = [\n    "tiny>={version}",\n]\n'
@@ -50,7 +62,8 @@ class Clone:
             wheel.writestr(f"{info}/RECORD", "")
 
     def start(self):
-        env = {"HOME": self.home, "PATH": "", "PIP_NO_INDEX": "1", "PIP_FIND_LINKS": self.wheels}
+        env = {"HOME": self.home, "PATH": self.bin}
+        env |= {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": self.wheels}
         command = [sys.executable, "-IS", self.package / "__main__.py", "two words"]
         pipe = subprocess.PIPE
         return subprocess.Popen(command, env=env, stdout=pipe, stderr=pipe, text=True)
@@ -88,11 +101,13 @@ def test_each_library_that_we_import_is_pinned_to_a_range_that_holds_the_tested_
 
 
 def test_it_is_built_once_and_again_only_for_a_reason(clone):
+    clone.add_uv()
     clone.depend_on(1)
     clone.publish(1)
     both = [process.communicate(timeout=300) for process in (clone.start(), clone.start())]
     assert [output for output, _ in both] == ["1 ['two words']\n"] * 2
     assert sum("installing the libraries" in progress for _, progress in both) == 1
+    assert "uv = " in next(clone.home.rglob("pyvenv.cfg")).read_text()
     assert clone.run() == ("1 ['two words']\n", "")
 
     clone.depend_on(2)
@@ -109,10 +124,29 @@ def test_it_is_built_once_and_again_only_for_a_reason(clone):
     assert clone.run()[0] == "2 ['two words']\n"
 
 
-def test_a_failed_build_says_what_to_do(clone):
+def test_without_uv_it_is_built_by_venv_and_pip(clone):
     clone.depend_on(1)
-    output, errors = clone.run()
-    assert output == ""
-    assert errors.splitlines()[-1].endswith("run this again. Badges work without them.")
-    assert "the download failed" in errors
-    assert not list(clone.home.rglob("pyvenv.cfg"))
+    clone.publish(1)
+    assert clone.run()[0] == "1 ['two words']\n"
+
+
+@pytest.mark.parametrize(
+    ("fails", "cause"), [("install", "the download failed"), ("venv", "it takes uv")]
+)
+def test_a_failed_build_says_what_to_do(tmp_path, monkeypatch, capfd, fails, cause):
+    python = tmp_path / "python"  # plays both `python -I -m venv FOLDER` and that folder's pip
+    python.write_text(
+        f"""#!/bin/sh
+PATH=/usr/bin:/bin
+[ "$3" != venv ] || {{ mkdir -p "$4/bin"; cp "$0" "$4/bin"; }}
+echo progress; [ "$3" != {fails} ] && [ "$4" != {fails} ]
+"""
+    )
+    python.chmod(0o755)
+    monkeypatch.setattr(sys, "executable", str(python))
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("PATH", "")
+    with pytest.raises(UserError, match=f"{cause}.*run this again. Badges work without them.$"):
+        libraries.require("no_such_library")
+    assert capfd.readouterr().out == ""
+    assert not Path(libraries.environment()).exists()

@@ -1,23 +1,20 @@
-"""list, set, explain and demo, and how every command fails."""
+"""list, set and explain, and how every command fails."""
 
 import json
-import shlex
 
 import jsonschema
-import pytest
 
-from support.sandbox import ROOT, is_running
-from support.waiting import wait_for
+from support.sandbox import ROOT
 
 SCHEMA = json.loads((ROOT / "docs/list.schema.json").read_text())
 HOSTILE = "#(touch pwned) #{pid} $(touch pwned); \x1b]0;x\x07 '\"\n;"
 
 
-def test_list_is_most_urgent_first_and_fits_its_schema(server):
-    done = server.agent("web").reach("done")
-    asking = server.agent("api").reach("question")
-    server.agent("new").hook("SessionStart")
-    board = json.loads(server.cli("list", "--json").stdout)
+def test_list_is_most_urgent_first_and_fits_its_schema(tmux, cli):
+    done = tmux.agent("web").reach("done")
+    asking = tmux.agent("api").reach("question")
+    tmux.agent("new").hook("SessionStart")
+    board = json.loads(cli("list", "--json").stdout)
     jsonschema.validate(board, SCHEMA)
     assert set(board["agents"][0]) == set(SCHEMA["$defs"]["agent"]["properties"])
     assert [(a["state"], a["window"], a["session"], a["detail"]) for a in board["agents"]] == [
@@ -26,13 +23,13 @@ def test_list_is_most_urgent_first_and_fits_its_schema(server):
         ("idle", "new", "main", ""),
     ]
     assert [a["session_id"] for a in board["agents"][:2]] == [asking.session_id, done.session_id]
-    assert server.cli("list").stdout.splitlines()[1].split()[2:] == (
-        f"{asking.pane} main:2 api claude my home rm -rf build".split()
+    assert cli("list").stdout.splitlines()[1].split()[2:] == (
+        f"{asking.pane} main:2 api claude project rm -rf build".split()
     )
 
 
-def test_list_with_nothing_running(sandbox):
-    assert sandbox.cli("list").stdout == "No agents.\n"
+def test_list_with_nothing_running(cli):
+    assert cli("list").stdout == "No agents.\n"
 
 
 def test_an_agents_text_stays_text(server, screen):
@@ -61,12 +58,12 @@ def test_set_stays_until_set_again_and_needs_no_setup(sandbox):
     assert (server.state(pane), sandbox.board()) == ("idle", [])
 
 
-def test_set_wins_over_an_agent_in_the_same_pane(server):
-    agent = server.agent("api").reach("question")
-    server.cli("set", "loop", "--pane", agent.pane)
-    assert agent.state == "loop"
-    server.cli("set", "idle", "--pane", agent.pane)
-    assert agent.state == "question"
+def test_set_wins_over_an_agent_in_the_same_pane(tmux, cli):
+    agent = tmux.agent("api").reach("question")
+    cli("set", "loop", "--pane", agent.pane)
+    assert tmux.badges() == {"api": "loop"}
+    cli("set", "idle", "--pane", agent.pane)
+    assert tmux.badges() == {"api": "question"}
 
 
 def test_explain_shows_the_evidence(server):
@@ -77,43 +74,24 @@ def test_explain_shows_the_evidence(server):
     assert shown.split()[-5:] == ["status", "file", "busy", "running", "DialogClosed"]
 
 
-@pytest.mark.parametrize(
-    ("arguments", "cause"),
-    [
-        ("set sleepy", "invalid choice"),
-        ("set done --pane %99", "no pane %99"),
-        ("set done --pane nowhere:", "can't find"),
-        ("explain --pane %0", "no agent in pane %0"),
-        ("park --pane %0", "no agent in pane %0"),
-        ("next --client nobody", "no tmux client"),
-        ("demo", "needs a terminal"),
-        ("frobnicate", "no such command"),
-    ],
-)
-def test_an_error_is_one_clear_line(server, arguments, cause):
-    result = server.cli(*arguments.split(), check=False)
-    assert result.returncode in (1, 2)
-    assert [cause in line for line in result.stderr.splitlines()] == [True]
+ERRORS = {
+    "set sleepy": "invalid choice",
+    "set done --pane %99": "no pane %99",
+    "set done --pane nowhere:": "can't find",
+    "explain --pane %0": "no agent in pane %0",
+    "park --pane %0": "no agent in pane %0",
+    "next --client nobody": "no tmux client",
+    "demo": "needs a terminal",
+    "frobnicate": "no such command",
+}
 
 
-def test_set_outside_tmux(sandbox):
-    assert "--pane" in sandbox.cli("set", "done", check=False).stderr
+def test_an_error_is_one_clear_line(server):
+    for arguments, cause in ERRORS.items():
+        result = server.cli(*arguments.split(), check=False)
+        assert result.returncode in (1, 2), arguments
+        assert [cause in line for line in result.stderr.splitlines()] == [True], arguments
 
 
-def test_the_demo_draws_real_badges_and_leaves_nothing(sandbox):
-    (sandbox.home / ".tmux.conf").write_text("set -g status off\n")
-    terminal = sandbox.tmux("set -g status off\nset -g prefix None", load=False)
-    screen = terminal.attach()
-    screen.type(f"{shlex.quote(str(ROOT / 'scripts/claude-status'))} demo; echo ended $?\n")
-    screen.wait_for_text("api ❓.*web ✅.*infra 📝.*ml ⚠.*ci 🌀")
-    screen.type("echo HOME=$HOME PID=$(cat ~/.local/state/*/*/tracker.pid)\n")
-    home, tracker = screen.wait_for_text(r"HOME=(/\S+) PID=(\d+)").groups()
-    screen.press("a")
-    screen.wait_for_text("make migrate")
-    screen.keys("Enter")
-    screen.wait_for_text("api 🔄")
-    screen.press("d")
-    screen.wait_for_text("ended 0")
-    wait_for(lambda: not is_running(tracker))
-    assert not (ROOT / home).exists()
-    assert [path.name for path in sandbox.home.iterdir()] == [".tmux.conf"]
+def test_set_outside_tmux(account):
+    assert "--pane" in account.cli("set", "done", check=False).stderr

@@ -4,9 +4,10 @@ import json
 import os
 import re
 import signal
-import subprocess
 
 import pytest
+
+from claude_status.cli.commands import statusline
 
 OPUS = {"id": "claude-opus-5-6", "display_name": "Opus 5.6"}
 SONNET = {"id": "claude-sonnet-5-6", "display_name": "Sonnet 5.6"}
@@ -16,9 +17,9 @@ OLD_SONNET = {"id": "claude-3-7-sonnet-20250219", "display_name": "Sonnet 3.7"}
 FABLE = {"id": "claude-fable-5-2", "display_name": "Fable 5.2"}
 
 
-def line(sandbox, model=OPUS, folder="api", env=None, **more):
-    payload = {"model": model, "workspace": {"current_dir": f"{sandbox.home}/{folder}"}, **more}
-    return sandbox.cli("statusline", input=json.dumps(payload), env=env).stdout
+def line(place, model=OPUS, folder="api", env=None, **more):
+    payload = {"model": model, "workspace": {"current_dir": f"{place.home}/{folder}"}, **more}
+    return place.cli("statusline", input=json.dumps(payload), env=env).stdout
 
 
 def plain(text):
@@ -47,53 +48,62 @@ def plain(text):
         (None, {}, HAIKU, True),
     ],
 )
-def test_only_a_model_other_than_the_default_gets_a_pill(sandbox, setting, env, model, has_pill):
-    (sandbox.home / ".claude").mkdir()
+def test_only_a_model_other_than_the_default_gets_a_pill(account, setting, env, model, has_pill):
+    (account.home / ".claude").mkdir()
     if setting:
-        (sandbox.home / ".claude/settings.json").write_text(json.dumps({"model": setting}))
-    shown = line(sandbox, model, env=env)
+        (account.home / ".claude/settings.json").write_text(json.dumps({"model": setting}))
+    shown = line(account, model, env=env)
     assert ("\x1b[48;5;" in shown) is has_pill
     assert plain(shown) == (f"~/api   {model['display_name']} \n" if has_pill else "~/api\n")
 
 
 @pytest.mark.parametrize(("claude", "has_pill"), [("2.1.220", False), ("2.1.400", True)])
-def test_a_model_is_old_only_for_a_claude_that_has_a_newer_one(sandbox, claude, has_pill):
-    shown = line(sandbox, {"id": "claude-opus-5", "display_name": "Opus 5"}, version=claude)
+def test_a_model_is_old_only_for_a_claude_that_has_a_newer_one(account, claude, has_pill):
+    shown = line(account, {"id": "claude-opus-5", "display_name": "Opus 5"}, version=claude)
     assert ("Opus 5" in shown) is has_pill
 
 
-def test_each_family_has_its_own_colour(sandbox):
+def test_each_family_has_its_own_colour(account):
     models = (OPUS, SONNET, HAIKU, FABLE, {"id": "big-1"})
-    lines = [line(sandbox, model, env={"ANTHROPIC_MODEL": "other-1"}) for model in models]
+    lines = [line(account, model, env={"ANTHROPIC_MODEL": "other-1"}) for model in models]
     assert len({re.search(r"48;5;(\d+)", each)[1] for each in lines}) == len(models)
 
 
-def test_it_counts_the_other_agents_that_wait(sandbox, server):
-    mine = server.agent("mine").reach("question")
+def test_it_counts_the_other_agents_that_wait(tmux, cli):
+    mine = tmux.agent("mine").reach("question")
     for state in ("question", "done", "running"):
-        server.agent(state).reach(state)
-    server.cli("park", "--pane", server.agent("parked").reach("error").pane)
-    assert plain(line(sandbox, session_id=mine.session_id)) == "~/api  2 agents waiting\n"
+        tmux.agent(state).reach(state)
+    cli("park", "--pane", tmux.agent("parked").reach("error").pane)
+    payload = json.dumps({"cwd": "/api", "session_id": mine.session_id})
+    assert plain(cli("statusline", input=payload).stdout) == "/api  2 agents waiting\n"
+
+
+def test_the_real_command_asks_the_tracker_and_does_without_a_stopped_one(
+    sandbox, server, monkeypatch
+):
+    server.agent("api").reach("question")
+    shown = sandbox.run(sandbox.root / "scripts/claude-status", "statusline", input="{}")
+    assert plain(shown.stdout) == "~  1 agent waiting\n"
     os.kill(sandbox.tracker_pid(), signal.SIGSTOP)
+    monkeypatch.setattr(statusline, "_TIMEOUT", 0.3)
     assert line(sandbox) == "~/api\n"
 
 
 @pytest.mark.parametrize(
     "payload", ["", "junk", "[]", '{"model": 3}', "[" * 2_000_000], ids=lambda text: text[:12]
 )
-def test_any_input_gives_a_line_and_starts_no_tracker(sandbox, payload):
-    result = sandbox.cli("statusline", input=payload)
+def test_any_input_gives_a_line_and_starts_no_tracker(account, payload):
+    result = account.cli("statusline", input=payload)
     assert (result.stdout, result.stderr) == ("~\n", "")
-    assert not sandbox.state.exists()
+    assert not list(account.home.iterdir())
 
 
-def test_a_folders_name_stays_text(sandbox):
-    assert line(sandbox, folder="a\x1b[2J\nb") == "~/a [2J b\n"
+def test_a_folders_name_stays_text(account):
+    assert line(account, folder="a\x1b[2J\nb") == "~/a [2J b\n"
 
 
-def test_it_ends_although_stdin_stays_open(sandbox):
-    command = [sandbox.root / "scripts/claude-status", "statusline"]
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen(command, env=sandbox.env, cwd=sandbox.home, **pipes) as process:
-        assert process.wait(timeout=30) == 0
-        assert process.stdout.read() == b"~\n"
+def test_it_ends_although_stdin_stays_open(account, monkeypatch):
+    monkeypatch.setattr(statusline, "_TIMEOUT", 0.3)
+    reader, writer = os.pipe()
+    with open(reader) as stdin, open(writer, "w"):
+        assert account.cli("statusline", input=stdin).stdout == "~\n"

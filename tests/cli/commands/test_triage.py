@@ -2,38 +2,41 @@
 
 import argparse
 import json
+import subprocess
 
 import pytest
 
 from claude_status.cli.durations import duration
-from support.waiting import wait_equal, wait_for
 
 
-def titles(server):
-    return [row["title"] for row in json.loads(server.cli("list", "--json").stdout)["agents"]]
+def titles(cli):
+    return [row["title"] for row in json.loads(cli("list", "--json").stdout)["agents"]]
 
 
-def test_the_users_title_wins_over_the_agents_own_until_it_is_emptied(server):
-    agent = server.agent("api").reach("running").title("✳ Fix login")
-    wait_equal(lambda: titles(server), ["Fix login"])
-    server.cli("rename", "My", "own", "--pane", agent.pane)
-    agent.title("✳ Fix logout")
-    assert titles(server) == ["My own"]
-    server.cli("rename", "", "--pane", agent.pane)
-    wait_equal(lambda: titles(server), ["Fix logout"])
-    refused = server.cli("rename", "x" * 81, "--pane", agent.pane, check=False)
+def test_the_users_title_wins_over_the_agents_own_until_it_is_emptied(tmux, cli):
+    agent = tmux.agent("api").reach("running")
+    tmux.panes[agent.pane].title = "✳ Fix login"
+    assert titles(cli) == ["Fix login"]
+    cli("rename", "My", "own", "--pane", agent.pane)
+    tmux.panes[agent.pane].title = "✳ Fix logout"
+    assert titles(cli) == ["My own"]
+    cli("rename", "", "--pane", agent.pane)
+    assert titles(cli) == ["Fix logout"]
+    refused = cli("rename", "x" * 81, "--pane", agent.pane, check=False)
     assert (refused.returncode, "limited to 80" in refused.stderr) == (1, True)
 
 
-def test_title_project_and_branch_name_it_in_alerts_and_list(sandbox, server, screen):
-    shop = sandbox.home / "shop"
-    sandbox.run("git", "init", "-q", shop)
-    sandbox.run("git", "-C", shop, "symbolic-ref", "HEAD", "refs/heads/fix")
-    agent = server.agent("node").hook("UserPromptSubmit", cwd=str(shop))
-    server.cli("rename", "Fix login", "--pane", agent.pane)
-    assert "main:1  claude  shop:fix  Fix login  Working" in server.cli("list").stdout
+def test_title_project_and_branch_name_it_in_alerts_and_list(rig, tmux, cli):
+    shop, user = rig.home / "shop", tmux.attach()
+    subprocess.run(["git", "init", "-q", shop], check=True)
+    (shop / ".git/HEAD").write_text("ref: refs/heads/fix\n")
+    agent = tmux.agent("node").hook("UserPromptSubmit", cwd=str(shop))
+    cli("rename", "Fix login", "--pane", agent.pane)
+    assert "main:1  claude  shop:fix  Fix login  Working" in cli("list").stdout
     agent.hook("Stop", cwd=str(shop), last_assistant_message="## Done\n\n**All** `tests` pass.")
-    screen.wait_for_text(r"claude is done - Fix login \(shop:fix, main:1\): Done: All tests pass.")
+    rig.wait(10)
+    [message] = user.messages
+    assert "claude is done - Fix login (shop:fix, main:1): Done: All tests pass." in message
 
 
 def test_a_fragment_puts_the_title_on_a_tab_as_text(sandbox):
@@ -55,24 +58,23 @@ def test_list_fits_a_terminal(sandbox, server, terminal):
     assert len(line) + sum(letter > "⿿" for letter in line) <= 120
 
 
-def test_dismiss_clears_a_result_or_a_failure_but_no_dialog(server, screen):
+def test_dismiss_clears_a_result_or_a_failure_but_no_dialog(tmux, cli):
     for state in ("done", "error"):
-        server.cli("dismiss", "--pane", server.agent(state).reach(state).pane)
-    asking = server.agent("api").reach("question")
-    refused = server.cli("dismiss", "--pane", asking.pane, check=False)
+        cli("dismiss", "--pane", tmux.agent(state).reach(state).pane)
+    asking = tmux.agent("api").reach("question")
+    refused = cli("dismiss", "--pane", asking.pane, check=False)
     assert (refused.returncode, "at a dialog" in refused.stderr) == (1, True)
-    screen.wait_for_badges(api="question")
-    asking.prompt().wait("running")
-    assert "still working" in server.cli("dismiss", "--pane", asking.pane, check=False).stderr
+    assert tmux.badges() == {"api": "question"}
+    asking.reach("running")
+    assert "still working" in cli("dismiss", "--pane", asking.pane, check=False).stderr
 
 
-def test_an_agent_with_no_pane_goes_by_its_id(sandbox, terminal):
-    terminal().agent().prompt().finish()
-    (row,) = wait_for(lambda: [row for row in sandbox.board() if row["state"] == "done"])
-    sandbox.cli("rename", "Outside", "--pane", row["id"])
-    assert sandbox.cli("dismiss").stdout == "Dismissed claude: Outside (my home)\n"
-    assert [row["state"] for row in sandbox.board()] == ["idle"]
-    assert sandbox.cli("dismiss", check=False).returncode == 1
+def test_an_agent_with_no_pane_goes_by_its_id(rig, cli):
+    agent, outside = rig.terminal().agent().reach("done"), {"TMUX": ""}
+    cli("rename", "Outside", "--pane", agent.row.id, env=outside)
+    assert cli("dismiss", env=outside).stdout == "Dismissed claude: Outside (project)\n"
+    assert agent.state == "idle"
+    assert cli("dismiss", env=outside, check=False).returncode == 1
 
 
 @pytest.mark.parametrize(

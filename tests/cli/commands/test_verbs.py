@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import shutil
 import subprocess
 
 import pytest
@@ -40,19 +41,38 @@ def from_claude(agent, word, event, **fields):
     return agent
 
 
-def test_each_verb_gives_its_badge(server):
-    pane = server.window("api")
+def played_verb(rig, pane, word, payload=()):
+    """What bin/claude-status has the hook drop. Returns the pane's state after that."""
+    rig.hook(rig.tmux.panes[pane].terminal.pid, "verb", word, payload, pane)
+    rig.settle()
+    return rig.tmux.badges().get("api", "idle")
+
+
+def test_each_verb_gives_its_badge(rig, tmux):
+    pane = tmux.window("api")
     for step in STORY.split():
         word, expected = step.split("=")
-        assert verb(server, pane, word) == ""
-        assert state(server, pane) == expected, step
+        assert played_verb(rig, pane, word) == expected, step
 
 
-def test_a_wakeup_that_stops_ends_the_loop(server):
+def test_each_verb_reaches_the_hook(sandbox):
+    words = sorted({step.partition("=")[0] for step in STORY.split()})
+    for folder in ("bin", "scripts"):
+        (sandbox.home / folder).mkdir()
+    copy = shutil.copy(program(sandbox), sandbox.home / "bin")
+    sandbox.program("hook", 'echo "$@"').replace(sandbox.home / "scripts/hook")
+    assert [sandbox.run(copy, word).stdout for word in words] == [f"verb {w}\n" for w in words]
+
+
+def test_a_wakeup_that_stops_ends_the_loop_and_a_variable_disables_set_and_verbs(server):
     pane = server.window("api")
-    verb(server, pane, "loop-arm", input='{"tool_input": {}}')
+    assert verb(server, pane, "loop-arm", input='{"tool_input": {}}') == ""
     verb(server, pane, "loop-arm", input='{"tool_input": {"stop": true}}')
     verb(server, pane, "stop")
+    assert state(server, pane) == "done"
+    env = {**server.env, "TMUX_PANE": pane, "CLAUDE_STATUS_DISABLE": "1"}
+    assert server.sandbox.cli("set", "error", env=env).stdout == ""
+    server.sandbox.run(program(server.sandbox), "ask", env=env)
     assert state(server, pane) == "done"
 
 
@@ -66,16 +86,17 @@ def test_claudes_own_signals_correct_its_verbs(server):
     assert [row["agent"] for row in server.sandbox.board()] == ["claude"]
 
 
-def test_a_verb_does_not_cover_an_agent_that_has_our_hooks(server):
-    agent = server.agent("api").reach("question")
-    verb(server, agent.pane, "stop")
-    assert state(server, agent.pane) == "question"
+def test_a_verb_does_not_cover_an_agent_that_has_our_hooks(rig, tmux):
+    agent = tmux.agent("api").reach("question")
+    assert played_verb(rig, agent.pane, "stop") == "question"
 
 
-def test_an_agent_that_takes_the_pane_ends_a_verbs_state(server):
-    agent = server.agent("api")
-    verb(server, agent.pane, "ask")
-    agent.wait("question").prompt().wait("running")
+def test_an_agent_that_takes_the_pane_ends_a_verbs_state(rig, tmux):
+    pane = tmux.window("api")
+    assert played_verb(rig, pane, "ask") == "question"
+    rig.agent(tmux.panes[pane].terminal, "claude", tmux, pane).prompt()
+    rig.wait(2)
+    assert tmux.badges() == {"api": "running"}
 
 
 def test_a_program_that_dies_in_mid_turn_leaves_no_badge(server):
@@ -105,16 +126,8 @@ def test_outside_tmux_a_verb_is_silent_and_does_not_wait_for_input(sandbox):
         " set-error=error",
     ],
 )
-def test_set_takes_other_plugins_words(server, story):
-    pane = server.window("api")
+def test_set_takes_other_plugins_words(tmux, cli, story):
+    pane = tmux.window("api")
     for word, expected in (step.split("=") for step in story.split()):
-        server.cli("set", word, "--pane", pane)
-        assert server.state(pane) == expected
-
-
-def test_set_and_verbs_can_be_disabled(server):
-    pane = server.window("api")
-    env = {**server.env, "TMUX_PANE": pane, "CLAUDE_STATUS_DISABLE": "1"}
-    assert server.sandbox.cli("set", "error", env=env).stdout == ""
-    server.sandbox.run(program(server.sandbox), "ask", env=env)
-    assert state(server, pane) == "idle"
+        cli("set", word, "--pane", pane)
+        assert tmux.badges().get("api", "idle") == expected
