@@ -7,6 +7,10 @@ from pathlib import Path
 
 import pytest
 
+from claude_status.agents import user_files
+from claude_status.protocol import Ping
+from claude_status.screen import time_limit
+from claude_status.setup.doctor.user_agents import check_files
 from support import machine, manual
 from support.manual import HOOKS, RESUME, SCREEN, WREN
 from support.waiting import wait_equal, wait_for
@@ -93,18 +97,46 @@ def test_a_shell_script_can_be_the_agent_with_the_commands_that_setup_prints_or_
     step(desk, desk.server.window("work"), "lark", "question")
 
 
-def test_a_file_that_goes_bad_is_named_and_its_last_good_version_stays(desk, wren):
-    manual.write(desk.home, "wren", WREN, SCREEN)
-    pane = wren()
-    step(desk, pane, "work", "running")
-    manual.write(desk.home, "wren", WREN, "oops", SCREEN)
-    [(level, message)] = findings(desk.server.cli)
+@pytest.fixture
+def played_wren(rig):
+    """Starts one on the rig. Returns a function that prints text there and gives the state."""
+
+    def start(*parts):
+        manual.write(rig.home, "wren", WREN, *parts)
+        rig.wait(2)
+        agent = rig.tmux.agent("work", kind="wren")
+        pane = rig.tmux.panes[agent.pane]
+
+        def show(text):
+            pane.screen += f"\n{text}"
+            rig.processes.writes[pane.terminal.path] = rig.now
+            rig.wait(5)
+            return agent.state
+
+        return show
+
+    user_files.cache_clear()
+    yield start
+    user_files.cache_clear()
+    time_limit.slow_patterns.clear()
+
+
+def played_findings(rig):
+    return [(each.level, each.message) for each in check_files(rig.ask(Ping)["slow_patterns"])]
+
+
+def test_a_file_that_goes_bad_is_named_and_its_last_good_version_stays(rig, tmux, played_wren):
+    show = played_wren(SCREEN)
+    assert show("Thinking (esc to stop)") == "running"
+    manual.write(rig.home, "wren", WREN, "oops", SCREEN)
+    assert show("wren> ") == "done"
+    level, message = played_findings(rig)[0]
     assert (level, "wren.ini: line 4" in message) == ("broken", True)
-    step(desk, pane, "finish", "done")
-    desk.server.agent("other").reach("question")
-    desk.sandbox.kill_tracker()  # the next one has a stored agent that it does not know
-    desk.server.agent("third").reach("running")
-    assert agents(desk) == ["claude", "claude"]
+    tmux.agent("other").reach("question")
+    user_files.cache_clear()
+    rig.restart_tracker()  # the next tracker has a stored agent that it does not know
+    tmux.agent("third").reach("running")
+    assert [row.agent for row in rig.tracker.board()] == ["claude", "claude"]
 
 
 def test_a_runaway_pattern_is_given_up_and_named(desk, wren):

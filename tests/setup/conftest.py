@@ -11,12 +11,12 @@ def sandbox(sandbox):
 
 
 @pytest.fixture
-def health():
-    """What the tracker of `account` reports to `doctor`."""
-    return {"pid": 1, "version": version_text(), "refused": False, "servers": [], "agents": []}
+def healthy_tracker(monkeypatch):
+    """`doctor` takes the tracker for sound, and does not start or ask one."""
+    health = {"pid": 1, "version": version_text(), "refused": False, "servers": [], "agents": []}
+    monkeypatch.setattr(tracker, "round_trip", lambda: health)
 
 
 @pytest.fixture
-def account(tmp_path, monkeypatch, health):
-    monkeypatch.setattr(tracker, "round_trip", lambda: health)
+def account(tmp_path, healthy_tracker):
     return Account(tmp_path)

@@ -18,7 +18,7 @@ STEPS = {  # what it then shows, and the hook that it runs
 
 def run_hooks(event, payload):
     try:
-        with open(f"{HOME}/.wren/settings.json") as stream:
+        with open(f"{HOME}/.{os.path.basename(sys.argv[0])}/settings.json") as stream:
             groups = json.load(stream)["hooks"].get(event, [])
     except FileNotFoundError:
         return

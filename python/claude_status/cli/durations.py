@@ -10,7 +10,7 @@ _PART = r"([0-9]{1,6}(?:\.[0-9]{1,6})?)([smhd])"
 
 
 def duration(text: str) -> float:
-    """Seconds, from such as `90s`, `1.5h` or `1h30m`. A bare number is minutes."""
+    """Seconds, from text such as `90s`, `1.5h` or `1h30m`. A bare number is minutes."""
     spelt = text.strip().lower()
     spelt += "m" if spelt.replace(".", "", 1).isdecimal() else ""
     if not re.fullmatch(f"(?:{_PART}){{1,4}}", spelt):

@@ -18,7 +18,7 @@ from claude_status.core.states import State
 from claude_status.protocol import Board
 
 EXITED, TIMED_OUT = 3, 124
-_REPEAT = 1.0  # the board says nothing of a pane that has no agent
+_REPEAT = 1.0  # seconds. No new board comes when a pane without an agent closes
 
 
 def add_timeout_argument(parser: argparse.ArgumentParser) -> None:
@@ -33,7 +33,7 @@ def seconds(text: str) -> float:
 
 
 def boards(board: Board, timeout: float) -> Iterator[Board]:
-    """That board, and then each change. In a quiet second, the last one comes again."""
+    """Yield `board`, and then each new board. After a quiet second, yield the last board again."""
     deadline = time.monotonic() + timeout
     news: queue.SimpleQueue[Board | Exception] = queue.SimpleQueue()
     yield board
@@ -53,10 +53,10 @@ def living(board: Board) -> dict[str, Row]:
 
 
 def states_since(id: str, moment: float) -> list[State]:
-    """The board shows only the last of a burst of changes."""
+    """An agent's states after `moment`, since the board shows only the last state of a burst."""
     try:
         return list(map(State, client.ask(protocol.StatesSince(id=id, since=moment))["states"]))
-    except UserError:  # it has gone, or is on another machine
+    except UserError:  # the agent has gone, or is on another machine
         return []
 
 

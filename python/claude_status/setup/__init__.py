@@ -1,21 +1,16 @@
 """Carries out the edits that agents' specs describe, and takes them back.
 
-The editors (own_file, json_members, toml_list, text_block) are pure. Each has `install`, `remove`
-and `snippet`, from text to text. `remove` also gets the text from before our first edit, or None
-if that is unknown. Libraries are imported where they are used, so `doctor` can do without them.
+Libraries are imported where they are used, so that `doctor` and `uninstall` can do without them.
 """
 
-from typing import NamedTuple
-
-
-class Retirement(NamedTuple):
-    """What to switch off of the shell plugin in one file. Its editor is shell_plugin."""
-
-    path: str
-    lines: tuple[str, ...] = ()  # of tmux's config
-    plugins: tuple[str, ...] = ()  # in Claude's settings
-    commands: tuple[str, ...] = ()  # of hooks there
+import os
+import sys
 
 
 class Refusal(Exception):
     """Why a file has to stay as it is. The message follows the file's name."""
+
+
+def coloured(text: str, code: int) -> str:
+    is_wanted = code and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    return f"\033[{code}m{text}\033[0m" if is_wanted else text

@@ -1,4 +1,4 @@
-"""Works out what one file should become, and makes it so."""
+"""Works out what one file should become, and writes that."""
 
 from __future__ import annotations
 
@@ -8,29 +8,23 @@ from contextlib import suppress
 from types import ModuleType
 from typing import NamedTuple, Union
 
-from claude_status.agents.integration import (
-    Edit,
-    JsonMembers,
-    OwnFile,
-    TextBlock,
-    TomlList,
-    TomlTables,
-)
-from claude_status.setup import Refusal, Retirement, disk, ledger, shell_plugin
+from claude_status.agents import integration as kinds
+from claude_status.setup import Refusal, disk, ledger, shell_plugin
 from claude_status.setup.editors import json_members, own_file, text_block, toml_hooks, toml_list
 from claude_status.setup.editors.jsonc import Document
+from claude_status.setup.shell_plugin import Retirement
 from claude_status.system import paths
 from claude_status.system.locks import locked
 
 EDITORS: dict[type, ModuleType] = {
-    OwnFile: own_file,
-    JsonMembers: json_members,
-    TomlList: toml_list,
-    TomlTables: toml_hooks,
-    TextBlock: text_block,
+    kinds.OwnFile: own_file,
+    kinds.JsonMembers: json_members,
+    kinds.TomlList: toml_list,
+    kinds.TomlTables: toml_hooks,
+    kinds.TextBlock: text_block,
     Retirement: shell_plugin,
 }
-AnyEdit = Union[Edit, Retirement]
+AnyEdit = Union[kinds.Edit, Retirement]
 
 
 class Change(NamedTuple):
@@ -52,7 +46,7 @@ def by_file(edits: Sequence[AnyEdit]) -> dict[str, list[AnyEdit]]:
 def install_status(edit: AnyEdit) -> str:
     """Whether an edit is current, outdated or missing. This needs no library."""
     text = _split_bom(disk.read(edit.path) or "")[1]
-    if isinstance(edit, TomlList):
+    if isinstance(edit, kinds.TomlList):
         return "current" if toml_list.seems_installed(text, edit) else "missing"
     editor = EDITORS[type(edit)]
     if editor.install(text, edit) == text:
@@ -70,15 +64,15 @@ def plan_install(target: str, path: str, edits: Sequence[AnyEdit]) -> Change:
         _validate(text, edit)
     if len(text.encode(errors="surrogateescape")) > disk.MAX_SIZE - len(disk.BOM.encode()):
         raise Refusal("would grow past 1 MiB, the most that we edit")
-    record = ledger.load().files.get(os.path.realpath(path))
+    record = ledger.record_of(path)
     first = not record or _stripped(before or "", edits, record.original or "") == (before or "")
     return _checked(Change(target, path, before, bom + text, installs=True, first=first))
 
 
 def plan_removal(target: str, path: str, edits: Sequence[AnyEdit]) -> Change:
-    record = ledger.load().files.get(os.path.realpath(path))
+    record = ledger.record_of(path)
     recorded = record is not None and target in record.targets
-    # Of a shell plugin that we did not switch off, nothing is switched on.
+    # A shell plugin is switched on again only if the ledger says that we switched it off.
     is_marked = "claude-status" in disk.read_or_empty(path)
     may_be_ours = is_marked and not isinstance(edits[0], Retirement)
     if not recorded and not may_be_ours:
@@ -87,16 +81,16 @@ def plan_removal(target: str, path: str, edits: Sequence[AnyEdit]) -> Change:
     others = set(record.targets) - {target} if record else set()
     if record and not others and record.written == ledger.digest(before):
         after = record.original
-    if after is not None and not (others and isinstance(edits[0], OwnFile)):
+    if after is not None and not (others and isinstance(edits[0], kinds.OwnFile)):
         found = record.found.get(target, record.original or "") if record else None
         text = _stripped(after, edits, found)
-        made_by_us = isinstance(edits[0], OwnFile) or (record and record.original is None)
+        made_by_us = isinstance(edits[0], kinds.OwnFile) or (record and record.original is None)
         after = None if made_by_us and text != after and text.strip() in ("", "{}") else text
     return _checked(Change(target, path, before, after, installs=False))
 
 
 def apply(change: Change) -> str:
-    """Returns the backup's path, if one was needed."""
+    """Returns the backup's path, or nothing if no backup was needed."""
     real = os.path.realpath(change.path)
     try:
         os.makedirs(paths.shared("setup"), mode=0o700, exist_ok=True)
@@ -140,7 +134,7 @@ def _update_ledger(book: ledger.Ledger, real: str, change: Change) -> None:
 def _remove_our_folders(book: ledger.Ledger, real: str) -> None:
     for folder in sorted(set(book.folders), reverse=True):
         if real.startswith(folder + os.sep):
-            with suppress(OSError):  # someone has put files in it
+            with suppress(OSError):  # the folder has other files by now
                 os.rmdir(folder)
     book.folders = [folder for folder in set(book.folders) if os.path.isdir(folder)]
 
@@ -166,7 +160,7 @@ def _validate(text: str, edit: AnyEdit) -> None:
     import jsonschema
 
     is_toml = edit.path.endswith(".toml")
-    schema = None if isinstance(edit, (TomlList, TextBlock, Retirement)) else edit.schema
+    schema = getattr(edit, "schema", None)
     if not is_toml and not schema:
         return
     try:

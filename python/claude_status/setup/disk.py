@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import shutil
 import stat
-from contextlib import suppress
+from pathlib import Path
 
 from claude_status.setup import Refusal
 
@@ -40,12 +40,8 @@ def read_or_empty(path: str) -> str:
 
 def missing_folders(path: str) -> list[str]:
     """The folders that writing `path` would create, innermost first."""
-    folders = []
-    folder = os.path.dirname(os.path.realpath(path))
-    while not os.path.exists(folder):
-        folders.append(folder)
-        folder = os.path.dirname(folder)
-    return folders
+    parents = map(str, Path(os.path.realpath(path)).parents)
+    return [folder for folder in parents if not os.path.exists(folder)]
 
 
 def check_writable(path: str) -> None:
@@ -61,7 +57,7 @@ def write(path: str, text: str) -> None:
     real = os.path.realpath(path)
     content = text.encode(errors="surrogateescape")
     old = os.stat(real) if os.path.exists(real) else None
-    if old and old.st_nlink > 1:  # a rename would part it from its hard links
+    if old and old.st_nlink > 1:  # a rename would part the file from its hard links
         with open(real, "r+b") as stream:
             stream.write(content)
             stream.truncate()
@@ -79,8 +75,7 @@ def write(path: str, text: str) -> None:
             os.fsync(descriptor)
         os.replace(draft, real)
     finally:
-        with suppress(FileNotFoundError):
-            os.remove(draft)
+        Path(draft).unlink(missing_ok=True)
 
 
 def _is_read_only(path: str) -> bool:

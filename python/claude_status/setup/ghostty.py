@@ -1,4 +1,4 @@
-"""Has each Ghostty window run `attach`."""
+"""Makes each Ghostty window run `attach`."""
 
 from __future__ import annotations
 
@@ -11,12 +11,12 @@ from claude_status.setup.editors import text_block
 
 NAME = "ghostty"
 _PROGRAM = "~/.local/share/claude-status/current/scripts/claude-status"
-# One command, because on a Mac Ghostty puts `exec` before it. Without us, it is a login shell.
+# A single command, since Ghostty on a Mac puts `exec` first. If we are gone, a login shell opens.
 LINE = f"""/bin/sh -c 'test -x {_PROGRAM} && exec {_PROGRAM} attach; exec "${{SHELL:-sh}}" -l'"""
 
 
 def integration(context: InstallContext) -> Integration:
-    """The last value that Ghostty reads counts, so ours goes at the end of its last file."""
+    """The last `command` that Ghostty reads counts, so our line ends the last file it reads."""
     texts = {path: context.read(path) for path in _configs(context)}
     ours = [path for path, text in texts.items() if text_block.is_in(text, NAME)]
     in_use = [path for path, text in texts.items() if text]
@@ -38,7 +38,7 @@ def is_useful(context: InstallContext) -> bool:
 
 
 def _configs(context: InstallContext) -> list[str]:
-    """In the order in which Ghostty reads them. Every version reads the first."""
+    """The config files, in the order in which Ghostty reads them. Every version reads the first."""
     folders = (
         f"{context.folder('XDG_CONFIG_HOME', '.config')}/ghostty",
         f"{context.env['HOME']}/Library/Application Support/com.mitchellh.ghostty",

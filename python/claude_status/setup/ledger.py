@@ -1,13 +1,13 @@
-"""Remembers what `setup` found and made, and keeps backups. All of it is owner-only."""
+"""Remembers what `setup` found and made, and keeps backups. Only the user can read either."""
 
 from __future__ import annotations
 
 import hashlib
 import json
 import os
-from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from datetime import datetime, timezone
+from pathlib import Path
 
 from claude_status.system import paths, stored
 from claude_status.system.files import write_private
@@ -19,16 +19,16 @@ FORMAT = stored.Format()
 @dataclass
 class EditedFile:
     original: str | None  # the text before our first edit; None if we made the file
-    written: str  # a digest of what we last wrote; empty once someone else has edited it
-    targets: list[str]  # those with something in the file
-    found: dict[str, str] = field(default_factory=dict)  # by target: the text that it was added to
+    written: str  # a digest of what we last wrote; empty after an edit by someone else
+    targets: list[str]  # the targets that have something in the file
+    found: dict[str, str] = field(default_factory=dict)  # the text that each later target met
 
 
 @dataclass
 class Ledger:
     files: dict[str, EditedFile] = field(default_factory=dict)  # by real path
-    folders: list[str] = field(default_factory=list)  # those that we made
-    fault: str = ""  # why the file cannot be read, in which case it is never written
+    folders: list[str] = field(default_factory=list)  # the folders that we made
+    fault: str = ""  # why the ledger cannot be read
 
 
 def digest(text: str | None) -> str:
@@ -56,8 +56,12 @@ def load() -> Ledger:
         return Ledger(fault="its members are not those of a ledger")
 
 
+def record_of(path: str) -> EditedFile | None:
+    return load().files.get(os.path.realpath(path))
+
+
 def save(ledger: Ledger) -> None:
-    """One that we cannot read may be a later release's, and holds the user's original files."""
+    """An unreadable ledger stays: a later release may have put the user's original files in it."""
     if not ledger.fault:
         files = {name: asdict(record) for name, record in ledger.files.items()}
         content = {"version": FORMAT.version, "files": files, "folders": ledger.folders}
@@ -72,6 +76,5 @@ def back_up(path: str, text: str) -> str:
     older = sorted(name for name in os.listdir(folder) if name.startswith(prefix))
     write_private(backup, text, durable=True)
     for name in older[: 1 - BACKUPS_PER_FILE]:
-        with suppress(FileNotFoundError):
-            os.remove(os.path.join(folder, name))
+        Path(folder, name).unlink(missing_ok=True)
     return backup

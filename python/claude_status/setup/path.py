@@ -11,9 +11,9 @@ from claude_status.setup.editors import text_block
 from claude_status.system import paths
 
 NAME = "path"
-# It holds one link, because scripts/ also has names such as `test`.
+# A folder with a single link. scripts/ cannot go on PATH, since it has names such as `test`.
 _FOLDER = "$HOME/.local/share/claude-status/bin"
-# In a file with CRLF line ends, the comment takes the CR.
+# In a file with CRLF line ends, the closing comment keeps the CR out of the command.
 _SH = f'case :$PATH: in *:"{_FOLDER}":*) ;; *) export PATH="$PATH:{_FOLDER}" ;; esac # once'
 _FISH = f'contains "{_FOLDER}" $PATH; or set -gx PATH $PATH "{_FOLDER}" # once'
 

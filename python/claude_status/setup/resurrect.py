@@ -22,12 +22,12 @@ _OPTIONS = ("set -g @continuum-save-interval 5", "set -gqo @continuum-restore on
 
 
 def integration(context: InstallContext) -> Integration:
-    """Ours go last, because tmux-continuum saves through status-right, which themes replace."""
+    """Our lines go last: tmux-continuum saves through status-right, which themes replace."""
     lines, steps = list(_OPTIONS), []
     for plugin in _PLUGINS:
         if not _is_loaded_by_user(context, plugin):
             entry = _portable(f"{_clone(context, plugin) or _our_clone(plugin)}/{plugin}.tmux")
-            # With its output left open, tmux-continuum would hold the config up while it restores.
+            # tmux waits for an open output, which would stall the config during a restore.
             lines.append(f'run-shell "test ! -x {entry} || {entry} >/dev/null 2>&1"')
         elif not _clone(context, plugin):
             steps.append(f"Your config names tmux-{plugin}. If TPM has yet to fetch it: prefix, I")
@@ -85,7 +85,7 @@ def _is_loaded_by_user(context: InstallContext, plugin: str) -> bool:
 
 
 def _clone(context: InstallContext, plugin: str) -> str:
-    """The user's own, if they have one."""
+    """The folder of the user's own clone of the plugin, or nothing."""
     folders = (f"{folder}/tmux-{plugin}" for folder in tmux_config.plugin_folders(context))
     return next((folder for folder in folders if os.path.exists(f"{folder}/{plugin}.tmux")), "")
 
@@ -95,7 +95,7 @@ def _our_clone(plugin: str) -> str:
 
 
 def _portable(path: str) -> str:
-    """A word for the shell, inside tmux's double quotes. With `~` it suits shared dotfiles too."""
+    """A word for the shell, inside tmux's double quotes. `~` keeps dotfiles portable."""
     below_home = path.removeprefix(paths.home(""))
     word = shlex.quote(path) if below_home == path else "~/" + shlex.quote(below_home)
     return escaped(re.sub(r'["$\\]', r"\\\g<0>", word))

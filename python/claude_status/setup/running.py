@@ -23,16 +23,14 @@ _TIMEOUT = 5.0
 
 
 def is_anything_running() -> bool:
-    answers = (tmux.run(*wiring.SURVEY, check=False) for tmux in _servers())
-    is_wired = (hooks.MARK in answer for answer in answers)
+    is_wired = (hooks.MARK in tmux.run(*wiring.SURVEY, check=False) for tmux in _servers())
     return _tracker_runs() or bool(web_server.running()) or any(is_wired)
 
 
 def stop() -> None:
-    """The tracker goes first, or it would put everything back.
+    """End the tracker, and only then unwire tmux, because a tracker would wire it again.
 
-    Until a server is unwired its hooks can start another tracker, so this goes round until none is
-    left.
+    A server that is still wired can start a new tracker, so this repeats until no tracker is left.
     """
     deadline = time.monotonic() + client.DEADLINE
     servers: dict[str, Tmux] = {}
@@ -43,7 +41,7 @@ def stop() -> None:
         for tmux in servers.values():
             with suppress(UserError):
                 dock.close(tmux)  # an open sidebar would start another tracker
-        with suppress(UserError, OSError):  # one that is still starting hears it in a later round
+        with suppress(UserError, OSError):  # a tracker that is starting is asked next round
             client.ask(protocol.Quit(), start=False, timeout=_TIMEOUT)
         is_late = time.monotonic() > deadline
         if is_late or not _tracker_runs():
@@ -80,7 +78,7 @@ def servers_with_shell_plugin() -> list[Tmux]:
 
 
 def replace_shell_plugin(tmux: Tmux) -> None:
-    """Its badges go too, because nothing would ever clear them. Then the server loads us."""
+    """Also clears the shell plugin's badges, which nothing else would, and loads our plugin."""
     commands = shell_plugin_remains(wiring.Survey.of(tmux))
     panes = tmux.run(["list-panes", "-aF", "#{pane_id} #{@_claude_agent}"], check=False)
     windows = tmux.run(["list-windows", "-aF", "#{window_id} #{@_claude_window}"], check=False)

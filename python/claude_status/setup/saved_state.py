@@ -11,19 +11,20 @@ from claude_status.core.errors import UserError
 from claude_status.system import paths
 from claude_status.tmux.gateway import Tmux
 
-# With their drafts, and the copies that were set aside.
+# The last `*` also takes a file's draft, and a damaged copy that was set aside.
 _PATTERNS = ("history.json*", "state.json*", "resume/*.json*", "inbox/*", "web-secret.json*")
 
 
-def files() -> list[str]:
-    return _files_in(paths.state())
+def files(folder: str = "") -> list[str]:
+    base = glob.escape(folder or paths.state())
+    return [path for pattern in _PATTERNS for path in glob.glob(os.path.join(base, pattern))]
 
 
 def other_hosts() -> list[str]:
     """The folders of other host names that hold such files. A home can be shared."""
     own = paths.state().rstrip("/")
     folders = glob.glob(glob.escape(os.path.dirname(own)) + "/*")
-    return sorted(folder for folder in folders if folder != own and _files_in(folder))
+    return sorted(folder for folder in folders if folder != own and files(folder))
 
 
 def delete() -> None:
@@ -33,7 +34,7 @@ def delete() -> None:
 
 
 def servers() -> list[Tmux]:
-    """Those that the last tracker knew. Their hooks would start another."""
+    """The tmux servers that the last tracker knew. Their hooks would start a new tracker."""
     with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
         with open(paths.state("state.json"), "rb") as stream:
             saved = json.load(stream)["storage"]["servers"].values()
@@ -45,9 +46,5 @@ def servers() -> list[Tmux]:
 def _is_there(tmux: Tmux) -> bool:
     try:
         return bool(tmux.run(["display-message", "-p", "#{pid}"], check=False))
-    except UserError:  # it is stopped, which its caller will find and report
+    except UserError:  # the server is stopped, which unwiring will find and report
         return True
-
-
-def _files_in(folder: str) -> list[str]:
-    return [path for each in _PATTERNS for path in glob.glob(f"{glob.escape(folder)}/{each}")]

@@ -1,7 +1,7 @@
 """Finds the shell plugin, dop-amine/tmux-claude-status, in config files, and switches it off.
 
-It has our name and writes our tmux options, so the two cannot run together. This module is also
-the editor for `Retirement`, whose `remove` switches the shell plugin on again.
+That plugin has our name and writes our tmux options, so the two cannot run together. This module is
+also the editor for `Retirement`, whose `remove` switches the shell plugin on again.
 """
 
 from __future__ import annotations
@@ -13,16 +13,16 @@ import shlex
 import shutil
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from claude_status.agents.integration import InstallContext
 from claude_status.agents.payloads import dig, objects, text
-from claude_status.setup import Retirement, disk, tmux_config
+from claude_status.setup import disk, tmux_config
 from claude_status.setup.editors import json_members
 from claude_status.setup.editors.jsonc import Document, Keys
 
 NAME = "shell-plugin"
-TARGETS = ("tmux", "claude")  # where it is installed
+TARGETS = ("tmux", "claude")  # where the shell plugin is installed
 _RETIRED = "# replaced by claude-status setup: "
 # A line that does nothing else, and so can become a comment.
 _ONE_COMMAND = re.compile(r"\s*(set(-option)?\s+(-\w+\s+)*@plugin|run(-shell)?)\s[^;&|]*")
@@ -33,38 +33,41 @@ _CALL = re.compile(
 _ONE_CALL = re.compile(r"[^;&|\n]*(2>&1)?\s*(\|\|\s*(true|:))?\s*")
 
 
+class Retirement(NamedTuple):
+    """What to switch off of the shell plugin in one file."""
+
+    path: str
+    lines: tuple[str, ...] = ()  # of tmux's config
+    plugins: tuple[str, ...] = ()  # in Claude's settings
+    commands: tuple[str, ...] = ()  # of the hooks in those settings
+
+
 def places(context: InstallContext) -> list[str]:
-    """Where it is installed, in words."""
+    """Where the shell plugin is installed, in words."""
     found = [f"a line in {loader.path}" for loader in _loaders(context)]
-    settings = Document.or_empty(context.read(_settings(context)))
     if enabled_plugins(context):
         found.append("its Claude Code plugin")
-    if any(_calls_shell_plugin(command) for _, command in _handlers(settings)):
+    if _hook_commands(context):
         found.append(f"hooks in {_settings(context)}")
     return list(dict.fromkeys(found))
 
 
 def retirements(context: InstallContext) -> list[Retirement]:
-    """One for each file that has it, or may have had it before `setup`."""
+    """An edit for each file that has the shell plugin, or may have had it before `setup`."""
     loaders = _loaders(context)
     edits = []
     for path in tmux_config.files(context):
         lines = [each.line for each in loaders if each.path == path]
         if lines or _RETIRED in context.read(path):
             edits.append(Retirement(path, lines=tuple(filter(_ONE_COMMAND.fullmatch, lines))))
-    if settings := context.read(_settings(context)):
-        commands = [
-            command
-            for _, command in _handlers(Document.or_empty(settings))
-            if _calls_shell_plugin(command)
-        ]
-        only_calls = tuple(filter(_ONE_CALL.fullmatch, commands))
+    if context.read(_settings(context)):
+        only_calls = tuple(filter(_ONE_CALL.fullmatch, _hook_commands(context)))
         edits.append(Retirement(_settings(context), (), enabled_plugins(context), only_calls))
     return edits
 
 
 def enabled_plugins(context: InstallContext) -> tuple[str, ...]:
-    """Its entries in Claude's settings. Ours would have the same name and marketplace."""
+    """The shell plugin's entries in Claude's settings. Our plugin's name and marketplace match."""
     folder = os.path.dirname(_settings(context))
     settings = Document.or_empty(context.read(_settings(context))).get()
     installed = Document.or_empty(context.read(f"{folder}/plugins/installed_plugins.json")).get()
@@ -119,6 +122,11 @@ def snippet(edit: Retirement) -> str:
 
 def _settings(context: InstallContext) -> str:
     return context.folder("CLAUDE_CONFIG_DIR", ".claude") + "/settings.json"
+
+
+def _hook_commands(context: InstallContext) -> list[str]:
+    handlers = _handlers(Document.or_empty(context.read(_settings(context))))
+    return [command for _, command in handlers if _calls_shell_plugin(command)]
 
 
 def _loaders(context: InstallContext) -> list[tmux_config.Loader]:

@@ -20,7 +20,7 @@ _TPM_LINE = re.compile(r"@(plugin|tpm_plugins)\s.*tmux-claude-status(?![\w-])")
 _TPM_FOLDER = re.compile(r"""(?m)^[^#\n]*TMUX_PLUGIN_MANAGER_PATH['"]?[\s=]+['"]?([^'"\r\n]+)""")
 _RUN_LINE = re.compile(r"\brun.*claude-status\.tmux")
 _SOURCES = re.compile(r"""\bsource(?:-file)?\s+(?:-\w+\s+)*(?:"([^"]+)"|'([^']+)'|([^\s"';]+))""")
-_OH_MY_TMUX = re.compile(r"# (:|cat) <<.{0,500}gpakosz/\.tmux", re.DOTALL)  # it is a script too
+_OH_MY_TMUX = re.compile(r"# (:|cat) <<.{0,500}gpakosz/\.tmux", re.DOTALL)  # a config and a script
 _MAX_SOURCED = 100
 
 Loaded = Literal["us", "shell plugin", "nothing"]
@@ -50,7 +50,7 @@ def integration(context: InstallContext) -> Integration:
 
 
 def own_file(context: InstallContext, block: str) -> str:
-    """The config that has our block of this name, or else should get it."""
+    """The config that has our block of this name, or else the config to put the block in."""
     ours = [path for path in editable(context) if text_block.is_in(context.read(path), block)]
     return [*ours, *editable(context), *configs(context)][0]
 
@@ -68,13 +68,13 @@ def configs(context: InstallContext) -> list[str]:
 
 
 def editable(context: InstallContext) -> list[str]:
-    """Oh my tmux's own file is a link into its clone, and not to be edited."""
+    """Oh my tmux's main file is a link into its clone, so we edit its .local file instead."""
     found = filter(os.path.lexists, configs(context))
     return [f"{path}.local" if _OH_MY_TMUX.match(context.read(path)) else path for path in found]
 
 
 def files(context: InstallContext) -> list[str]:
-    """The configs and those that they source."""
+    """tmux's configs, and the files that they source."""
     queue = list(dict.fromkeys([*configs(context), *editable(context)]))
     for path in queue:
         for line in commands(context.read(path)):
@@ -86,7 +86,7 @@ def files(context: InstallContext) -> list[str]:
 
 
 def loaders(context: InstallContext) -> Iterator[Loader]:
-    """The user's own lines. The one that `setup` writes is not among them."""
+    """The user's own lines that load a plugin of our name. The line from `setup` is left out."""
     for path in files(context):
         for line in commands(context.read(path)):
             command = line.partition(" # ")[0]
@@ -124,7 +124,7 @@ def plugin_folders(context: InstallContext) -> list[str]:
 
 
 def _loaded_by_tpm(context: InstallContext, command: str) -> Loaded:
-    """TPM runs whatever clone has the plugin's name, whoever the line says owns it."""
+    """TPM runs whatever clone has the plugin's name, whichever owner the line gives."""
     for folder in plugin_folders(context):
         found = plugin_in(f"{folder}/tmux-claude-status")
         if found != "nothing":

@@ -1,8 +1,7 @@
-"""What `setup` and `uninstall` do for each target: show the change, ask, and apply it."""
+"""The dialogue of `setup` and `uninstall`: show each change, ask, and apply it."""
 
 from __future__ import annotations
 
-import argparse
 import difflib
 import os
 import re
@@ -11,23 +10,25 @@ from collections.abc import Sequence
 
 from claude_status.core.errors import UserError
 from claude_status.core.text import one_line
-from claude_status.setup import Refusal, changes, ledger, running, shell_plugin
+from claude_status.setup import (
+    Refusal,
+    changes,
+    coloured,
+    ledger,
+    running,
+    saved_state,
+    shell_plugin,
+    status_line,
+)
 from claude_status.setup.changes import AnyEdit, Change
-from claude_status.setup.targets import Target, targets, this_machine
+from claude_status.setup.doctor import command
+from claude_status.setup.targets import Extra, Target, targets, this_machine
 from claude_status.setup.tmux_config import SHELL_PLUGIN
 from claude_status.system import paths
 
 _PLUGIN_LABEL = "Shell plugin"
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
-_COLOURS = {"+": "\033[32m", "-": "\033[31m", "@": "\033[2m"}
-
-
-def add_target_arguments(parser: argparse.ArgumentParser, default: str) -> None:
-    names = ", ".join(targets())
-    parser.add_argument("agents", nargs="*", metavar="AGENT", help=f"{names} (default: {default})")
-    parser.add_argument("-y", "--yes", action="store_true", help="apply without asking")
-    parser.add_argument("-n", "--dry-run", action="store_true", help="only list the changes")
-    parser.add_argument("--diff", action="store_true", help="show each change line by line")
+_COLOURS = {"+": 32, "-": 31, "@": 2}
 
 
 def named(names: Sequence[str]) -> list[Target]:
@@ -40,23 +41,59 @@ def named(names: Sequence[str]) -> list[Target]:
 
 
 class Wizard:
-    def __init__(self, args: argparse.Namespace) -> None:
-        self.yes: bool = args.yes
-        self.dry_run: bool = args.dry_run
-        self.diff: bool = args.diff
-        self.failed = False
-        self.declined = False
-        self.backups = ""  # their folder, once there is one
+    def __init__(self, yes: bool, dry_run: bool, diff: bool) -> None:
+        self.yes, self.dry_run, self.diff = yes, dry_run, diff
+        self.failed = self.declined = False
+        self.backups = ""  # the folder, once a backup has been made
         if fault := ledger.load().fault:
-            _complain(
-                f"{ledger.location()} cannot be read ({one_line(fault, 200)}). It stays as it is;"
-                " without it, `uninstall` finds our entries by their text."
-            )
+            cause = f"{ledger.location()} cannot be read ({one_line(fault, 200)})"
+            effect = "It stays as it is; without it, `uninstall` finds our entries by their text."
+            say(f"claude-status: {cause}. {effect}", error=True)
+
+    def set_up(self, chosen: list[Target], *, offer_all: bool) -> list[str]:
+        """Returns the names of the targets that were gone through, apart from the offers."""
+        both = [targets()[name] for name in shell_plugin.TARGETS]
+        if any(target in chosen for target in both):
+            chosen = self._replace_shell_plugin(chosen, both)
+        for target in chosen:
+            self.install(target)
+        names = [target.name for target in chosen]
+        for target in targets().values():
+            extra = target.extra
+            if extra and target not in chosen and (offer_all or extra.goes_with in names):
+                self._offer(target, extra)
+        return names
+
+    def uninstall(self, only: list[Target]) -> None:
+        """With no target in `only`, everything goes, and what runs is ended."""
+        chosen = only or list(targets().values())
+        if targets()[status_line.AGENT] in chosen:
+            chosen = list(dict.fromkeys([targets()[status_line.NAME], *chosen]))
+        found = [self.remove(target) for target in chosen]
+        if not only:
+            planned = self._plan(shell_plugin.NAME, shell_plugin.retirements(this_machine()), False)
+            found.append(self._undo(_PLUGIN_LABEL, planned, "Switch the shell plugin on again?"))
+        if not any(found) and not self.failed:
+            say("No config file holds anything from `setup`.")
+        if not only:
+            self._stop_running()
+        for target in chosen:
+            if not target.extra and (source := target.integration().provided_by):
+                say(f"{target.label}: {source} still loads claude-status; remove that yourself.")
+
+    def _offer(self, target: Target, extra: Extra) -> None:
+        status = target.install_status()
+        if status == "outdated" and (target.name == status_line.NAME or self.can_ask()):
+            self.install(target)
+        elif status == "missing" and extra.is_useful():
+            if self.can_ask():
+                self.install(target, default=False)
+            else:
+                say(f"Optional: {command(f'setup {target.name}')} {extra.does}.")
 
     def install(self, target: Target, *, default: bool = True) -> None:
         integration = target.integration()
         if not self._takes_our_hooks(target):
-            self.failed = True
             return
         if integration.provided_by:
             say(f"{target.label}: nothing to add, because of {integration.provided_by}.")
@@ -87,8 +124,7 @@ class Wizard:
             if target.extra:
                 target.extra.prepare()
         except Refusal as refusal:
-            self.failed = True
-            _complain(f"{target.label}: {one_line(refusal, 400)}, so it was not set up")
+            self._fail(f"{target.label}: {one_line(refusal, 400)}, so it was not set up")
             return False
         return True
 
@@ -96,10 +132,10 @@ class Wizard:
         try:
             fault = target.too_old()
         except Refusal as refusal:
-            _complain(f"{target.label}: {refusal}, so it was left as it is")
+            self._fail(f"{target.label}: {refusal}, so it was left as it is")
             return False
         if fault:
-            _complain(f"{target.label}: {fault}; update it and run this again")
+            self._fail(f"{target.label}: {fault}; update it and run this again")
             self.remove(target, "Our hooks can make it ignore its settings. Take them out?")
         return not fault
 
@@ -111,37 +147,59 @@ class Wizard:
             target.extra.clean_up()
         return found
 
-    def replace_shell_plugin(self) -> bool:
-        """Whether we are to take its place. Half replaced, it would leave no badges at all."""
+    def _replace_shell_plugin(self, chosen: list[Target], both: list[Target]) -> list[Target]:
+        """Returns the targets to set up: `both` or neither, as half a swap leaves no badges."""
         context, servers = this_machine(), running.servers_with_shell_plugin()
         places = shell_plugin.places(context) + [f"the tmux at {tmux.socket}" for tmux in servers]
-        had_plugin = shell_plugin.enabled_plugins(context)
+        if not places:
+            return chosen
+        had_plugin, agent = shell_plugin.enabled_plugins(context), both[-1].label
         say(f"{_PLUGIN_LABEL}: {SHELL_PLUGIN} is installed, and would fight us over the badges.")
         say(f"  Found: {'; '.join(places)}")
         planned = self._plan(shell_plugin.NAME, shell_plugin.retirements(context), installs=True)
-        if not self._agrees(_PLUGIN_LABEL, planned, "Replace it?", True):
-            return self.dry_run
-        self._apply(_effective(planned))
-        if left := shell_plugin.places(context):
-            self.failed = True
-            _complain(f"take the shell plugin out by hand: {'; '.join(left)}")
-        for tmux in servers:
-            running.replace_shell_plugin(tmux)
-        if had_plugin:
-            say("  Restart any open Claude Code, which keeps a plugin's hooks until then.")
-        return True
+        if self._agrees(_PLUGIN_LABEL, planned, "Replace it?", True):
+            self._apply(_effective(planned))
+            if left := shell_plugin.places(context):
+                self._fail(f"take the shell plugin out by hand: {'; '.join(left)}")
+            for tmux in servers:
+                running.replace_shell_plugin(tmux)
+            if had_plugin:
+                say(f"  Restart any open {agent}, which keeps a plugin's hooks until then.")
+        elif not self.dry_run:
+            say(f"tmux and {agent} stay with the shell plugin.")
+            return [target for target in chosen if target not in both]
+        return list(dict.fromkeys([*filter(Target.is_installed, both), *chosen]))
 
-    def put_back_shell_plugin(self) -> bool:
-        planned = self._plan(shell_plugin.NAME, shell_plugin.retirements(this_machine()), False)
-        return self._undo(_PLUGIN_LABEL, planned, "Switch the shell plugin on again?")
+    def _stop_running(self) -> None:
+        is_running, has_saved = running.is_anything_running(), bool(saved_state.files())
+        if is_running:
+            say("\nRunning now: the tracker, or our hooks, formats, options and keys in tmux.")
+        if has_saved:
+            say("Saved: the log, the agents' last states, or the records of conversations.")
+        question = "End and remove those?" if is_running else "Delete those?"
+        if self.dry_run or ((is_running or has_saved) and not self.ask(question)):
+            return
+        left = [path for path in ledger.load().files if os.path.exists(path)]
+        # Open agents have our hooks in memory. Without the link, the hooks cannot start a tracker.
+        if not left and os.path.islink(paths.current()):
+            os.remove(paths.current())
+        try:
+            if is_running:
+                running.stop()
+                say("The tracker has ended, and tmux is as it was.")
+        finally:  # a tmux server that does not answer is no reason to keep the saved files
+            saved_state.delete()
+        advice = "If it is this machine's, delete it."
+        for folder in saved_state.other_hosts():
+            say(f"Still saved, under another host name: {folder}. {advice}")
+        for path in [] if self.failed or self.declined else left:
+            say(f"Still set up: {path}. Run this again with the variables that `setup` had.")
 
     def _undo(self, label: str, planned: list[Change], question: str) -> bool:
-        if _effective(planned):
-            if self._agrees(label, planned, question, True):
-                self._apply(planned)
-        elif not self.dry_run:
+        found = bool(_effective(planned))
+        if self._agrees(label, planned, question, True) if found else not self.dry_run:
             self._apply(planned)
-        return bool(_effective(planned))
+        return found
 
     def can_ask(self) -> bool:
         return os.isatty(0) and not self.yes and not self.dry_run
@@ -175,7 +233,7 @@ class Wizard:
                 planned.append(plan(name, path, file_edits))
             except Refusal as refusal:
                 self._refuse(path, refusal)
-                adds = installs != (name == shell_plugin.NAME)  # whose edits take things out
+                adds = installs != (name == shell_plugin.NAME)  # a retirement takes things out
                 advice = "add this" if adds else "take out what matches this"
                 snippets = "".join(changes.EDITORS[type(e)].snippet(e) for e in file_edits)
                 say(f"To do it by hand, {advice}:\n{snippets}", error=True)
@@ -191,9 +249,9 @@ class Wizard:
     def _apply(self, planned: list[Change]) -> bool:
         applied = True
         for change in planned:
-            record = ledger.load().files.get(os.path.realpath(change.path))
+            record = ledger.record_of(change.path)
             recorded = record is not None and change.target in record.targets
-            # An unchanged file is only noted when a target joins or leaves those that share it.
+            # The ledger notes an unchanged file only when a target starts or stops sharing it.
             if change.before == change.after and (not record or recorded == change.installs):
                 continue
             try:
@@ -205,16 +263,15 @@ class Wizard:
         return applied
 
     def _refuse(self, path: str, refusal: Refusal) -> None:
+        self._fail(f"{path} {one_line(refusal, 300)}; it was left untouched")
+
+    def _fail(self, text: str) -> None:
         self.failed = True
-        _complain(f"{path} {one_line(refusal, 300)}; it was left untouched")
+        say(f"claude-status: {text}", error=True)
 
 
 def say(text: str, *, error: bool = False) -> None:
     print(_UNPRINTABLE.sub("?", text), file=sys.stderr if error else sys.stdout, flush=True)
-
-
-def _complain(text: str) -> None:
-    say(f"claude-status: {text}", error=True)
 
 
 def _effective(planned: list[Change]) -> list[Change]:
@@ -242,7 +299,5 @@ def _summary(change: Change) -> str:
 
 
 def _show_difference(change: Change) -> None:
-    coloured = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
     for line in _difference(change):
-        colour = _COLOURS.get(line[0], "") if coloured else ""
-        print(colour + _UNPRINTABLE.sub("?", line) + ("\033[0m" if colour else ""), flush=True)
+        print(coloured(_UNPRINTABLE.sub("?", line), _COLOURS.get(line[0], 0)), flush=True)

@@ -1,8 +1,8 @@
 """Provides the third-party libraries that the larger commands need.
 
-They come in groups, so that nobody downloads those of a feature that they do not use. A pip install
-has the first group. Any other gets a private environment, built on first use and named after its
-requirements and the Python, so that a change of either builds another.
+The libraries come in groups, so that nobody downloads what only an unused feature needs. A group
+that is not installed gets a private environment on first use. Its folder is named after the
+requirements and the Python, so that a change of either builds a new environment.
 """
 
 from __future__ import annotations
@@ -24,7 +24,7 @@ from claude_status.system.locks import locked
 from claude_status.system.version import numbers
 
 GROUPS = ("dependencies", "push", "web")  # lists in pyproject.toml
-_READY = "ready"  # written last, so an interrupted build does not have it
+_READY = "ready"  # a file that is written last, to tell a whole build from an interrupted build
 _KEEP_UNUSED = 30 * 24 * 3600
 
 
@@ -74,7 +74,7 @@ def _installed(modules: tuple[str, ...], group: str) -> bool:
     """A distribution's version counts only if it lies in the range that we test."""
     from importlib import metadata
 
-    if sys.flags.no_site:  # scripts/claude-status starts without it, for speed
+    if sys.flags.no_site:  # scripts/claude-status skips `site`, for speed
         site.main()
         site.addsitedir(site.getusersitepackages())
         invalidate_caches()
@@ -134,7 +134,7 @@ def _build(folder: str, wanted: list[str], lock: int) -> None:
 
 
 def _succeeds(command: list[str], lock: int) -> bool:
-    """The installer shares the lock, because it can outlive us. It runs outside any project."""
+    """The installer inherits the lock, as it can outlive us. In `/` it finds no project config."""
     done = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=2, cwd="/", pass_fds=[lock])
     return done.returncode == 0
 
@@ -144,7 +144,7 @@ def _say(message: str) -> None:
 
 
 def _failure(cause: str) -> UserError:
-    """It suggests no `pip install`, which Debian and Homebrew refuse outside an environment."""
+    """Never suggest `pip install`, which Debian and Homebrew refuse outside an environment."""
     return UserError(
         f"cannot install this command's libraries: {cause}. Then run this again."
         " Badges work without them."

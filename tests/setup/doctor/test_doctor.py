@@ -57,7 +57,7 @@ def test_outside_tmux_the_hook_starts_a_tracker(sandbox):
     assert "heard an event sent through the hook" in faults(sandbox, "ok")
 
 
-def test_a_server_that_has_not_loaded_us_is_reported_and_left_alone(sandbox):
+def test_a_server_that_has_not_loaded_us_is_reported_and_left_alone(sandbox, healthy_tracker):
     server = sandbox.tmux(load=False)
     assert "has not loaded us" in faults(server, "broken")
     assert "claude" not in server("show-options", "-gH")
@@ -72,7 +72,7 @@ DRAWN = {  # by hand
 }
 
 
-def test_whether_the_badge_is_drawn(sandbox):
+def test_whether_the_badge_is_drawn(sandbox, healthy_tracker):
     server = sandbox.tmux(BY_HAND + "set -g @tab '#W#{E:@claude_badge_fmt}'")
     for theme, fault in DRAWN.items():
         server("set", "-g", FORMATS[0], theme, ";", "set", "-g", FORMATS[1], theme)
@@ -90,7 +90,7 @@ def test_hooks_that_were_cleared_while_no_tracker_ran(sandbox, server):
     assert "gone from session-window-changed" in faults(server, "broken")
 
 
-def test_options_and_keys_that_have_no_effect(sandbox):
+def test_options_and_keys_that_have_no_effect(sandbox, healthy_tracker):
     server = sandbox.tmux(
         "set -g @claude_badge_icons emojii\nset -g @claude_badge_stile both\n"
         "bind a display mine\nset -g @claude_last_key Tabb\nset -g @claude_badge_style colour\n"

@@ -20,8 +20,8 @@ from claude_status.client.address import add_pane_argument, pane_address
 from claude_status.core.board import Row, age_text
 from claude_status.core.errors import UserError
 from claude_status.core.text import one_line, without_colours
-from claude_status.screen import rules as screen_rules
 from claude_status.screen import time_limit
+from claude_status.screen.rules import ScreenRule, match, plain
 
 _MAX_SCREEN = 1024 * 1024
 
@@ -57,7 +57,7 @@ def _try_rules(args: argparse.Namespace) -> int:
     chosen = [_named(args.agent)] if args.agent else list(specs().values())
     kind = "screen" if args.title is None else "title"
     rules = {spec.name: spec.screen if kind == "screen" else spec.title for spec in chosen}
-    if not args.agent:  # our other rules would match many a screen that is not their agent's
+    if not args.agent:  # the other built-in rules would also match other programs' screens
         for name, its_rules in rules.items():
             rules[name] = tuple(rule for rule in its_rules if rule.identifies or rule.is_users)
     elif not rules[args.agent]:
@@ -65,7 +65,7 @@ def _try_rules(args: argparse.Namespace) -> int:
     if args.screen is None and args.title is None:
         print(ini.rules_as_text(chosen[0]), end="")
         return 0
-    text = screen_rules.plain(_read(args.screen) if kind == "screen" else args.title)
+    text = plain(_read(args.screen) if kind == "screen" else args.title)
     print("The rules see:", *(f"  | {one_line(line, 500)}" for line in text.split("\n")), sep="\n")
     matched = [_show_verdicts(name, kind, rules[name], text, bool(args.agent)) for name in rules]
     for name, fault in user_files().faults.items():
@@ -84,15 +84,15 @@ def _named(name: str) -> Spec:
 
 
 def _show_verdicts(
-    agent: str, kind: str, rules: Sequence[screen_rules.ScreenRule], text: str, every_rule: bool
+    agent: str, kind: str, rules: Sequence[ScreenRule], text: str, every_rule: bool
 ) -> bool:
     winner = None
     for rule in rules:
-        match = screen_rules.match([rule], text)
-        verdict = "no" if match is None else "also" if winner else "MATCH"
+        found = match([rule], text)
+        verdict = "no" if found is None else "also" if winner else "MATCH"
         if rule.pattern in time_limit.slow_patterns:
             verdict = "SLOW"
-        winner = winner or match
+        winner = winner or found
         if every_rule or verdict in ("MATCH", "SLOW"):
             print(f"{verdict:<6}{agent} [{kind} {one_line(rule.name)}] {rule.sign.value}")
     if winner and winner.detail:

@@ -21,6 +21,7 @@ from claude_status.core.board import Row
 from claude_status.core.text import one_line
 from claude_status.protocol import Json
 from claude_status.system import paths
+from claude_status.system.version import numbers
 
 _MAX_INPUT = 1024 * 1024
 _TIMEOUT = 1.0  # seconds, for each of stdin, the settings and the tracker
@@ -28,11 +29,11 @@ _PILLS = {"opus": 183, "sonnet": 117, "haiku": 114, "fable": 218}  # background 
 _OTHER_PILL = 215
 _ALIASES = {
     "opusplan": ("opus", "sonnet"),
-    # The account's own default depends on its plan, and Claude does not tell it.
+    # The account's own default depends on its plan, which the payload does not give.
     **dict.fromkeys(("", "default"), ("opus", "sonnet")),
     "best": ("fable", "opus"),
 }
-# What each family's alias stands for, from a version of Claude Code on. It does not tell us either.
+# What each family's alias means, from a version of Claude Code on. The payload lacks this too.
 _ALIAS_VERSIONS = {
     (2, 1, 220): {"opus": (5,), "sonnet": (5,), "haiku": (4, 5), "fable": (5,)},
     (2, 1, 358): {"opus": (5, 6), "sonnet": (5,), "haiku": (4, 5), "fable": (5,)},
@@ -98,18 +99,14 @@ def _is_default(id: str, known_as: str, claude_version: str) -> bool:
 
 
 def _is_older(family: str, known_as: str, claude_version: str) -> bool:
-    """Than what the family's alias stands for. A cloud provider's aliases lag behind."""
+    """Whether the family's alias means a newer model. A cloud provider's aliases lag behind."""
     if any(value and _OTHER_PROVIDERS.fullmatch(name) for name, value in os.environ.items()):
         return False
-    running = _numbers(claude_version)
+    running = tuple(numbers(claude_version))
     releases = [release for release in _ALIAS_VERSIONS if not running or release <= running]
     newest = _ALIAS_VERSIONS[max(releases)].get(family, ()) if releases else ()
     found = re.search(r"\b\d\d?([-.]\d\d?)?\b", _plain(known_as))
-    return found is not None and _numbers(found[0]) < newest
-
-
-def _numbers(text: str) -> tuple[int, ...]:
-    return tuple(map(int, re.findall(r"\d{1,9}", text)))
+    return found is not None and tuple(numbers(found[0])) < newest
 
 
 def _model_setting() -> str:
@@ -122,7 +119,7 @@ def _model_setting() -> str:
 
 
 def _plain(model: str) -> str:
-    """Without a release date, or a context size such as `[1m]`."""
+    """The model's name without a release date, or a context size such as `[1m]`."""
     return re.sub(r"[-@]\d{8}|\[.*\]", "", model.strip().lower())
 
 

@@ -69,7 +69,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 class _Target:
-    """The agents that we wait for: those of one pane, or all."""
+    """The agents that we wait for: the agents in one pane, or every agent."""
 
     def __init__(self, pane: str | None, states: set[State], only_next: bool) -> None:
         self._started, self._states = time.time(), states
@@ -108,8 +108,8 @@ class _Target:
         return not self._tmux or self.pane in Snapshot.of(self._tmux).panes
 
     def _reached_by(self, row: Row, before: Row | None) -> State | None:
-        """An agent has reached a state until it goes on to another, other than by being seen."""
-        if _is_same_stay(row, before) or _is_same_stay(row, self._ignored.get(row.id)):
+        """The wanted state that the agent has reached. A `done` that was seen still counts."""
+        if _is_unchanged(row, before) or _is_unchanged(row, self._ignored.get(row.id)):
             return self.reached.get(row.id) if row.state in {*self._states, State.IDLE} else None
         if row.state in self._states:
             return row.state
@@ -130,5 +130,5 @@ class _Target:
         return {id: row for id, row in rows.items() if (row.socket, row.pane, row.host) == here}
 
 
-def _is_same_stay(row: Row, other: Row | None) -> bool:
+def _is_unchanged(row: Row, other: Row | None) -> bool:
     return other is not None and (row.state, row.since) == (other.state, other.since)

@@ -29,7 +29,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _leave_with_reader() -> None:
-    """Under ssh no signal comes, and on a quiet board no write would fail."""
+    """Exit once stdout is closed. Under ssh no signal comes, and a quiet board writes nothing."""
     poll = select.poll()
     poll.register(sys.stdout, select.POLLERR | select.POLLHUP)
     if not poll.poll()[0][1] & select.POLLNVAL:  # macOS cannot poll a terminal

@@ -1,4 +1,4 @@
-"""A scripted stand-in for Claude Code. It runs in a pane: `python actor.py SCRIPT HOOK`."""
+"""A scripted stand-in for Claude Code. It runs in a pane, with the arguments of `Actor`."""
 
 from __future__ import annotations
 
@@ -24,25 +24,27 @@ class Stopped(Exception):
 class Actor:
     """Draws enough of Claude's box and dialogs that the dashboard can answer it."""
 
-    def __init__(self, name: str, hook: str) -> None:
-        self.name, self._hook = name, hook
-        self._status_file = os.path.expanduser(f"~/.claude/sessions/{os.getpid()}.json")
+    def __init__(self, name: str, hook: str, agent: str, status_folder: str) -> None:
+        self.name, self._hook, self._agent = name, hook, agent
+        self._status_file = f"{status_folder}/{os.getpid()}.json"
         self._history: list[str] = []
         self._keys: list[str] = []
-        self._prompt = ""  # the user's own, in place of the script's
+        self._prompt = ""  # what the user typed, which replaces the script's prompt
 
     def play(self) -> None:
         try:
             SCRIPTS[self.name](self)
         except Stopped:
-            self._history.append("  ⎿  Interrupted · What should Claude do instead?")
+            self._history.append(
+                f"  ⎿  Interrupted · What should {self._agent.title()} do instead?"
+            )
             self._set_status("idle")
         self._history.append("\n  Send any prompt to run it again.")
         self._prompt = self._read_prompt()
 
     def hook(self, event: str, status: str, **fields: Any) -> None:
         payload = json.dumps({"session_id": self.name, "cwd": os.getcwd(), **fields})
-        subprocess.run([self._hook, "claude", event], input=payload.encode())
+        subprocess.run([self._hook, self._agent, event], input=payload.encode())
         self._set_status(status)
 
     def begin(self, prompt: str) -> None:
@@ -97,7 +99,7 @@ class Actor:
             draft = {"\x7f": draft[:-1], "\x03": ""}.get(key, draft)
 
     def _read_key(self, seconds: float | None = None) -> str:
-        """A paste is one key. Empty if the time is up."""
+        """A whole paste counts as one key. Returns nothing if the time is up."""
         if not self._keys and select.select([0], [], [], seconds)[0]:
             typed = os.read(0, 1 << 16)
             while typed.count(b"\x1b[200~") > typed.count(b"\x1b[201~"):

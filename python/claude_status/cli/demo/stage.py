@@ -1,4 +1,4 @@
-"""Builds the demo's home and tmux server, attaches to it, and removes it all afterwards."""
+"""Builds the demo's home and tmux server, attaches to the server, and removes both afterwards."""
 
 from __future__ import annotations
 
@@ -8,14 +8,15 @@ import signal
 import subprocess
 import sys
 import tempfile
-import time
 from contextlib import suppress
 
 from claude_status import client, protocol
+from claude_status.agents import built_in
 from claude_status.cli.demo import actor
 from claude_status.core.errors import UserError
 from claude_status.system import paths
 from claude_status.system.locks import is_locked
+from claude_status.system.polling import wait_until
 from claude_status.tmux.gateway import Command, Tmux
 from claude_status.tmux.language import escaped
 
@@ -67,7 +68,7 @@ def _move_into(home: str, libraries: str) -> None:
             del os.environ[name]
     path = f"{os.path.dirname(paths.COMMAND)}:{os.environ.get('PATH', os.defpath)}"
     os.environ.update(HOME=home, PATH=path, SHELL="/bin/sh", PS1="$ ")
-    for folder in (paths.state(), paths.shared(), paths.home(".claude", "sessions")):
+    for folder in (paths.state(), paths.shared()):
         os.makedirs(folder)
     with open(paths.state("python"), "w") as stream:
         print(sys.executable, file=stream)
@@ -84,17 +85,17 @@ def _scene(home: str) -> list[Command]:
         ["set-option", "-g", "@claude_notify_via", "tmux"],
         ["run-shell", escaped(shlex.quote(f"{paths.ROOT}/claude-status.tmux"))],
     ]
+    played = next(spec for spec in built_in().values() if spec.plugin_pattern)  # as in hooks.json
+    os.makedirs(status_folder := played.status_folder(os.environ))
     for name in actor.SCRIPTS:
         os.mkdir(f"{home}/{name}")
-        play = [*paths.PYTHON, actor.__file__, name, paths.HOOK]
+        play = [*paths.PYTHON, actor.__file__, name, paths.HOOK, played.name, status_folder]
         commands.append(["new-window", "-d", "-n", name, "-c", f"{home}/{name}", *play])
     return commands
 
 
 def _end_tracker() -> None:
-    """Its folder is about to be removed, and it must not write there meanwhile."""
+    """The tracker must not write to its folder while that is being removed."""
     with suppress(UserError):
         client.ask(protocol.Quit(), start=False)
-    deadline = time.monotonic() + 5
-    while is_locked(paths.state("tracker.pid")) and time.monotonic() < deadline:
-        time.sleep(0.02)
+    wait_until(lambda: not is_locked(paths.state("tracker.pid")), 5, pause=0.02)

@@ -1,4 +1,4 @@
-"""Has the tracker send a test alert, and says which ways it went."""
+"""Asks the tracker for a test alert, and reports each route that the alert took."""
 
 from __future__ import annotations
 

@@ -18,10 +18,8 @@ def check_away(send_test: bool) -> Findings:
 
 
 def _check_push(settings: Settings, send_test: bool) -> Findings:
-    urls, link = (
-        push_job.urls(settings["@claude_push_url"]),
-        web_server.link(settings["@claude_web_url"]),
-    )
+    urls = push_job.urls(settings["@claude_push_url"])
+    link = web_server.link(settings["@claude_web_url"])
     for index, url in enumerate(urls):
         label = push_job.label(index, len(urls))
         problem = _run(Job(url), push_job.CHECK_SECONDS)
@@ -34,13 +32,12 @@ def _check_push(settings: Settings, send_test: bool) -> Findings:
         elif send_test:
             yield Finding("push", "ok", f"sent a test to {label}")
         else:
-            yield Finding(
-                "push", "ok", f"{label} is valid; {command('doctor --test-alert')} tests it"
-            )
+            message = f"{label} is valid; {command('doctor --test-alert')} tests it"
+            yield Finding("push", "ok", message)
 
 
 def _run(job: Job, seconds: float) -> str:
-    """The installer's own words are left out, since they may quote a proxy's password."""
+    """Returns the problem, if any. stderr is dropped, as pip may quote a proxy's password there."""
     try:
         done = subprocess.run(
             push_job.ARGV, input=job.encode(), capture_output=True, timeout=seconds

@@ -21,10 +21,10 @@ def check_config_file() -> Findings:
         fix = "correct it; docs/configuration.md describes the format"
         yield Finding(_CHECK, "warning", f"{path}: {fault}", fix)
     for line, name in found.unknown.items():
-        like = _like("@claude_" + name[1:].replace("-", "_").removeprefix("claude_"))
-        # A word that is like no option may be a secret, on a line of its own by mistake.
-        subject = name if like or name.startswith("@claude") else "its first word"
-        fix = f"use {like}" if like else "docs/configuration.md lists them"
+        similar = _similar_option("@claude_" + name[1:].replace("-", "_").removeprefix("claude_"))
+        # A word that resembles no option may be a stray secret, so it is not printed.
+        subject = name if similar or name.startswith("@claude") else "its first word"
+        fix = f"use {similar}" if similar else "docs/configuration.md lists them"
         yield Finding(_CHECK, "warning", f"{path}: line {line}: {subject} is not an option", fix)
     for name, setting in found.settings.items():
         if not setting.value and OPTIONS[name].accepts not in ("text", "key"):
@@ -40,8 +40,8 @@ def check_config_file() -> Findings:
 def check_tmux_options(given: dict[str, str], others_of_ours: Iterable[str]) -> Findings:
     yield from _check_values(given)
     for name in sorted(given.keys() - {*OPTIONS, *others_of_ours}):
-        if name.startswith("@claude_") and (like := _like(name)):
-            yield Finding(_CHECK, "warning", f"{name} is not an option", f"use {like}")
+        if name.startswith("@claude_") and (similar := _similar_option(name)):
+            yield Finding(_CHECK, "warning", f"{name} is not an option", f"use {similar}")
 
 
 def _check_values(given: dict[str, str], place: str = "") -> Findings:
@@ -52,10 +52,9 @@ def _check_values(given: dict[str, str], place: str = "") -> Findings:
 
 def _wanted(name: str) -> str:
     accepts = OPTIONS[name].accepts
-    return "set it to " + (
-        f"a {accepts}" if isinstance(accepts, str) else "one of " + ", ".join(accepts)
-    )
+    wanted = f"a {accepts}" if isinstance(accepts, str) else "one of " + ", ".join(accepts)
+    return f"set it to {wanted}"
 
 
-def _like(name: str) -> str:
+def _similar_option(name: str) -> str:
     return "".join(difflib.get_close_matches(name, OPTIONS, n=1, cutoff=0.8))

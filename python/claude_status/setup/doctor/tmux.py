@@ -1,4 +1,4 @@
-"""From tmux's options to the drawn badge. Nothing here sets anything."""
+"""Checks the links from tmux's options to the drawn badge, and changes nothing in tmux."""
 
 from __future__ import annotations
 
@@ -100,7 +100,7 @@ def _check_formats(tmux: Tmux, settings: Settings) -> Findings:
         return
     for name in hooks.WINDOW_FORMATS:
         theme = _inline(tmux, _expand(tmux, value(name))).replace("%", "%%")  # stops a clock
-        # The state is put into a copy of the format, so no window has to take it.
+        # The state is put into a copy of the format, so that no window's state is changed.
         copies = (theme.replace("#{@claude_status}", state) for state in ("", *BADGED))
         drawn = {_expand(tmux, copy.replace("#{@_claude_shade}", "")) for copy in copies}
         if any("@claude_status" in text for text in drawn):
@@ -117,7 +117,7 @@ def _check_formats(tmux: Tmux, settings: Settings) -> Findings:
 
 
 def _inline(tmux: Tmux, theme: str, depth: int = 3) -> str:
-    """The format, with the options through which it reads our state written out."""
+    """The format, with each option that leads to our state replaced by that option's value."""
 
     def contents(reference: re.Match[str]) -> str:
         text = _inline(tmux, _expand(tmux, value(reference[1])), depth - 1)

@@ -1,4 +1,4 @@
-"""From the hook to the tracker."""
+"""Checks the links from the hook to the tracker."""
 
 from __future__ import annotations
 
@@ -59,12 +59,12 @@ def check_state_folder() -> Findings:
 
 
 def round_trip() -> Health:
-    """Send a word through the real hook, and return the tracker's report once it has the word."""
+    """Send a word through the real hook, and return the tracker's report once the word arrives."""
     word = os.urandom(8).hex()
     deadline = time.monotonic() + _TIMEOUT
     fault = "the hook does not start the tracker"
     while time.monotonic() < deadline:
-        _send(word)  # each time, because a tracker that is just leaving takes the word with it
+        _send(word)  # in every round, because a tracker that is leaving loses the word
         try:
             report = client.ask(Ping(), start=False, timeout=_TIMEOUT)
         except (UserError, OSError):
@@ -79,7 +79,7 @@ def round_trip() -> Health:
 
 
 def _send(word: str) -> None:
-    # Without TMUX, the tracker does not take this as a reason to set the server up.
+    # Without TMUX, the event does not make the tracker wire the server that we are checking.
     env = {name: value for name, value in os.environ.items() if name not in ("TMUX", "TMUX_PANE")}
     try:
         hook = [paths.HOOK, "tmux", "doctor", word]

@@ -1,4 +1,4 @@
-"""The files in which users describe agents."""
+"""Checks the files in which users describe agents."""
 
 from __future__ import annotations
 
@@ -9,8 +9,8 @@ from contextlib import suppress
 
 from claude_status.agents import built_in, user_files
 from claude_status.agents.user import files
-from claude_status.screen import rules, time_limit
-from claude_status.screen.rules import ScreenRule
+from claude_status.screen import time_limit
+from claude_status.screen.rules import ScreenRule, match
 from claude_status.setup.doctor import Finding, Findings, command
 
 _CHECK = "agent files"
@@ -18,7 +18,7 @@ _OTHER_FORMAT = re.compile(r"[^\W_][\w-]*(\.ini)?(\.(json|toml|ya?ml|conf|cfg|tx
 
 
 def check_files(slow_patterns: Collection[str]) -> Findings:
-    """`slow_patterns` are the patterns that the tracker has given up."""
+    """`slow_patterns` are those that the running tracker has switched off for taking too long."""
     found = user_files()
     for name, fault in found.faults.items():
         fix = "correct it; docs/adding-an-agent.md describes the format"
@@ -43,7 +43,7 @@ def check_files(slow_patterns: Collection[str]) -> Findings:
 
 
 def _is_slow(rule: ScreenRule, slow_patterns: Collection[str]) -> bool:
-    """A long run of one letter, and then another, is what most such patterns choke on."""
+    """Most slow patterns choke on a long run of one letter that ends in something else."""
     letters = sorted(set(re.findall("[a-z0-9]", rule.pattern)) | {"a", "1"})
-    rules.match([rule], "\n".join(f"{letter * 40}\0" for letter in letters))
+    match([rule], "\n".join(f"{letter * 40}\0" for letter in letters))
     return rule.pattern in slow_patterns or rule.pattern in time_limit.slow_patterns

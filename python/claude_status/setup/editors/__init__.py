@@ -1,1 +1,5 @@
-"""Edits of users' config files, one module for each format. They keep all else as it is."""
+"""Pure edits of users' config files, one module for each format. All other text stays as it is.
+
+An editor has `install`, `remove` and `snippet`, from text to text. `remove` also gets the text from
+before our first edit, or None if that is unknown.
+"""

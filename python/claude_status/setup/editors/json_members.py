@@ -1,7 +1,7 @@
 """Keeps entries of ours in a JSON file that the user owns.
 
-New entries go after the user's and old ones are updated in place, because Codex trusts a hook by
-its position.
+New entries go after the user's, and our old entries are updated in place, because Codex trusts a
+hook by its position.
 """
 
 from __future__ import annotations
@@ -87,7 +87,7 @@ def _install_item(document: Document, keys: tuple[str, ...], item: Any) -> None:
 
 
 def _retire(document: Document, keys: tuple[str, ...], keep_places: bool) -> None:
-    """With `keep_places`, a group that runs nothing stays wherever the user's would move up."""
+    """Drop our hooks. With `keep_places`, an empty group stops the user's groups from moving up."""
     groups, entries = document.get(keys), _our_entries(document, keys)
     for index, group in enumerate(groups if keep_places else ()):
         if (*keys, index) in entries and not all(map(is_ours, groups[index + 1 :])):
@@ -107,7 +107,7 @@ def _create(document: Document, keys: tuple[str, ...], value: Any) -> None:
 
 
 def _arrays(document: Document, edit: JsonMembers) -> list[tuple[str, ...]]:
-    """The arrays that hold something of ours, among those we add to and their neighbours."""
+    """The arrays that hold an entry of ours: the arrays that we add to, or their siblings."""
     parents = {keys[:-1]: None for keys in edit.items}
     return [
         (*parent, name)
@@ -119,7 +119,7 @@ def _arrays(document: Document, edit: JsonMembers) -> list[tuple[str, ...]]:
 
 
 def _our_entries(document: Document, keys: Keys) -> list[Keys]:
-    """Our items in an array; just our handler, where the user has put theirs in the same group."""
+    """Our items in an array. In a group that also has a handler of the user's, only our handler."""
     entries: list[Keys] = []
     for index, item in enumerate(document.get(keys)):
         handlers = item.get("hooks") if isinstance(item, dict) else None
@@ -131,7 +131,7 @@ def _our_entries(document: Document, keys: Keys) -> list[Keys]:
 
 
 def delete(document: Document, entries: list[Keys], earlier: Document | None) -> None:
-    """Containers that this empties go too, unless the user had them or has commented in them."""
+    """A container that is left empty goes too, unless the user made it or has a comment in it."""
     for keys in reversed(entries):
         document.delete(keys)
         while (keys := keys[:-1]) and not document.get(keys):

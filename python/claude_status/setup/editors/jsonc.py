@@ -17,7 +17,7 @@ from claude_status.setup.editors.text_block import line_end
 Keys = Sequence[Union[str, int]]
 
 _SPACE = " \t\r\n"
-# An unclosed string or comment matches too, or the search would start over at every later one.
+# An unclosed string or comment matches too, or every later quote would restart the search.
 _STRING_OR_COMMENT = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"?|//[^\r\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
 _BETWEEN = re.compile(r"[\s,:]*")
 _INDENT = re.compile(r"[ \t]*")
@@ -33,7 +33,7 @@ _DECODER = json.JSONDecoder(parse_constant=_not_json)
 
 class _Node(NamedTuple):
     key: str | int
-    start: int  # of the key, if there is one
+    start: int  # of the key in an object, and of the value in an array
     value_start: int
     end: int
 
@@ -56,7 +56,7 @@ class Document:
 
     @staticmethod
     def or_empty(text: str) -> Document:
-        """For reading only. An edit of a file that does not parse will say why."""
+        """For reading only: text that does not parse counts as an empty object."""
         try:
             return Document(text)
         except Refusal:
@@ -142,14 +142,13 @@ class Document:
             matches = [child for child in self._children(node) if child.key == key]
             if not matches:
                 return None
-            node = matches[-1]  # of two equal keys, the last one counts
+            node = matches[-1]  # of two equal keys, the later counts
         return node
 
     def _get_node(self, keys: Keys) -> _Node:
-        node = self._find(keys)
-        if node is None:
-            raise KeyError(keys)
-        return node
+        if node := self._find(keys):
+            return node
+        raise KeyError(keys)
 
     def _children(self, parent: _Node) -> list[_Node]:
         bracket = self._bare[parent.value_start]

@@ -1,7 +1,7 @@
 """Keeps `[[hooks]]` tables of ours in a TOML file that the user owns.
 
-Ours are known by the hook's path in them. Marker comments would not do: Kimi Code writes its file
-anew at a login, without any comment.
+Our tables are recognised by the hook's path. Marker comments would not do: Kimi Code rewrites its
+file at a login, and drops every comment.
 """
 
 from __future__ import annotations
@@ -15,7 +15,7 @@ from claude_status.setup.editors.own_file import HOOK_MARK
 
 _NO_SETTING = r"[ \t]*(?:#.*)?\r?\n"
 _TABLE = re.compile(
-    r"(?:^\r?\n)?"  # the blank line that sets it off
+    r"(?:^\r?\n)?"  # the blank line before the table
     r"^[ \t]*\[\[[ \t]*hooks[ \t]*\]\].*\n"
     rf"""(?:(?:{_NO_SETTING})*[ \t]*[\w"'].*\n?)*""",
     re.MULTILINE,

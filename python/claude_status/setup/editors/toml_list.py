@@ -2,14 +2,16 @@
 
 An agent that rewrites its config can put its own lines between our markers, so lines are taken
 out one by one. An addition is parsed again, and counts only if nothing else has changed meaning.
-Only `install` needs tomlkit.
+`remove` works without tomlkit, so a new setting is written between markers, and tomlkit edits only
+an existing list or an inline table.
 """
 
 from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
@@ -35,11 +37,11 @@ def parse(text: str) -> dict[str, Any]:
 def install(text: str, edit: TomlList) -> str:
     found = dig(parse(text), *edit.keys)
     if found is None:
-        return _first_right(text, edit, _fresh(edit), _with_setting(text, edit))
+        return _first_right(text, edit, _fresh(edit), *_with_setting(text, edit))
     if not isinstance(found, list):
         raise Refusal(f'has a "{".".join(edit.keys)}" that is not a list')
     wanted = found + [item for item in edit.items if item not in found]
-    return text if wanted == found else _first_right(text, edit, wanted, ())
+    return text if wanted == found else _first_right(text, edit, wanted)
 
 
 def remove(text: str, edit: TomlList, original: str | None) -> str:
@@ -92,7 +94,7 @@ def _with_setting(text: str, edit: TomlList) -> Iterator[str]:
 
 
 def _without_empty_table(text: str, edit: TomlList) -> str:
-    """The header that we wrote goes, unless somebody has put a setting under it."""
+    """Remove the table header that we wrote, unless a setting has been added under it."""
     nothing_follows = r"(?=(?:\s|#.*(?:\n|\Z))*(?:\[|\Z))"
     return re.sub(rf"(?<={_BEGIN})\r?\n{_header_pattern(edit)}{nothing_follows}", "", text)
 
@@ -104,22 +106,16 @@ def _without_lines(text: str, *patterns: str) -> str:
     return text
 
 
-def _first_right(text: str, edit: TomlList, wanted: list[Any], tries: Iterable[str]) -> str:
-    def is_right(result: str) -> bool:
-        try:
-            data = parse(result)
-        except Refusal:
-            return False
-        return (dig(data, *edit.keys), _others(data, edit.keys)) == (wanted, others)
-
+def _first_right(text: str, edit: TomlList, wanted: list[Any], *tries: str) -> str:
+    """The first of `tries`, or else tomlkit's edit, that sets `wanted` and changes nothing else."""
     others = _others(parse(text), edit.keys)
-    for result in tries:
-        if is_right(result):
-            return result
-    result = _by_tomlkit(text, edit, wanted)
-    if not is_right(result):
-        raise Refusal(f'has a layout in which "{".".join(edit.keys)}" cannot be changed safely')
-    return result
+    for result in (*tries, None):
+        result = result or _by_tomlkit(text, edit, wanted)
+        with suppress(Refusal):
+            data = parse(result)
+            if (dig(data, *edit.keys), _others(data, edit.keys)) == (wanted, others):
+                return result
+    raise Refusal(f'has a layout in which "{".".join(edit.keys)}" cannot be changed safely')
 
 
 def _others(table: Any, keys: tuple[str, ...]) -> Any:

@@ -15,7 +15,7 @@ _TOKEN = re.compile(
     r"|#[^\n]*|[\w-]+|[][{}=,\n]",
     re.DOTALL,
 )
-_IN_ARRAY = ("[]",)  # stands in a path for an array, which no key leads into
+_IN_ARRAY = ("[]",)  # the path inside an array, which matches no path of keys
 
 
 class Span(NamedTuple):
