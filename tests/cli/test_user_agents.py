@@ -139,17 +139,15 @@ def test_a_file_that_goes_bad_is_named_and_its_last_good_version_stays(rig, tmux
     assert [row.agent for row in rig.tracker.board()] == ["claude", "claude"]
 
 
-def test_a_runaway_pattern_is_given_up_and_named(desk, wren):
-    manual.write(desk.home, "wren", WREN, RUNAWAY, SCREEN)
-    pane = wren()
-    assert [level for level, _ in findings(desk.server.cli)] == [
-        "ok"
-    ]  # only this screen shows it up
-    desk.type(pane, "=" * 60)
-    step(desk, pane, "ask", "question")
-    [(level, message)] = findings(desk.server.cli)
-    assert (level, "[screen greedy] pattern" in message) == ("broken", True)
-    desk.server.agent("other").reach("done")
+def test_a_runaway_pattern_is_given_up_and_named(rig, tmux, played_wren):
+    show = played_wren(RUNAWAY, SCREEN)
+    assert [level for level, _ in played_findings(rig)] == ["ok"]  # only the next screen is slow
+    assert show("=" * 60 + "\nAllow make clean? [y/n]") == "question"
+    reported = rig.ask(Ping)["slow_patterns"]
+    time_limit.slow_patterns.clear()  # `doctor` is another process than the tracker
+    [found] = check_files(reported)
+    assert (found.level, "[screen greedy] pattern" in found.message) == ("broken", True)
+    tmux.agent("other").reach("done")
 
 
 def test_doctor_finds_a_plain_runaway_and_a_file_in_another_format(account):
@@ -189,7 +187,7 @@ def test_restore_gives_the_listed_flags_again_and_holds_one_that_would_have_more
     by_folder = "[resume]\ncommand = lark --continue\nkept = --read-only"
     manual.write(desk.home, "lark", "[agent]\nprograms = lark\n", SCREEN, by_folder)
     shutil.copy(desk.sandbox.bin / "wren", desk.sandbox.bin / "lark")
-    manual.write(desk.home, "wren", WREN, HOOKS, RESUME)
+    manual.write(desk.home, "wren", WREN, HOOKS, "[hook Start]\nmeans = session started", RESUME)
     desk.sandbox.cli("setup", "wren", "--yes")
     (desk.home / "jail").mkdir()
     (desk.home / "jail/wren").write_text('ulimit -n 99; wren "$@"; true')

@@ -29,6 +29,7 @@ def run_hooks(event, payload):
 
 with open(f"{HOME}/launches", "a") as launches:
     print(*sys.argv[1:], file=launches)
+run_hooks("Start", {})
 print("wren> ", end="", flush=True)
 for line in sys.stdin:
     shown, event, payload = STEPS.get(line.strip(), (line.strip(), "", {}))

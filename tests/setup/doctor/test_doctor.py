@@ -22,6 +22,7 @@ def faults(place, *levels):
     report = json.loads(result.stdout or pytest.fail(result.stderr))
     is_broken = any(check["level"] == "broken" for check in report["checks"])
     assert (result.returncode, report["ok"]) == (int(is_broken), not is_broken)
+    assert "my home" not in result.stdout  # the home's path is masked
     assert all(check["fix"] for check in report["checks"] if check["level"] != "ok")
     found = (check for check in report["checks"] if check["level"] in levels)
     return "\n".join(f"{check['check']}: {check['message']}: {check['fix']}" for check in found)
@@ -48,7 +49,6 @@ def test_a_healthy_install_has_no_fault_and_stays_as_it_is(sandbox, server):
     before = server("show-options", "-gH"), server("show-options", "-gw")
     assert faults(server, "broken", "warning") == ""
     assert (server("show-options", "-gH"), server("show-options", "-gw")) == before
-    assert str(sandbox.home) not in server.cli("doctor", "--json").stdout
     real = sandbox.run(sandbox.root / "scripts/claude-status", "doctor", env=server.env)
     assert (real.returncode, real.stdout.splitlines()[-1]) == (0, "No link is broken.")
 

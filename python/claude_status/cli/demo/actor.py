@@ -35,9 +35,8 @@ class Actor:
         try:
             SCRIPTS[self.name](self)
         except Stopped:
-            self._history.append(
-                f"  ⎿  Interrupted · What should {self._agent.title()} do instead?"
-            )
+            question = f"What should {self._agent.title()} do instead?"
+            self._history.append(f"  ⎿  Interrupted · {question}")
             self._set_status("idle")
         self._history.append("\n  Send any prompt to run it again.")
         self._prompt = self._read_prompt()
