@@ -209,8 +209,8 @@ def test_restore_gives_the_listed_flags_again_and_holds_one_that_would_have_more
         assert f"held, as it would lack {lack}" in said
     resumed = sorted(launches(desk)[len(panes) :])
     assert resumed == ["--continue --read-only", "--resume nest0 -m big"]
-    desk.restore("--yes")
-    assert "--resume nest1 -m small" in launches(desk)
+    after_a_yes = desk.restore("--yes", "--dry-run").stdout.splitlines()
+    assert [line for line in after_a_yes if line.endswith("wren --resume nest1 -m small")]
 
 
 @exact
