@@ -57,6 +57,8 @@ class Sidebar:
                 pass
         finally:
             signal.signal(signal.SIGHUP, signal.SIG_IGN)
+            with suppress(OSError):  # a late SIGHUP to the pane's group would end our tmux calls
+                os.setpgid(0, 0)
             was_killed = hooks.remove(self.tmux, self.id)
             if self.id in dock.find(self.tmux):
                 dock.close(self.tmux)
