@@ -3,8 +3,6 @@
 import re
 import time
 
-import pytest
-
 from claude_status.views.dashboard.answer_panel import READING_TIME
 from support.drawing_claude import DrawingClaude
 from support.waiting import wait_equal, wait_for
@@ -64,8 +62,7 @@ def test_a_last_message_is_read_and_a_pasted_prompt_arrives_and_is_interrupted(s
     wait_equal(agent.received, expected, screen.text)
 
 
-@pytest.mark.parametrize("view", ["dash", "sidebar"])
-def test_the_users_glyphs_and_colours(server, screen, view):
+def test_the_users_glyphs_and_colours_in_both_views(server, screen):
     server("set", "-g", "@claude_badge_icons", "ascii")
     server("set", "-g", "@claude_colour_done", "colour93")
     server("set", "-g", "@theme_red", "colour161")
@@ -73,9 +70,14 @@ def test_the_users_glyphs_and_colours(server, screen, view):
     for state in ("question", "error", "done"):
         server.agent(state[0]).reach(state)
     server("set", "-g", "status", "off")
-    screen.press("A") if view == "dash" else server.cli("sidebar", "--client", screen.name)
-    screen.wait_for_text("3 waiting")
     coloured = re.compile(r"(?s)38;5;161m(\x1b.49m| )*Oh .*38;5;93m(\x1b.49m| )*\+  ")
+    screen.press("A")
+    screen.wait_for_text("3 waiting")
+    wait_for(lambda: coloured.search("".join(screen.lines(escapes=True))), screen.text)
+    screen.type("q")
+    wait_for(lambda: "agents" not in screen.text(), screen.text)
+    server.cli("sidebar", "--client", screen.name)
+    screen.wait_for_text("3 waiting")
     wait_for(lambda: coloured.search("".join(screen.lines(escapes=True))), screen.text)
 
 

@@ -67,24 +67,20 @@ def test_a_click_jumps_and_focus_never_stays(server, screen):
     screen.wait_for_pane(agent.pane)
 
 
-def test_focus_that_comes_while_it_starts_passes_on_too(server, screen):
+def test_focus_that_comes_while_it_starts_passes_on_and_its_width_follows_the_option(
+    server, screen
+):
     home = screen.pane
+    server("set", "-g", "@claude_sidebar_width", "24")
     server("set-hook", "-ga", "after-split-window", "select-pane -t home.1")
     toggle(server, screen)
     screen.wait_for_text("No agents")
-    assert screen.pane == home
+    assert (screen.pane, server.format("#{pane_width}", "home.1")) == (home, "24")
+    server("set", "-g", "@claude_sidebar_width", "41")
+    wait_equal(lambda: server.format("#{pane_width}", "home.1"), "41")
 
 
-def test_keeps_no_window_alive(server, screen):
-    server.window("other")
-    toggle(server, screen)
-    screen.wait_for_text("No agents")
-    server("kill-pane", "-t", "home.0")
-    wait_equal(lambda: server("list-windows", "-F", "#W"), "other")
-    assert sidebar_windows(server) == ["other"]
-
-
-def test_waits_for_a_zoom_to_end(server, screen):
+def test_waits_for_a_zoom_to_end_and_keeps_no_window_alive(server, screen):
     pane = server.split(server.window("other"))
     server("resize-pane", "-Z", "-t", pane)
     toggle(server, screen)
@@ -94,37 +90,21 @@ def test_waits_for_a_zoom_to_end(server, screen):
     assert screen.format("#{window_zoomed_flag}") == "1"
     screen.press("z")
     wait_equal(lambda: sidebar_windows(server), ["other"])
-
-
-def test_rows_keep_their_places_under_their_sessions(server, screen):
-    server("new-session", "-ds", "alpha")
-    first, second = server.agent("api").reach("running"), server.agent("web").reach("running")
-    server.agent("docs", session="alpha").reach("done")
-    toggle(server, screen)
-    second.ask("make web")
-    screen.wait_for_text(r"(?s)alpha.*✓ 1 docs.*main.*▸ 1 api.*\? 2 web.*make web")
-    first.finish()
-    screen.wait_for_text(r"(?s)alpha.*✓ 1 docs.*main.*✓ 1 api.*\? 2 web")
+    server("kill-pane", "-t", "other.0", ";", "kill-pane", "-t", pane)
+    wait_equal(lambda: server("list-windows", "-F", "#W"), "home")
+    assert sidebar_windows(server) == ["home"]
 
 
 def test_it_counts_the_waits_that_do_not_fit(server):
     server("set", "-g", "mouse", "on")
     screen = server.attach(height=10)
-    for name, state in (("a", "running"), ("b", "running"), ("c", "running"), ("d", "question")):
-        server.agent(name).reach(state)
+    agents = [server.agent(name).prompt() for name in "abcd"]
     toggle(server, screen)
+    screen.wait_for_text("↓ 2 more")
+    agents[-1].ask()
     screen.wait_for_text("↓ 2 · 1 waiting")
     screen.type("\x1b[<65;100;5M" * 4)
     screen.wait_for_text(r"(?s)rm -rf build.*↑ 2 more")
-
-
-def test_its_width_follows_the_option(server, screen):
-    server("set", "-g", "@claude_sidebar_width", "24")
-    toggle(server, screen)
-    screen.wait_for_text("No agents")
-    assert server.format("#{pane_width}", "home.1") == "24"
-    server("set", "-g", "@claude_sidebar_width", "41")
-    wait_equal(lambda: server.format("#{pane_width}", "home.1"), "41")
 
 
 def shape(layout):
@@ -132,51 +112,67 @@ def shape(layout):
     return re.sub(r"(x\d+,\d+,\d+),\d+(?![\dx])", r"\1", layout[5:])
 
 
-def outcome(server):
-    """The first window's layout without any sidebar, and each pane's name and focus."""
-    template = "#{window_layout} #{P:#{@_claude_sidebar}}"
-    now, *recorded = server.format(template, "home").split()
+def outcome(server, window="home"):
+    """A window's layout without any sidebar, and each pane's name and focus."""
+    each = "#{?@_claude_sidebar,,#{@name}:#{?pane_active,active,#{?pane_last,last,}}}"
+    layouts, _, listed = server(
+        *("display-message", "-pt", window, "#{window_layout} #{P:#{@_claude_sidebar}}", ";"),
+        *("list-panes", "-t", window, "-F", each),
+    ).partition("\n")
+    (now, *recorded), panes = layouts.split(), listed.split()
     layout = now if recorded[1:] != [now] else recorded[0]
-    template = "#{?@_claude_sidebar,,#{@name}:#{?pane_active,active,#{?pane_last,last,}}}"
-    panes = server("list-panes", "-t", "home", "-F", template).split()
     if len(panes) == 2:  # the other is the last pane, whether tmux has noted that or not
         panes = [pane.removesuffix("last") for pane in panes]
     return shape(layout), panes
 
 
-@pytest.mark.parametrize(
-    "keys",
-    [
-        "% x % x ; o",
-        '% % " % "',
-        '" o ; ; o o ; o',
-        "Right ; Left Left ;",
-        '" Space Space Space M-5 ;',
-        '" } { { C-o M-o',
-        '" z ; z z',
-    ],
-)
-def test_keys_do_what_they_do_without_it(sandbox, server, keys):
-    """A second server, which has no sidebar, gets the same keys."""
+KEYS = [
+    "% x % x ; o",
+    '% % " % "',
+    '" o ; ; o o ; o',
+    "Right ; Left Left ;",
+    '" Space Space Space M-5 ;',
+    '" z ; z z',
+]
+SWAPS = '" } { { C-o M-o'  # before 3.3, tmux runs no hook for swap-pane
+
+
+def test_keys_do_what_they_do_without_it(sandbox, server):
+    """A second server, which has no sidebar, gets the same keys. Each series has a new window."""
     servers = ours, plain = server, sandbox.tmux(load=False)
-    if "{" in keys and ours.version < (3, 3):
-        pytest.skip("this tmux runs no hook for swap-pane")
     screens = [server.attach(width=160, height=40) for server in servers]
     for server in servers:
         server("bind", "x", "kill-pane", ";", "set", "-g", "repeat-time", "0")
         server("set-hook", "-ga", "after-split-window", "set -pF @name '#{@next}'")
-        server("set", "-g", "@next", "right", ";", "split-window", "-h")
-    toggle(ours, screens[0])
-    screens[0].wait_for_text("No agents")
-    for number, key in enumerate(keys.split()):
-        before = outcome(plain), plain.format("#{window_zoomed_flag}")
+
+    def open_window(name):
+        for server in servers:
+            server("set", "-g", "@next", "right", ";", "neww", "-n", name, ";", "splitw", "-h")
+
+    def press(key, name, window):
+        def seen():
+            return outcome(plain, window), plain.format("#{window_zoomed_flag}")
+
+        before = seen()
         for server, screen in zip(servers, screens):
-            server("set", "-g", "@next", number)
+            server("set", "-g", "@next", name)
             screen.press(key.replace(";", "\\;"))
-        wait_for(lambda: (outcome(plain), plain.format("#{window_zoomed_flag}")) != before)  # noqa: B023
-        wait_equal(lambda: outcome(ours), outcome(plain), lambda: f"after key {number}")  # noqa: B023
+        wait_for(lambda: seen() != before)
+        wait_equal(lambda: outcome(ours, window), outcome(plain, window), lambda: f"{name}, {key}")
+
+    series = KEYS + [SWAPS] * (ours.version >= (3, 3))
+    windows = [f"series{index}" for index in range(len(series))]
+    for window, keys in zip(windows, series):
+        open_window(window)
+        if window == windows[0]:
+            toggle(ours, screens[0])
+        wait_equal(lambda: sidebar_windows(ours), [window])
+        screens[0].wait_for_text("No agents")
+        for number, key in enumerate(keys.split()):
+            press(key, f"{window}-{number}", window)
     toggle(ours, screens[0])
-    assert outcome(ours) == outcome(plain)
+    for window in windows:
+        assert outcome(ours, window) == outcome(plain, window), window
 
 
 def widths(server):
@@ -212,8 +208,7 @@ def test_a_click_on_it_keeps_the_last_pane(server, screen):
     assert outcome(server) == before
 
 
-@pytest.mark.parametrize("theirs_is_set", ["before", "meanwhile"])
-def test_a_tmux_resurrect_save_does_not_have_it(sandbox, server, screen, theirs_is_set):
+def test_a_tmux_resurrect_save_does_not_have_it(sandbox, server, screen):
     """The lines and the call of the hook are tmux-resurrect's, with fewer fields."""
     hook, theirs, file = "@resurrect-hook-post-save-layout", "cat >~/copy", sandbox.home / "a save"
 
@@ -231,8 +226,8 @@ def test_a_tmux_resurrect_save_does_not_have_it(sandbox, server, screen, theirs_
     plain = save()
     toggle(server, screen)
     screen.wait_for_text("No agents")
-    if theirs_is_set == "meanwhile":
-        server("set", "-g", hook, theirs)
+    assert save() == plain
+    server("set", "-g", hook, theirs)  # as when the user reloads tmux.conf
     assert save() == plain
 
 

@@ -14,9 +14,9 @@ def started_views(reused):
 
 @pytest.fixture
 def view(server, started_views):
-    """Started with no flags. A test that stops it, revokes or fills a limit takes `own_view`."""
+    """Started. A test that stops it, revokes or fills a limit takes `own_view`."""
     if not started_views or started_views[0].server is not server:
-        started_views[:] = [WebView(server).start()]
+        started_views[:] = [WebView(server).start("--url", "https://desk.example.test/")]
     return started_views[0]
 
 

@@ -77,6 +77,23 @@ def test_the_cookie_alone_opens_no_socket(view):
     assert asyncio.run(connect()) == SIGNED_OUT
 
 
+def test_host_and_origin_must_be_ours(view):
+    phone = "desk.example.test"
+    cookie, _ = view.sign_in()
+    assert view.links[1].startswith(f"https://{phone}/?token=")
+    assert view.get("/", Cookie=cookie, Host=f"other.test:{view.port}").status == 403
+    for origin in ("http://other.test", "http://127.0.0.1:1", "null", f"https://{phone}"):
+        assert view.get("/socket", Cookie=cookie, Origin=origin, **UPGRADE).status == 403
+    assert view.get("/socket", Cookie=cookie, **UPGRADE).status == 403
+    assert view.get("/socket", Cookie=cookie, Origin=view.url, **UPGRADE).status == 101
+
+    signed_in = view.get("/?" + view.links[1].partition("?")[2], Host=phone)
+    cookie, *flags = signed_in.headers["Set-Cookie"].split("; ")
+    assert {"HttpOnly", "Secure", "SameSite=Lax"} <= set(flags)
+    through_proxy = {"Host": phone, "Origin": f"https://{phone}", "Cookie": cookie}
+    assert view.get("/socket", **through_proxy, **UPGRADE).status == 101
+
+
 def test_every_response_has_the_strict_headers(view):
     cookie, _ = view.sign_in()
     for response in (view.get("/"), view.get("/", Cookie=cookie), view.get("/", Host="other.test")):
@@ -203,31 +220,15 @@ def test_another_local_user_finds_nothing(server, view):
     ]
 
 
-def test_host_and_origin_must_be_ours(own_view):
-    phone = "desk.example.test"
-    cookie, _ = own_view.start("--url", f"https://{phone}/").sign_in()
-    assert own_view.links[1].startswith(f"https://{phone}/?token=")
-    assert own_view.get("/", Cookie=cookie, Host=f"other.test:{own_view.port}").status == 403
-    for origin in ("http://other.test", "http://127.0.0.1:1", "null", f"https://{phone}"):
-        assert own_view.get("/socket", Cookie=cookie, Origin=origin, **UPGRADE).status == 403
-    assert own_view.get("/socket", Cookie=cookie, **UPGRADE).status == 403
-    assert own_view.get("/socket", Cookie=cookie, Origin=own_view.url, **UPGRADE).status == 101
-
-    signed_in = own_view.get("/?" + own_view.links[1].partition("?")[2], Host=phone)
-    cookie, *flags = signed_in.headers["Set-Cookie"].split("; ")
-    assert {"HttpOnly", "Secure", "SameSite=Lax"} <= set(flags)
-    through_proxy = {"Host": phone, "Origin": f"https://{phone}", "Cookie": cookie}
-    assert own_view.get("/socket", **through_proxy, **UPGRADE).status == 101
-
-
 def test_read_only_is_kept_by_the_server(server, own_view):
     agent = DrawingClaude.start(server).ask()
     credentials = own_view.start("--read-only").sign_in()
 
     async def try_everything():
         async with page_socket(own_view, *credentials) as channel:
-            [id] = (await next_with(channel, "board"))["board"]["order"]
-            answers, call = [], await yes_to(channel, id)
+            board = (await next_with(channel, "board"))["board"]
+            assert board["readOnly"]
+            answers, call = [], await yes_to(channel, *board["order"])
             for name in ("act", "dismiss", "park", "go"):
                 await channel.send_json({**call, "call": name})
                 answers.append((await next_with(channel, "serial"))["result"]["reason"])

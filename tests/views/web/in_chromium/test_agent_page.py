@@ -1,5 +1,6 @@
 """What the page draws of a made-up `Shown`, and which action a tap makes. No server runs."""
 
+import itertools
 import json
 import time
 
@@ -38,19 +39,25 @@ class Desk:
     """Plays the server for one agent. Its clock is an hour behind the page's."""
 
     def __init__(self, page):
-        self.page = page
+        self.page, self.faults, self._ids = page, [], itertools.count()
+        page.on("pageerror", lambda error: self.faults.append(error))
         page.clock.install()  # it runs on by itself
         page.route(f"{URL}/**", self._serve)
         page.route_web_socket("**/socket", self._connect)
+        self._start_agent()
+        page.goto(URL)
+        expect(page.locator("a.card")).to_be_visible()
 
-    def load(self):
-        self.calls = []
-        self.shown, self.outcome = Shown("", Kind.UNKNOWN), Outcome(Result.DONE)
-        self.row = Row(
-            "1", "claude", State.QUESTION, Reason.PERMISSION, "", self.now(), title="api"
-        )
+    def open_new_agent(self):
+        self._start_agent()
+        self._send_board()
         self.page.goto(f"{URL}/#agent={contents.card(self.row)['id']}")
-        expect(self.page.locator("#agent-name")).to_have_text("api")
+        expect(self.page.locator("#agent-name")).to_have_text(self.row.name)
+
+    def _start_agent(self):
+        self.calls, self.is_read_only, id = [], False, f"agent {next(self._ids)}"
+        self.shown, self.outcome = Shown("", Kind.UNKNOWN), Outcome(Result.DONE)
+        self.row = Row(id, "claude", State.QUESTION, Reason.PERMISSION, "", self.now(), title=id)
 
     def now(self):
         return time.time() - 3600
@@ -72,7 +79,8 @@ class Desk:
 
     def _send_board(self):
         card = contents.card(self.row)
-        self.send(board={"order": [card["id"]], "changed": [card], "notes": [], "readOnly": False})
+        board = {"order": [card["id"]], "changed": [card], "notes": []}
+        self.send(board={**board, "readOnly": self.is_read_only})
 
     def _hear(self, text):
         call = json.loads(text)
@@ -89,7 +97,7 @@ class Desk:
 
 @pytest.fixture(scope="module")
 def desk(browser):
-    """One for all tests, since a new profile costs more than most tests do."""
+    """One for all tests, since loading the page costs more than most tests do."""
     desk = Desk(browsers.new_page(browser))
     yield desk
     desk.page.context.close()
@@ -97,17 +105,10 @@ def desk(browser):
 
 @pytest.fixture
 def page(desk):
-    """Loaded afresh. A script's error fails the test."""
-    faults = []
-
-    def note_error(error):
-        faults.append(error)
-
-    desk.page.on("pageerror", note_error)
-    desk.load()
+    """Open at an agent of its own. A script's error fails the test."""
+    desk.open_new_agent()
     yield desk.page
-    desk.page.goto("about:blank")
-    desk.page.remove_listener("pageerror", note_error)
+    faults, desk.faults = desk.faults, []
     assert faults == []
 
 
@@ -177,6 +178,15 @@ def test_each_button_is_there_only_with_its_verb(page, desk):
     assert desk.actions() == [*map(Action, BUTTONS), Action(Verb.PRESS, key="Tab")]
 
 
+def test_a_read_only_page_shows_all_and_offers_nothing(page, desk):
+    desk.is_read_only = True
+    desk.show(dialog(Style.COMMAND, "make one")._replace(screen="make one\n1. Yes"))
+    expect(page.locator("#screen")).to_have_text("make one\n1. Yes")
+    expect(page.get_by_role("button")).to_have_count(0)
+    page.locator("#agent .back").tap()
+    expect(page.get_by_text("Read-only")).to_be_visible()
+
+
 def test_the_trackers_trouble_is_shown_until_a_board_comes(page, desk):
     desk.send(trouble="the tracker does not answer")
     expect(page.get_by_role("alert")).to_contain_text("does not answer")
@@ -194,3 +204,4 @@ def test_a_lost_answer_is_reported_only_once_it_can_no_longer_begin(page, desk):
     page.clock.run_for(15_000)
     expect(page.locator("#outcome.unknown")).to_contain_text("it never will")
     assert len(desk.calls) == 1
+    expect(page.locator("#stale")).to_be_hidden()  # it has reconnected

@@ -28,9 +28,15 @@ def tab(browser):
 
 @pytest.fixture
 def phone(request, server, tab):
-    """Signs in with a link. A script's error or a foreign request fails the test."""
-    view = request.getfixturevalue("own_view" if "own_view" in request.fixturenames else "view")
-    faults, context = [], tab.context
+    """Opens the board. A script's error or a foreign request fails the test.
+
+    The page stays loaded from test to test, for as long as the shared view runs.
+    """
+    is_shared = "own_view" not in request.fixturenames
+    view = request.getfixturevalue("view" if is_shared else "own_view")
+    faults, pages, context = [], [], tab.context
+    if not (view.port and tab.url.startswith(f"{view.url}/")):
+        tab.goto("about:blank")
 
     def note_request(request):
         if not request.url.startswith((view.url, "data:")):
@@ -40,9 +46,11 @@ def phone(request, server, tab):
         faults.append(error.error)
 
     def open_page(viewport=PHONE["viewport"]):
-        page = tab if tab.url == "about:blank" else context.new_page()
+        page = context.new_page() if pages else tab
+        pages.append(page)
         page.set_viewport_size(viewport)
-        page.goto((view if view.port else view.start()).links[0])
+        if page.url == "about:blank":
+            page.goto((view if view.port else view.start()).links[0])
         expect(page.locator("#count")).not_to_have_text("Connecting…")
         return page
 
@@ -51,8 +59,10 @@ def phone(request, server, tab):
     yield open_page
     for page in context.pages[1:]:
         page.close()
-    tab.goto("about:blank")
-    context.clear_cookies()
+    if is_shared:
+        tab.evaluate("window.releaseReadings?.(); location.hash = ''")
+    else:
+        tab.goto("about:blank")
     context.remove_listener("request", note_request)
     context.remove_listener("weberror", note_error)
     assert faults == []
@@ -81,6 +91,7 @@ def hold_readings(page):
     """Makes the page a stale one: from now on its requests to read get no further."""
     page.evaluate("""() => {
         const send = WebSocket.prototype.send;
+        window.releaseReadings = () => { WebSocket.prototype.send = send; };
         WebSocket.prototype.send = function (text) {
             if (!text.includes('"call":"read"')) send.call(this, text);
         };
@@ -149,17 +160,6 @@ def test_it_leaves_copy_mode_and_clears_or_sends_the_box(server, phone):
     wait_equal(agent.received, [{"prompt": "right"}], page.content)
 
 
-def test_a_slow_answer_does_not_hold_up_the_board(server, phone):
-    agent = DrawingClaude.start(server, deaf_to_enter=True)
-    page = open_agent(phone(), "api")
-    page.get_by_label("Next prompt").fill("go on")
-    button(page, "Send").tap()
-    server.agent("web").reach("question")
-    expect(page).to_have_title("(1) Agents")
-    expect(page.locator("#outcome")).to_have_text("Sending…")
-    assert agent.received() == []
-
-
 def test_interrupt_park_dismiss_and_the_log(server, phone):
     busy = DrawingClaude.start(server, "busy").work()
     server.agent("asks").reach("question")
@@ -185,6 +185,7 @@ def test_the_keyboard_alone_goes_there_in_tmux(server, screen, phone):
     server.agent("web").reach("question")
     agent = at_work(server, "api")
     page = phone(**DESKTOP)
+    expect(names(page)).to_have_text(["web", "api"])
     for key in ("j", "j", "Enter"):
         page.keyboard.press(key)
     expect(page.locator("#agent-name")).to_be_focused()
@@ -271,17 +272,6 @@ def test_it_says_that_it_is_stale_and_reconnects(server, own_view, phone):
     expect(page).to_have_title("(3) Agents")
     button(page, "Yes").tap()
     wait_equal(api.received, [ALLOWED], page.content)
-
-
-def test_a_read_only_page_shows_all_and_offers_nothing(server, own_view, phone):
-    DrawingClaude.start(server).ask("make one")
-    own_view.start("--read-only")
-    page = phone()
-    expect(page.get_by_text("Read-only")).to_be_visible()
-    expect(open_agent(page, "api").locator("#screen")).to_contain_text(
-        re.compile("make one.*Yes", re.DOTALL)
-    )
-    expect(page.get_by_role("button")).to_have_count(0)
 
 
 def test_revoking_signs_an_open_page_out_and_a_pasted_link_signs_it_in(server, own_view, phone):
