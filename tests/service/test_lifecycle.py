@@ -4,12 +4,14 @@ import os
 import shutil
 import signal
 
+from claude_status import protocol
 from claude_status.tracker.store import Store
+from support.plugin_copies import add_bytecode, compiled_copy
 from support.sandbox import is_running
 from support.waiting import wait_equal, wait_for
 
 
-def test_killed_it_returns_with_nothing_lost(server):
+def test_killed_it_returns_with_nothing_lost_even_if_its_pid_is_reused(server):
     sandbox = server.sandbox
     asking = server.agent("api").reach("question")
     parked = server.agent("web").reach("done")
@@ -21,7 +23,9 @@ def test_killed_it_returns_with_nothing_lost(server):
     sandbox.kill_tracker()
     server("set", "-g", "remain-on-exit", "on")
     parked.kill()  # while no tracker runs
-    asking.finish().wait("done")
+    for name in ("tracker.pid", "starting.pid"):
+        (sandbox.state / name).write_text(f"{asking.pid}\n")
+    asking.hook("SessionStart", source="clear").wait("idle")
     parked.wait("idle")
 
 
@@ -33,7 +37,7 @@ def test_a_damaged_state_file_is_set_aside(tmp_path, monkeypatch):
 
 
 def test_many_hooks_at_once_start_one_tracker(sandbox):
-    sandbox.root = sandbox.copy_plugin("plugin")
+    sandbox.root = compiled_copy(sandbox, "plugin")
     server = sandbox.tmux(load=False)
     agents = [server.agent(f"w{number}") for number in range(6)]
     for agent in agents:
@@ -43,24 +47,9 @@ def test_many_hooks_at_once_start_one_tracker(sandbox):
     wait_equal(lambda: len(sandbox.trackers()), 1)
 
 
-def test_a_reused_pid_does_not_pass_for_the_tracker(server):
-    agent = server.agent("api").reach("running")
-    server.sandbox.kill_tracker()
-    for name in ("tracker.pid", "starting.pid"):
-        (server.sandbox.state / name).write_text(f"{agent.pid}\n")
-    agent.hook("SessionStart", source="clear").wait("idle")
-
-
-def test_other_paths_and_xdg_variables_find_the_same_tracker(server):
-    elsewhere = {"TMPDIR": "/x", "XDG_STATE_HOME": "/y", "XDG_RUNTIME_DIR": "/z", "PATH": "/bin"}
-    pid = wait_for(server.sandbox.tracker_pid)
-    server.agent("api", env=elsewhere).reach("done")
-    assert server.sandbox.tracker_pid() == pid
-
-
 def test_the_newer_version_takes_over_and_stays(sandbox):
-    sandbox.root = old = sandbox.copy_plugin("old", "1.9.0")
-    new = sandbox.copy_plugin("new", "1.10.0")
+    sandbox.root = old = compiled_copy(sandbox, "old", "1.9.0")
+    new = compiled_copy(sandbox, "new", "1.10.0")
     server = sandbox.tmux()
     asking = server.agent("api").reach("question")
     agent = server.agent("web").hook("UserPromptSubmit", root=new)
@@ -74,14 +63,10 @@ def test_the_newer_version_takes_over_and_stays(sandbox):
     link = sandbox.home / ".local/share/claude-status/current"
     agent.hook("PostToolUse", root=new)
     wait_equal(link.resolve, new)
-    shutil.rmtree(new)
-    agent.hook("UserPromptSubmit", root=old).wait("running")
-    wait_for(lambda: ["/old/" in line for line in sandbox.trackers()] == [True])
-    wait_equal(link.resolve, old)
 
 
 def test_deleting_the_plugin_leaves_no_stale_badge(sandbox):
-    sandbox.root = sandbox.copy_plugin("plugin")
+    sandbox.root = compiled_copy(sandbox, "plugin")
     server = sandbox.tmux()
     server.agent("api").reach("running")
     pid = sandbox.tracker_pid()
@@ -91,7 +76,7 @@ def test_deleting_the_plugin_leaves_no_stale_badge(sandbox):
 
 
 def test_it_leaves_when_there_is_nothing_to_watch(sandbox):
-    sandbox.root = sandbox.copy_plugin("plugin")
+    sandbox.root = compiled_copy(sandbox, "plugin")
     with open(sandbox.root / "python/claude_status/service/main.py", "a") as main:
         main.write("_LINGER = 0\n")
     server = sandbox.tmux()
@@ -107,7 +92,8 @@ def test_a_stopped_server_holds_up_no_other_and_catches_up(sandbox):
     os.kill(stopped.pid, signal.SIGSTOP)
     frozen.finish()
     healthy.agent("api").reach("question")
-    assert [row["state"] for row in sandbox.board()] == ["question", "done"]
+    rows = sandbox.ask(protocol.ListBoard(cached=True))["agents"]  # a barrier would wait for it
+    assert [row["state"] for row in rows] == ["question", "done"]
     os.kill(stopped.pid, signal.SIGCONT)
     frozen.wait("done")
 
@@ -124,22 +110,22 @@ def test_a_restarted_server_reuses_pane_ids_but_not_their_states(server):
     assert server.state("api") == "idle"
 
 
-def test_a_home_too_deep_for_a_socket_path(sandbox):
+def test_a_home_too_deep_for_a_socket_path_is_all_that_locates_the_tracker(sandbox):
     sandbox.home = sandbox.home / ("deep 'é\" #{x} $y" * 8)
     sandbox.home.mkdir()
     sandbox.env["HOME"] = str(sandbox.home)
     server = sandbox.tmux()
-    agent = server.agent("api").reach("done")
-    assert sandbox.board()[0]["pane"] == agent.pane
+    elsewhere = {"TMPDIR": "/x", "XDG_STATE_HOME": "/y", "XDG_RUNTIME_DIR": "/z", "PATH": "/bin"}
+    pid = wait_for(sandbox.tracker_pid)
+    agent = server.agent("api", env=elsewhere).reach("done")
+    assert (sandbox.board()[0]["pane"], sandbox.tracker_pid()) == (agent.pane, pid)
     server("select-window", "-t", "api")
     agent.wait("idle")
 
 
 def test_without_proc(sandbox):
     """The branch that macOS takes: ps, kill -0, polled files, and tmux from PATH."""
-    sandbox.root = sandbox.copy_plugin("plugin")
-    for file in [*sandbox.root.glob("scripts/*"), *sandbox.root.rglob("*.py")]:
-        file.write_text(file.read_text().replace("/proc/", "/no-proc/").replace("inotify_", "no_"))
+    sandbox.root = compiled_copy(sandbox, "plugin", processes="ps")
     server = sandbox.tmux("set -g remain-on-exit on")
     agent = server.agent("api", status_file=True).reach("question")
     assert sandbox.state.name == "local"
@@ -152,6 +138,7 @@ def test_without_proc(sandbox):
 def test_setting_a_server_up_comes_to_rest(sandbox):
     """Our own writes must not call us back."""
     calls = sandbox.record_hook_calls()
+    add_bytecode(sandbox.root)
     server = sandbox.tmux("set -g @claude_badge_done ok")
     agent = server.agent("api").reach("running")
     server.settle()

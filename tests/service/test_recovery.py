@@ -6,8 +6,6 @@ import os
 import signal
 from unittest import mock
 
-import pytest
-
 from claude_status.features.history import History
 from claude_status.features.presence import Presence
 from claude_status.system import paths
@@ -26,8 +24,7 @@ def lose_state(sandbox, content=""):
     (sandbox.state / "state.json").write_text(content)
 
 
-@pytest.mark.parametrize("content", ["", '{"version": 2, "agents": []}'])
-def test_running_agents_are_found_again_and_none_waits_to_be_restored(sandbox, server, content):
+def test_running_agents_are_found_again_and_none_waits_to_be_restored(sandbox, server):
     done = server.agent("done", status_file=True).reach("done")
     server.agent("asks", status_file=True).reach("question")
     server.cli("rename", "Fix login", "--pane", done.pane)
@@ -38,7 +35,7 @@ def test_running_agents_are_found_again_and_none_waits_to_be_restored(sandbox, s
         return [[row[name] for name in names] for row in sandbox.board()]
 
     before = board()
-    lose_state(sandbox, content)
+    lose_state(sandbox, '{"version": 2, "agents": []}')  # the next test has an empty file
     assert "restore" not in sandbox.cli("list").stdout  # outside tmux, so nothing names the server
     wait_equal(board, before)
     assert [entry["cut_at"] for entry in recorded(sandbox)] == [0, 0]

@@ -9,6 +9,7 @@ import signal
 
 import pytest
 
+from support.plugin_copies import compiled_copy
 from support.sandbox import is_running
 from support.waiting import wait_equal, wait_for
 
@@ -44,7 +45,7 @@ def forgive_tracebacks(sandbox):
 
 @pytest.fixture
 def server(sandbox):
-    sandbox.root = sandbox.copy_plugin("installed", "2.0.0")
+    sandbox.root = compiled_copy(sandbox, "installed", "2.0.0")
     return sandbox.tmux()
 
 
@@ -61,11 +62,14 @@ def wait_for_starter(sandbox):
 
 def test_a_clone_that_ran_once_can_be_deleted(server, sandbox):
     agent = server.agent("api").reach("question")
-    clone = sandbox.copy_plugin("clone", "3.0.0")
+    clone = compiled_copy(sandbox, "clone", "3.0.0")
     assert "question" in sandbox.run(clone / "scripts/claude-status", "list").stdout
     wait_in_charge(sandbox, "clone")
-    shutil.rmtree(clone)
     assert link(sandbox).resolve() == sandbox.root
+    link(sandbox).unlink()
+    link(sandbox).symlink_to(clone)  # as its `setup` would
+    shutil.rmtree(clone)
+    wait_equal(link(sandbox).resolve, sandbox.root)
     wait_in_charge(sandbox, "installed")
     assert agent.state == "question"
     agent.hook("Stop", root=link(sandbox)).wait("done")
@@ -76,7 +80,7 @@ def test_a_broken_newer_copy_is_tried_once(server, sandbox):
     asking = server.agent("api").reach("question")
     agent = server.agent("web").reach("running")
     pid = sandbox.tracker_pid()
-    broken = sandbox.copy_plugin("broken", "3.0.0")
+    broken = compiled_copy(sandbox, "broken", "3.0.0")
     add_code(broken, *FAULTS["import error"])
     agent.hook("Stop", root=broken)
     wait_for(lambda: f"{broken} does not start" in sandbox.log())
@@ -94,19 +98,18 @@ def test_a_broken_newer_copy_is_tried_once(server, sandbox):
     forgive_tracebacks(sandbox)
 
 
-@pytest.mark.parametrize("fault", FAULTS)
-def test_a_broken_copy_that_is_asked_to_start_the_tracker_starts_a_sound_one(
-    server, sandbox, fault
-):
-    agent = server.agent("api").reach("running")
-    server.settle()
-    sandbox.kill_tracker()
-    broken = sandbox.copy_plugin("broken", "3.0.0")
-    add_code(broken, *FAULTS[fault])
-    agent.hook("Stop", root=broken).wait("done")
-    wait_for(lambda: "does not start" in sandbox.log())
-    wait_in_charge(sandbox, "installed")
-    forgive_tracebacks(sandbox)
+def test_a_broken_copy_that_is_asked_to_start_the_tracker_starts_a_sound_one(server, sandbox):
+    agent = server.agent("api")
+    broken = compiled_copy(sandbox, "broken", "3.0.0")
+    for fault in FAULTS.values():  # the later fault stops it sooner
+        agent.reach("running")
+        server.settle()
+        sandbox.kill_tracker()
+        add_code(broken, *fault)
+        agent.hook("Stop", root=broken).wait("done")
+        wait_for(lambda: "does not start" in sandbox.log())
+        wait_in_charge(sandbox, "installed")
+        forgive_tracebacks(sandbox)
 
 
 def test_after_a_broken_pull_the_old_code_goes_on_until_the_fix(server, sandbox):
@@ -134,7 +137,7 @@ def test_after_a_broken_pull_the_old_code_goes_on_until_the_fix(server, sandbox)
 
 def test_an_event_in_a_later_format_waits_for_the_copy_that_wrote_it(server, sandbox):
     agent = server.agent("api").reach("running")
-    later = sandbox.copy_plugin("later", "3.0.0")
+    later = compiled_copy(sandbox, "later", "3.0.0")
     hook = later / "scripts/hook"
     hook.write_text(hook.read_text().replace("format=1", "format=2"))
     add_code(later, "tracker/inbox.py", "HEAD = stored.Format((dict,))")

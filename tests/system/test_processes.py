@@ -13,6 +13,7 @@ import pytest
 
 from claude_status.system.processes import Process, darwin, linux, ps
 from support import apple_kernel
+from support.plugin_copies import compiled_copy
 from support.waiting import wait_for
 
 ON_LINUX = pytest.mark.skipif(sys.platform != "linux", reason="it plays a Mac from /proc")
@@ -111,7 +112,7 @@ def test_the_mac_that_we_play_knows_a_start_to_within_a_second(sandbox):
 
 def use_source(sandbox, name):
     """Returns the file in which the plugin notes each `ps` or `lsof` that it starts."""
-    sandbox.root = sandbox.copy_plugin("no proc", processes=name)
+    sandbox.root = compiled_copy(sandbox, "no proc", processes=name)
     calls = sandbox.folder / "calls"
     calls.touch()
     for program in ("ps", "lsof"):
@@ -124,7 +125,7 @@ def use_source(sandbox, name):
 
 @ON_LINUX
 @pytest.mark.parametrize("name", ["sysctl", "ps"])
-def test_known_agents_start_no_ps(sandbox, name):
+def test_known_agents_neither_start_a_ps_nor_wait_for_one(sandbox, name):
     calls = use_source(sandbox, name)
     server = sandbox.tmux()
     agent, other = server.agent("api").reach("running"), server.agent("web").reach("done")
@@ -133,37 +134,23 @@ def test_known_agents_start_no_ps(sandbox, name):
     for state in ("question", "done", "running"):
         agent.reach(state)
     # The tracker finds a dropped badge only by a sweep, so it has been through a whole one.
-    server(
-        "set",
-        "-wu",
-        "-t",
-        other.pane,
-        "@_claude_window",
-        ";",
-        "set",
-        "-wu",
-        "-t",
-        other.pane,
-        "@claude_status",
-    )
+    unset = ("set", "-wu", "-t", other.pane)
+    server(*unset, "@_claude_window", ";", *unset, "@claude_status")
     server.wait_state(other.pane, "done")
     assert calls.read_text() == before
     assert bool(before) == (name == "ps")
+    if name == "ps":
+        check_that_a_slow_ps_holds_up_only_newcomers(agent, calls)
 
 
-@ON_LINUX
-def test_a_slow_ps_does_not_hold_up_the_badges(sandbox):
-    calls = use_source(sandbox, "ps")
-    server = sandbox.tmux()
-    agent = server.agent("api").reach("running")
-    server.settle()
-    before = calls.read_text()
-    (sandbox.folder / "stall").touch()
-    newcomer = server.agent("web").prompt()
+def check_that_a_slow_ps_holds_up_only_newcomers(agent, calls):
+    before, stall = calls.read_text(), agent.sandbox.folder / "stall"
+    stall.touch()
+    newcomer = agent.server.agent("new").prompt()
     wait_for(lambda: calls.read_text() != before)
     agent.reach("question")
     assert newcomer.state == "idle"
-    (sandbox.folder / "stall").unlink()
+    stall.unlink()
     newcomer.wait("running")
 
 

@@ -74,7 +74,7 @@ def variables_of(agent):
     return {**agent.server.env, "TMUX_PANE": agent.pane, "CLAUDE_PID": str(agent.pid)}
 
 
-def test_each_shell_delivers_the_event(server):
+def test_the_event_arrives_from_any_shell_at_any_size_and_from_a_deleted_plugin(server):
     agent = server.agent("api")
     for shell in SHELLS:
         agent.reach("running")
@@ -82,6 +82,14 @@ def test_each_shell_delivers_the_event(server):
         fire(server.sandbox, payload, shell=shell, **variables_of(agent))
         agent.wait("done")
         assert server.sandbox.board()[0]["detail"] == shell[0]
+
+    agent.reach("running")
+    huge = {"tool_name": "Write", "tool_input": {"content": "x" * 10_000_000}}
+    fire(server.sandbox, json.dumps(huge).encode(), "PermissionRequest", **variables_of(agent))
+    agent.wait("question")
+    assert server.sandbox.board()[0]["detail"] == "Write"
+
+    agent.hook("Stop", root="/deleted").wait("done")  # an update has removed the agent's copy
 
 
 def test_the_hook_avoids_what_hangs_the_bash_of_macos():
@@ -95,20 +103,10 @@ def test_disabled_it_leaves_no_trace(sandbox):
     assert list(sandbox.home.iterdir()) == []
 
 
-def test_ten_megabytes_still_say_what_they_begin_with(server):
-    agent = server.agent("api").reach("running")
-    payload = {"tool_name": "Write", "tool_input": {"content": "x" * 10_000_000}}
-    fire(server.sandbox, json.dumps(payload).encode(), "PermissionRequest", **variables_of(agent))
-    agent.wait("question")
-    assert server.sandbox.board()[0]["detail"] == "Write"
-
-
-def test_a_closed_pane_paints_no_other(server):
-    closed = server.window("gone")
-    server("kill-pane", "-t", closed)
-    fire(server.sandbox, TMUX_PANE=closed, **server.env)
-    server.settle()
-    assert (server.state("home"), server.sandbox.board()) == ("idle", [])
+def test_a_closed_pane_paints_no_other(machine):
+    machine.hook(machine.processes.start(["sh"]), "claude", "Stop", {}, "%7")
+    machine.wait(2)
+    assert machine.board() == []
 
 
 def test_with_no_python_nothing_private_is_left(sandbox):
@@ -133,11 +131,6 @@ def test_an_inbox_that_nobody_reads_stays_bounded_and_keeps_the_newest(server):
     assert max(sizes) <= 2 << 20
     os.kill(sandbox.tracker_pid(), signal.SIGCONT)
     agent.wait("done")
-
-
-def test_running_agents_outlive_an_update_that_deletes_their_plugin_folder(server):
-    agent = server.agent("api").reach("running")
-    agent.hook("Stop", root="/deleted").wait("done")
 
 
 def test_our_files_are_the_owners_alone_and_payloads_do_not_stay(server):

@@ -52,3 +52,25 @@ def test_a_socket_given_as_a_relative_path(sandbox):
     assert sandbox.board()[0]["socket"] == str(server.socket)
     agent.shell(f"cd /; '{sandbox.root}/scripts/claude-status' set error")
     agent.wait("error")
+
+
+def test_a_server_that_stops_answering_holds_nobody_up_and_is_tried_again(machine, monkeypatch):
+    server, answers = machine.tracker.server_for(machine.tmux.variable), []
+
+    def time_out(argv, done, timeout, **options):
+        machine.loop.later(timeout, lambda: done(None, ""))
+
+    with monkeypatch.context() as patch:
+        patch.setattr(machine.loop, "run", time_out)
+        for _ in range(2):  # the second call waits in the queue
+            server.send([["list-panes"]], lambda ok, output: answers.append(ok))
+        machine.wait(6)
+        assert (answers, server.is_idle) == ([False, False], True)
+        server.send([["list-panes"]], lambda ok, output: answers.append(ok))
+        server.refresh(lambda: answers.append("refreshed"))
+        server.after_drawing(lambda: answers.append("drawn"))
+        machine.wait(0.01)
+        assert answers[2:] == [False, "drawn", "refreshed"]
+    machine.tmux.open("%1")
+    machine.wait(7)
+    assert (server.answers, "%1" in server.snapshot.panes) == (True, True)
