@@ -128,7 +128,8 @@ def test_any_member_but_the_names_may_be_missing(level):
         del parts_of(entry)[level][name]
         agent = Agent.from_json(entry)
         assert agent.id == entry["id"]
-        assert bool(agent.facts.dialogs) == (name not in ("facts", "dialogs")), name
+        holds_the_dialogs = (level, name) in [(0, "facts"), (2, "dialogs")]
+        assert bool(agent.facts.dialogs) != holds_the_dialogs, name
 
 
 def test_live_agents_outlast_a_state_with_other_fields(server):
