@@ -12,6 +12,7 @@ The names follow those of the real rig in sandbox.py, standin.py and terminals.p
 import json
 import os
 import re
+import threading
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -23,10 +24,11 @@ from claude_status.features.remote import link
 from claude_status.features.sentinel import Sentinels
 from claude_status.features.tabs import iterm
 from claude_status.features.web_keeper import WebKeeper
+from claude_status.restore.record import records
 from claude_status.service.features import Features
 from claude_status.service.requests import Requests
 from claude_status.service.tmux_events import TmuxEvents
-from claude_status.system import paths, terminals
+from claude_status.system import checkouts, paths, terminals
 from claude_status.system.processes import ProcessTable, processes
 from claude_status.tmux.options import Settings
 from claude_status.tracker.inbox import Message
@@ -178,6 +180,14 @@ class PlayedSsh:
             os.close(self._err)
 
 
+class _FinishedThread(threading.Thread):
+    """Played time is so quick that it would outrun a real thread."""
+
+    def start(self):
+        super().start()
+        self.join()
+
+
 class _Connection:
     def __init__(self, message):
         self.message, self.answers = message, []
@@ -289,6 +299,8 @@ class PlayedService(PlayedMachine):
         patches = [
             mock.patch.dict(vars(processes), played),  # the features use this machine's table
             mock.patch.object(terminals, "_path_of", lambda device: self._terminals[device].path),
+            mock.patch.object(records, "threading", mock.Mock(Thread=_FinishedThread)),
+            mock.patch.object(checkouts, "threading", mock.Mock(Thread=_FinishedThread)),
             # These three start their programs without the loop.
             mock.patch.object(link, "subprocess", mock.Mock(Popen=partial(PlayedSsh, self))),
             mock.patch.object(Sentinels, "on_snapshot", lambda *_: None),
