@@ -5,7 +5,6 @@ import pytest
 from claude_status.core.events import Dismissed, Seen
 from claude_status.features.alerts.policy import Alert, words
 from support.played import PlayedMachine
-from support.waiting import wait_for
 
 
 @pytest.mark.parametrize("look", [Seen(), Dismissed()], ids=["visit", "dismiss"])
@@ -34,9 +33,12 @@ def test_it_stays_in_the_queue_until_it_is_seen(kind, program, event, look):
         assert machine.board() == [("%0", "question")]
 
 
-def test_a_real_visit_clears_it(server, screen):
-    agent = server.agent("api", kind="kiro").hook("UserPromptSubmit")
-    wait_for(lambda: agent.state == "question", timeout=40)
-    screen.wait_for_text("kiro may be waiting")
-    screen.press("n")
-    agent.wait("idle")
+def test_it_alerts_and_a_visit_clears_it(rig, tmux):
+    client = tmux.attach()
+    agent = tmux.agent("api", kind="kiro", argv=["kiro-cli"]).hook("UserPromptSubmit")
+    rig.wait(20)
+    assert client.messages[0].startswith("kiro may be waiting")
+    # badges/test_visits.py shows that this value makes the real tmux tell of a visit.
+    assert tmux.options[agent.pane, "@_claude_agent"] == "done"
+    client.go("api")
+    assert agent.state == "idle"

@@ -11,6 +11,7 @@ from claude_status.features.history import History
 from claude_status.features.presence import Presence
 from claude_status.features.remote.hosts import Hosts
 from claude_status.features.tabs.zellij import ZellijTabs
+from claude_status.tmux.options import Settings
 from support.played import START, PlayedMachine
 
 HOUR = 3600
@@ -125,8 +126,10 @@ def test_a_turn_that_began_before_still_ends_by_its_title(has_tracker):
 
 
 def test_a_question_that_outlasts_a_mute_gets_its_reminder_then(rig):
-    rig.silence.mute("all", HOUR)
+    [server] = rig.machine.tracker.servers.values()
+    server.settings = Settings({"@claude_notify_reminder_minutes": "0.1"})
+    rig.silence.mute("all", 100)
     ask(rig, "%0")
-    assert sent_within(rig, HOUR - 1) == []
+    assert sent_within(rig, 99) == []
     assert sent_within(rig, 35) == [("reminder", "%0")]
-    assert sent_within(rig, 600) == []
+    assert sent_within(rig, 60) == []

@@ -2,33 +2,37 @@
 
 import pytest
 
+from claude_status.tmux.gateway import Tmux
+from claude_status.tmux.wiring import Survey
 from support.waiting import wait_for
 
-FREE_TAB = "unbind Tab\n"  # tmux binds it from 3.8
+
+def told_on_attach(tmux):
+    client = tmux.attach()
+    tmux.rig.wait(5)
+    return [message.removeprefix("claude-status: ") for message in client.messages]
 
 
-def test_it_is_said_when_a_client_comes_and_never_again(sandbox):
-    server = sandbox.tmux(FREE_TAB + "bind a last-window")  # as tmux-sensible does
+def test_it_is_said_when_a_client_comes_and_never_again(rig, tmux):
+    tmux.keys["a"] = "last-window"  # as tmux-sensible does
+    assert told_on_attach(tmux) == ["prefix a is taken; set @claude_next_key to a free key"]
+    rig.restart_tracker()
+    assert told_on_attach(tmux) == []
+    tmux.keys["A"] = "last-window"
+    assert told_on_attach(tmux) == ["prefix A is taken; set @claude_dash_key to a free key"]
+
+
+def test_several_keys_are_named_in_one_line(tmux):
+    tmux.keys |= {"Tab": "last-window", "a": "last-window"}
+    assert told_on_attach(tmux) == ["prefix a, Tab are taken; see `claude-status doctor`"]
+
+
+def test_a_real_server_tells_of_its_own_keys_and_of_those_bound_after_we_loaded(sandbox):
+    server = sandbox.tmux("set -g @claude_last_key l")
     server.settle()
-    server.attach().wait_for_text("prefix a is taken; set @claude_next_key to a free key")
-    wait_for(lambda: "@claude_next_key a" in (sandbox.state / "state.json").read_text())
-    server.kill()
-    sandbox.kill_tracker()
-    # Only the key that is newly taken is named.
-    server = sandbox.tmux(FREE_TAB + "bind a last-window\nbind A last-window")
-    server.load()
-    server.attach().wait_for_text("prefix A is taken; set @claude_dash_key")
-
-
-def test_keys_taken_after_we_loaded(server):
-    server.settle()
-    server("bind", "Tab", "last-window", ";", "bind", "a", "last-window")
-    server.attach().wait_for_text("prefix a, Tab are taken")
-
-
-def test_a_key_that_tmux_itself_binds(sandbox):
-    server = sandbox.tmux(FREE_TAB + "set -g @claude_last_key l")
-    server.attach().wait_for_text("prefix l is taken; set @claude_last_key")
+    server("bind", "a", "last-window")
+    refused = Survey.of(Tmux(str(server.socket), server.pid, str(sandbox.bin))).refused_keys()
+    assert refused == {"@claude_next_key": "a", "@claude_last_key": "l"}
 
 
 def test_hooks_with_names_as_keys_stay(sandbox):

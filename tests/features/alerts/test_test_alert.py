@@ -11,6 +11,7 @@ def alert_checks(server):
 
 
 def test_it_takes_every_route_and_names_one_that_fails(server, attach):
+    assert alert_checks(server) == [("warning", "there is nowhere to send one")]
     server("set", "-g", "@claude_notify_command", "cat >event; exit 3")
     client = attach(TERM_PROGRAM="ghostty")
     server.settle()
@@ -22,10 +23,6 @@ def test_it_takes_every_route_and_names_one_that_fails(server, attach):
     client.wait_for("777;notify;claude-status test alert;Alerts reach you")
     client.wait_for("claude-status test alert - Alerts reach you")
     assert json.loads((server.sandbox.home / "event").read_text())["event"] == "test"
-
-
-def test_with_nobody_attached_it_says_so(server):
-    assert alert_checks(server) == [("warning", "there is nowhere to send one")]
 
 
 def test_outside_tmux_it_goes_to_the_terminal(sandbox, terminal):

@@ -1,7 +1,6 @@
 """Agents that wait in other sessions show on the status line."""
 
-import pytest
-
+from claude_status import protocol
 from support.waiting import wait_equal, wait_for
 
 QUIET = "set -g @claude_notify_via off\nset -g status-right 'clock'\n"
@@ -18,47 +17,40 @@ def wait_right(screen, text):
     wait_equal(lambda: screen.status_line().rpartition("   ")[2].split(), text.split(), screen.text)
 
 
-def test_only_waits_in_other_sessions_show_and_only_while_they_last(sandbox):
-    server, screen = start(sandbox)
+def test_only_waits_in_other_sessions_count_and_only_while_they_last(tmux):
+    def summary(session):
+        return tmux.options.get((tmux.sessions[session].id, "@_claude_elsewhere"), "")
+
+    for number in range(15):
+        tmux.session(f"s{number}")
+    tmux.agent("busy", session="s0").reach("running")
+    agent = tmux.agent("api").reach("question")
+    assert [name for name in tmux.sessions if "main" not in summary(name)] == ["main"]
+    assert summary("main") == ""
+    agent.request(protocol.Park)
+    assert not any(map(summary, tmux.sessions))
+
+
+def test_a_wide_client_gets_names_as_text_and_a_narrow_one_counts(sandbox):
+    server, wide = start(sandbox)
+    narrow = server.attach(width=60)
     server.agent("here").reach("question")
-    server.agent("busy", session="other").reach("running")
-    screen.wait_for_badges(here="question")
-    agent = server.agent("api", session="other").reach("question")
-    wait_right(screen, "❓other clock")
+    server.agent("api", session="other").reach("question")
     for name in ("one", "two"):
         server.agent(name, session="other").reach("done")
-    wait_right(screen, "❓other ✅2 clock")
-    server.cli("park", "--pane", agent.pane)
-    wait_right(screen, "✅2 clock")
-    server("switch-client", "-c", screen.name, "-t", "other")
-    wait_right(screen, "❓main clock")
+    wait_right(wide, "❓other ✅2 clock")
+    wait_right(narrow, "❓1 ✅2 clock")
+    server("rename-session", "-t", "other", "##(id),%H}")
+    server.cli("list")
+    wait_right(wide, "❓♯(id),٪H} ✅2 clock")
+    server("switch-client", "-c", wide.name, "-t", "$1")
+    wait_right(wide, "❓main clock")
     assert server("show", "-gv", "status-right") == "clock"
 
 
-def test_every_session_of_many_has_its_summary_once_the_tracker_has_settled(sandbox):
-    server = sandbox.tmux(QUIET)
-    for number in range(15):
-        server("new-session", "-d", "-s", f"s{number}")
-    agent = server.agent("api")
-    for state, others in (("question", "❓main "), ("running", "")):
-        agent.reach(state)
-        server.settle()
-        lines = server("list-sessions", "-F", "#{session_name}=#{E:@claude_elsewhere_fmt}.")
-        assert set(lines.splitlines()) == {"main=.", *(f"s{n}={others}." for n in range(15))}
-
-
-def test_a_narrow_client_gets_counts_and_a_wide_one_names(sandbox):
-    server, wide = start(sandbox)
-    narrow = server.attach(width=60)
-    server("new-session", "-d", "-s", "a,b}c")
-    server.agent("api", session="a,b}c").reach("question")
-    wait_right(wide, "❓a,b}c clock")
-    wait_right(narrow, "❓1 clock")
-
-
-def test_the_option_chooses_all_or_none_and_none_leaves_no_trace(sandbox):
+def test_the_option_and_the_users_own_line_choose_what_is_added(sandbox):
     untouched = sandbox.tmux(load=False)("show", "-g", "status-format")
-    server, screen = start(sandbox, "set -g @claude_summary all")
+    server, screen = start(sandbox, "set -g @claude_summary all\nset -g status-interval 1")
     server.agent("here").reach("running")
     server.agent("api", session="other").reach("question")
     wait_right(screen, "❓1 🔄1 clock")
@@ -66,36 +58,19 @@ def test_the_option_chooses_all_or_none_and_none_leaves_no_trace(sandbox):
     wait_right(screen, "clock")
     wait_equal(lambda: server("show", "-g", "status-format"), untouched)
 
-
-@pytest.mark.parametrize(
-    ("config", "shown"),
-    [
-        ("set -g status-right 'clock #{E:@claude_summary_fmt}'", "clock ❓1"),
-        (
-            "set -g @mine '#{E:@claude_elsewhere_fmt}'\nset -g status-right '#{E:@mine}.'",
-            "❓other .",
-        ),
-        ("set -g @claude_badge_auto_append off", "clock"),
-    ],
-)
-def test_nothing_is_added_to_a_line_that_the_user_arranges(sandbox, config, shown):
-    server, screen = start(sandbox, config)
-    server.agent("api", session="other").reach("question")
-    server.settle()
-    wait_right(screen, shown)
-
-
-def test_a_job_in_status_right_still_runs_as_tmux_continuums_does(sandbox):
-    server, screen = start(sandbox, "set -g status-interval 1")
-    server.agent("api", session="other").reach("question")
-    server("set", "-g", "status-right", '#(touch "$HOME/saved")theme')
+    server("set", "-gu", "@claude_summary")
+    server("set", "-g", "status-right", '#(touch "$HOME/saved")theme')  # as tmux-continuum does
     wait_right(screen, "❓other theme")
     wait_for((sandbox.home / "saved").exists)
 
-
-def test_a_sessions_name_stays_text(sandbox):
-    server, screen = start(sandbox)
-    server.agent("api", session="other").reach("question")
-    server("rename-session", "-t", "other", "##(id),%H}")
-    server.cli("list")
-    wait_right(screen, "❓♯(id),٪H} clock")
+    # Nothing is added to a line that the user arranges.
+    server("set", "-g", "status-right", "clock #{E:@claude_summary_fmt}")
+    wait_right(screen, "clock ❓1 🔄1")
+    server("set", "-g", "@claude_badge_auto_append", "off")
+    server("set", "-g", "status-right", "clock")
+    wait_right(screen, "clock")
+    server("set", "-g", "@mine", "#{E:@claude_elsewhere_fmt}")
+    server("set", "-g", "status-right", "#{E:@mine}.")
+    server("set", "-gu", "@claude_badge_auto_append")
+    server.settle()
+    wait_right(screen, "❓other .")

@@ -1,7 +1,6 @@
 """Other machines: each is a second sandbox behind its own sshd on loopback."""
 
 import getpass
-import json
 import os
 import shlex
 import shutil
@@ -12,6 +11,7 @@ from contextlib import suppress
 
 import pytest
 
+from claude_status import protocol
 from support.sandbox import ROOT, Sandbox
 from support.waiting import wait_equal, wait_for
 
@@ -72,9 +72,6 @@ class Machine:
                     os.kill(pid, signal.SIGKILL)
             self.daemon.wait()
 
-    def logins(self):
-        return (self.folder / "log").read_text().count("Accepted publickey")
-
     def known_to(self, other, name, key=True):
         """Gives another sandbox an ssh that knows this machine, and reads no real config."""
         config, known = other.folder / "ssh_config", other.folder / f"known_{name}"
@@ -117,13 +114,28 @@ def hosts(sandbox):
     """Waits until the hosts' details are these; a reachable host's is empty."""
 
     def details():
-        listed = json.loads(sandbox.cli("list", "--json").stdout).get("hosts", [])
+        listed = sandbox.ask(protocol.Barrier()).get("hosts", [])
         assert all(host["reachable"] == (not host["detail"]) for host in listed)
         return {host["host"]: host["detail"] for host in listed}
 
     def wait(expected=None, containing=None):
         if containing:
-            return wait_for(lambda: containing in "".join(details().values()), lambda: details())
+            return wait_for(lambda: containing in "".join(details().values()), details)
         return wait_equal(details, expected, sandbox.log)
 
     return wait
+
+
+@pytest.fixture
+def box(machine):
+    return machine()
+
+
+@pytest.fixture
+def far(box, server, hosts):
+    """A tmux server on a host that `server` follows."""
+    far = box.sandbox.tmux()
+    far.settle()
+    server("set", "-g", "@claude_hosts", "box")
+    hosts({"box": ""})
+    return far

@@ -15,12 +15,12 @@ def launch(sandbox, terminal):
     return lambda *words: terminal(command, "attach", *words, SHELL=str(shell))
 
 
-@pytest.mark.parametrize(("shell", "way"), [("sh", "ssh"), ("fish", "ssh"), ("sh", "mosh")])
-def test_it_attaches_there_and_a_detach_ends_it(machine, launch, shell, way):
-    if not all(map(shutil.which, (shell, way))):
-        pytest.skip(f"needs {shell} and {way}")
+@pytest.mark.parametrize("way", ["ssh", "mosh"])
+def test_it_attaches_there_and_a_detach_ends_it(machine, launch, way):
+    if not shutil.which(way):
+        pytest.skip(f"needs {way}")
     # mosh-server listens at the address that this variable names.
-    box = machine(shell=f"SSH_CONNECTION='127.0.0.1 1 127.0.0.1 1' {shell}")
+    box = machine(shell="SSH_CONNECTION='127.0.0.1 1 127.0.0.1 1' sh")
     box.install()
     server = box.sandbox.tmux()
     default = box.sandbox.folder / f"tmux-{os.getuid()}/default"
@@ -32,16 +32,12 @@ def test_it_attaches_there_and_a_detach_ends_it(machine, launch, shell, way):
     assert user.process.wait(20) == 0
 
 
-def test_a_host_without_us_says_so_and_gives_its_shell(machine, launch):
-    machine()
+def test_a_host_without_us_gives_its_shell_and_one_that_is_down_gives_ours(box, launch):
     user = launch("box")
     user.wait_for("not installed on this host")
     user.type("exit 0\n")
     assert user.process.wait(20) == 0
-
-
-def test_a_host_that_is_down_gives_the_reason_and_our_own_shell(machine, launch):
-    machine().stop()
+    box.stop()
     launch("box").wait_for(r"(?s)refused.*ssh to box failed\s+my shell")
 
 

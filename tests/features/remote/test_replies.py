@@ -30,15 +30,6 @@ except UserError as error:
 
 
 @pytest.fixture
-def far(machine, server, hosts):
-    far = machine().sandbox.tmux()
-    far.settle()
-    server("set", "-g", "@claude_hosts", "box")
-    hosts({"box": ""})
-    return far
-
-
-@pytest.fixture
 def call(sandbox):
     """Each call is a process of its own. With no action it looks. An error comes back as text."""
 
@@ -53,25 +44,25 @@ def call(sandbox):
     return call
 
 
-def test_callers_at_once_answer_one_dialog_once(far, call):
-    agent = DrawingClaude.start(far).ask("make one").ask("make two")
-    shown = call()
-    assert {"style": "command", "text": "make one"} in shown["parts"]
-    with ThreadPoolExecutor() as pool:
-        outcomes = pool.map(lambda _: call(shown["fingerprint"], verb="choose"), range(3))
-    assert sorted(outcome["result"] for outcome in outcomes) == ["done", "refused", "refused"]
-    assert agent.received() == [ALLOWED]
-
-
-def test_a_prompt_goes_once_and_not_after_its_expiry(far, call):
+def test_a_prompt_and_an_answer_each_go_once_and_an_older_host_is_named(far, call):
     agent, text = DrawingClaude.start(far), "1 more;\n'#{x}' é"
     fingerprint = call()["fingerprint"]
     tries = [call(fingerprint, seconds, verb="prompt", text=text) for seconds in (-1, 20, 20)]
     assert [outcome["result"] for outcome in tries] == ["refused", "done", "refused"]
-    assert agent.received() == [{"prompt": text}]
+
+    agent.ask("make one").ask("make two")
+    shown = call()
+    assert {"style": "command", "text": "make one"} in shown["parts"]
+    with ThreadPoolExecutor() as pool:
+        outcomes = pool.map(lambda _: call(shown["fingerprint"], verb="choose"), range(2))
+    assert sorted(outcome["result"] for outcome in outcomes) == ["done", "refused"]
+    assert agent.received() == [{"prompt": text}, ALLOWED]
+
+    far.sandbox.program("claude-status", "exit 2")
+    assert call() == "box: update claude-status there"
 
 
-def test_the_dashboard_answers_another_machine(sandbox, far, screen):
+def test_the_dashboard_answers_reads_renames_and_dismisses_there(sandbox, far, screen):
     sandbox.lend_libraries()
     agent = DrawingClaude.start(far).ask("make one")
     screen.press("A")
@@ -80,18 +71,7 @@ def test_the_dashboard_answers_another_machine(sandbox, far, screen):
     screen.keys("Right", "1")
     screen.wait_for_text("Sent to")
     assert agent.received() == [ALLOWED]
-
-
-def test_a_host_with_an_older_release_is_named(far, call):
-    far.agent("api").reach("question")
-    far.sandbox.program("claude-status", "exit 2")
-    assert call() == "box: update claude-status there"
-
-
-def test_the_dashboard_reads_renames_and_dismisses_on_another_machine(sandbox, far, screen):
-    sandbox.lend_libraries()
-    far.agent("api").prompt().finish("First.\n\nMiddle.\n\nLast.").wait("done")
-    screen.press("A")
+    agent.finish("First.\n\nMiddle.\n\nLast.")
     screen.wait_for_text("done .*box main:1")
     screen.keys("C-o")
     screen.wait_for_text(r"First\.[\s│]{3,}Middle\.")  # in the list, one space parts them

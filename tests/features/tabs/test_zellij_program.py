@@ -1,126 +1,35 @@
-"""Zellij 0.44 through a stand-in for its command line, and 0.43 for real if it is on PATH."""
+"""Running Zellij: a shell script in place of 0.44, and the real 0.43 if it is on PATH."""
 
-import json
 import os
 import shlex
 import shutil
 import signal
 import subprocess
-from pathlib import Path
 
 import pytest
 
 from claude_status.features.tabs import zellij_cli
 from support.standin import StandIn
-from support.waiting import wait_equal, wait_for
+from support.waiting import wait_equal
 
 ZELLIJ = shutil.which("zellij")
+FAKE = """shift 2
+panes='[{"id": 1, "is_plugin": false, "tab_id": 7, "tab_name": "%s"}]'
+case $* in
+--version) echo zellij 0.44.1 ;;
+*list-panes*) printf "$panes" "$(cat ~/tab)" ;;
+*rename-tab*) printf %s "$6" >~/next; mv ~/next ~/tab ;;
+esac"""
 
 
-class Fake:
-    """Plugin 1 is on another tab than terminal 1, and no tab's id is its position."""
-
-    def __init__(self, sandbox, terminal):
-        self.folder, self.terminal = sandbox.folder / "zellij", terminal
-        self.folder.mkdir()
-        script = Path(__file__).with_name("fake_zellij.py")
-        sandbox.program("zellij", f'exec python3 {shlex.quote(str(script))} {self.folder} "$@"')
-        for name, text in {"tab.4": "home", "tab.7": "-api $x", "focus": "terminal_0"}.items():
-            self.write(name, text)
-        self.write("looks", "")
-        self.place({0: 4, 1: 7, 2: 7})
-
-    def write(self, name, text):
-        (self.folder / "next").write_text(text)
-        (self.folder / "next").replace(self.folder / name)
-
-    def place(self, tabs, **extra):
-        panes = [{"id": id, "is_plugin": False, "tab_id": tab, **extra} for id, tab in tabs.items()]
-        self.write("panes", json.dumps([*panes, {"id": 1, "is_plugin": True, "tab_id": 4}]))
-
-    def agent(self, pane):
-        return self.terminal(ZELLIJ_SESSION_NAME="work", ZELLIJ_PANE_ID=str(pane)).agent()
-
-    def wait_for_tabs(self, *names):
-        wait_equal(lambda: [f.read_text() for f in sorted(self.folder.glob("tab.*"))], list(names))
-
-    def wait_for_looks(self, count):
-        self.write("looks", "")
-        wait_for(lambda: len((self.folder / "looks").read_text().split()) >= count)
-
-
-@pytest.fixture
-def fake(sandbox, terminal):
-    return Fake(sandbox, terminal)
-
-
-def test_a_tab_shows_its_most_urgent_pane_and_gets_its_name_back(fake):
-    first, second = fake.agent(1).prompt(), fake.agent(2)
-    fake.wait_for_tabs("home", "-api $x 🔄")
-    second.prompt().ask()
-    fake.wait_for_tabs("home", "-api $x ❓")
-    second.kill()
-    fake.wait_for_tabs("home", "-api $x 🔄")
-    first.hook("SessionEnd")
-    fake.wait_for_tabs("home", "-api $x")
-
-
-def test_the_badge_follows_a_rename_and_a_move(fake):
-    fake.agent(1).prompt().finish()
-    fake.wait_for_tabs("home", "-api $x ✅")
-    fake.write("tab.7", "mine")
-    fake.wait_for_tabs("home", "mine ✅")
-    fake.write("focus", "terminal_2")
-    fake.wait_for_tabs("home", "mine")
-    fake.agent(0).prompt().finish()
-    fake.wait_for_tabs("home ✅", "mine")
-    fake.place({0: 7, 2: 7}, is_fullscreen=True)
-    fake.wait_for_tabs("home", "mine ✅")
-
-
-def test_a_name_that_ends_like_a_badge_survives(configure, fake):
-    configure("@claude_badge_icons ascii\n")
-    fake.write("tab.7", "why ?")
-    agent = fake.agent(1).prompt().ask()
-    fake.wait_for_tabs("home", "why ? ?")
-    agent.hook("SessionEnd")
-    fake.agent(0).prompt()
-    fake.wait_for_tabs("home >", "why ?")
-
-
-def test_sitting_keeps_done_and_leaving_clears_it(fake):
-    fake.agent(0).prompt().finish()
-    fake.wait_for_looks(3)
-    fake.wait_for_tabs("home ✅", "-api $x")
-    fake.write("focus", "terminal_1")
-    fake.wait_for_tabs("home", "-api $x")
-
-
-def test_a_restart_does_not_double_the_badge_and_uninstalling_removes_it(sandbox, fake):
-    agent = fake.agent(1).prompt()
-    fake.wait_for_tabs("home", "-api $x 🔄")
-    sandbox.kill_tracker(signal.SIGTERM)
-    agent.ask()
-    fake.wait_for_tabs("home", "-api $x ❓")
+def test_044_gets_a_tabs_name_as_one_argument_and_uninstalling_gives_it_back(sandbox, terminal):
+    sandbox.program("zellij", FAKE)
+    tab = sandbox.home / "tab"
+    tab.write_text("-api $x")
+    terminal(ZELLIJ_SESSION_NAME="work", ZELLIJ_PANE_ID="1").agent().prompt()
+    wait_equal(tab.read_text, "-api $x 🔄")
     sandbox.cli("uninstall", "--yes")
-    fake.wait_for_tabs("home", "-api $x")
-
-
-def test_no_alert_for_the_tab_in_view(sandbox, configure, fake):
-    configure("@claude_notify_command cat >event.new; mv event.new event\n")
-    fake.agent(0).prompt().ask("in view")
-    fake.agent(1).prompt().ask("hidden")
-    event = json.loads(wait_for(lambda: next(sandbox.home.glob("event"), None)).read_text())
-    assert (event["detail"], event["count"]) == ("hidden", 1)
-
-
-def test_a_tab_in_view_alerts_once_its_user_has_left(sandbox, configure, fake):
-    configure("@claude_notify_command cat >event.new; mv event.new event\n")
-    agent = fake.agent(0).prompt()
-    agent.shell('touch -at 202001010000 "/dev/$(ps -o tty= -p $$ | tr -d " ")"')
-    agent.ask("in view")
-    event = json.loads(wait_for(lambda: next(sandbox.home.glob("event"), None)).read_text())
-    assert event["detail"] == "in view"
+    wait_equal(tab.read_text, "-api $x")
 
 
 class Real:
