@@ -83,6 +83,6 @@ def test_an_agents_text_is_in_no_processs_arguments(sandbox):
             screen.wait_for_text("SECRET title.*mysql -pSECRET")
             wait_for((sandbox.home / "notified").exists)
         finally:
-            strace.terminate()
+            strace.kill()  # on SIGTERM it can wait for ever for a tracee that is inside vfork
     assert "source-file" in trace.read_text()
     assert "SECRET" not in trace.read_text()
