@@ -1,4 +1,4 @@
-"""Turns the board into tmux options, writing only those that differ."""
+"""Turns the board into tmux options, writing only the options that differ."""
 
 from __future__ import annotations
 
@@ -24,11 +24,11 @@ from claude_status.tracker.interface import Feature, Tracking
 
 Key = tuple[str, str]  # a pane, window or session id, and an option
 
-# In place of the agent's name, these make tmux's hooks tell of a visit, as they do for `done`.
+# Written to @_claude_agent in place of the name, so that tmux's hooks report a visit to the pane.
 _CLEARED_BY_A_VISIT = {Reason.DIED: "died", Reason.STILL_SCREEN: "done"}
 _MAX_TAB_TITLE = 24
 _FADE_PERIOD = 5.0  # seconds between repaints of every window, for the colours that fade
-_PAUSE_PER_AGENT = 0.0002  # seconds between paints, since each goes through all the rows
+_PAUSE_PER_AGENT = 0.0002  # seconds between paints, since a paint goes through all the rows
 
 
 class Badges(Feature):
@@ -41,7 +41,7 @@ class Badges(Feature):
         self._paced_badges.ask(len(self.tracker.agents) * _PAUSE_PER_AGENT)
 
     def on_board(self, board: list[Row]) -> None:
-        """One wait changes the summary of every session, so those follow the badges."""
+        """One wait changes every session's summary, so summaries are drawn after the badges."""
         for server in list(self.tracker.servers.values()):
             server.draw(self._summaries)
 
@@ -90,15 +90,13 @@ class Badges(Feature):
             pane = server.snapshot.panes.get(row.pane or "") if server else None
             for way in ways_in(server, pane, servers.values()) if server and pane else ():
                 if way.server is outer:
-                    place = way.pane
-                    shown[f"{id} in {place.id}"] = row._replace(
-                        pane=place.id, window_id=place.window_id
-                    )
+                    outer_row = row._replace(pane=way.pane.id, window_id=way.pane.window_id)
+                    shown[f"{id} in {way.pane.id}"] = outer_row
         return shown
 
 
 class Painter:
-    """Paints one server. An event costs only its own window, however many there are."""
+    """Paints one server. An event repaints only its own window, however many windows there are."""
 
     def __init__(self) -> None:
         self._rows: dict[str, Row] = {}
@@ -114,7 +112,7 @@ class Painter:
         remote: Sequence[Row],
         now: float,
     ) -> list[Command]:
-        """The commands that make it show its agents. `snapshot` is updated as if they had run."""
+        """The commands that draw these rows. `snapshot` is updated as if they had run."""
         before, self._rows = self._rows, local
         period = 0 if settings["@claude_badge_style"] == "badge" else now // _FADE_PERIOD
         if snapshot is self._snapshot and settings is self._settings and period == self._period:
@@ -197,7 +195,7 @@ def _published_for(snapshot: Snapshot, rows: list[Row]) -> dict[Key, str]:
 
 
 def _keep_values_set_by_hand(published: dict[Key, str], wanted: dict[Key, str]) -> None:
-    """@_claude_window holds what we last wrote. Another value stands until ours next changes."""
+    """A value that differs from @_claude_window is the user's, and stays until ours changes."""
     for (target, name), value in published.items():
         if name == "@claude_status":
             ours = published.get((target, "@_claude_window"))
@@ -220,6 +218,5 @@ def _shade(row: Row, settings: Settings, now: float) -> str:
     if not step or not fresh:
         return ""
     colour = colours.faded(fresh, step)
-    if not colour:
-        return "#[push-default]"  # draws nothing
-    return formats.tint(settings, colours.to_hex(colour))
+    draws_nothing = "#[push-default]"
+    return formats.tint(settings, colours.to_hex(colour)) if colour else draws_nothing

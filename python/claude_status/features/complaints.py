@@ -1,10 +1,10 @@
-"""Tells the user that something they have set up does not work, once they are there to read it."""
+"""Reports a fault in something that the user has set up, once the user is there to read."""
 
 from __future__ import annotations
 
+from claude_status.features import status_line
 from claude_status.features.presence import Presence
 from claude_status.system.log import log
-from claude_status.tmux import messages
 from claude_status.tracker.interface import Feature, Tracking
 
 
@@ -12,7 +12,7 @@ class Complaints(Feature):
     def __init__(self, tracker: Tracking, presence: Presence) -> None:
         super().__init__(tracker)
         self._presence = presence
-        self._untold: dict[str, str] = {}  # by subject
+        self._pending: dict[str, str] = {}  # by subject
 
     def add(self, subject: str, problem: str) -> None:
         log(f"{subject}: {problem}")
@@ -20,16 +20,15 @@ class Complaints(Feature):
 
     def tell(self, subject: str, problem: str) -> None:
         """For a problem that is in the log already."""
-        self._untold[subject] = problem
+        self._pending[subject] = problem
         self.on_rows()
 
     def withdraw(self, subject: str) -> None:
-        self._untold.pop(subject, None)
+        self._pending.pop(subject, None)
 
     def on_rows(self) -> None:
-        if self._untold and not self._presence.is_away():
-            text = "; ".join(f"{subject}: {problem}" for subject, problem in self._untold.items())
-            self._untold = {}
+        if self._pending and not self._presence.is_away():
+            text = "; ".join(f"{subject}: {problem}" for subject, problem in self._pending.items())
+            self._pending = {}
             for server in self.tracker.servers.values():
-                if found := messages.commands(server.tmux, server.snapshot, text):
-                    server.send(found)
+                status_line.show(server, text)

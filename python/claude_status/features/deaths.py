@@ -4,21 +4,22 @@ from __future__ import annotations
 
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from claude_status.core.board import Row
 from claude_status.core.events import Seen
 from claude_status.core.reasons import Reason
 from claude_status.core.transitions import Transition
+from claude_status.features import status_line
 from claude_status.restore.record.recorder import Recorder
 from claude_status.system.processes import processes
-from claude_status.tmux import messages
 from claude_status.tmux.hooks import ASK_EXITS
 from claude_status.tmux.server import Server
 from claude_status.tracker.interface import AgentView, Feature, Tracking
 
 MAX_ROWS = 64
-_KEYSTROKE = 3.0  # from the key that ends an agent until we notice
+_KEYSTROKE = 3.0  # seconds from a key that ends an agent until the tracker notices
 
 
 class Deaths(Feature):
@@ -35,7 +36,7 @@ class Deaths(Feature):
         if processes.is_alive(agent.pid, agent.started):
             return
         if server := self.tracker.servers.get(agent.server):
-            server.refresh(lambda: self._ask_tmux(server, agent))
+            ask_panes_not_closed(server, partial(self._check_pane, server, agent))
         elif not agent.server and (agent.terminal is None or agent.terminal.is_open()):
             self._leave_row(agent)
 
@@ -54,18 +55,12 @@ class Deaths(Feature):
             if self.tracker.agents[id].reader.session_id in running - {""}:
                 self.tracker.remove(id)
 
-    def _ask_tmux(self, server: Server, agent: AgentView) -> None:
-        """It has not died if the user closed its pane or server, or was typing there."""
-
-        def read(ok: bool, output: str) -> None:
-            snapshot, now = server.snapshot, self.tracker.loop.time()
-            ended_itself = agent.pane in [*snapshot.panes, *re.findall(r"%\d+", output)]
-            last_keys = [c.activity for c in snapshot.clients if c.pane_id == agent.pane]
-            was_typed = any(at > max(agent.since, now - _KEYSTROKE) for at in last_keys)
-            if ok and ended_itself and not was_typed:
-                self._leave_row(agent)
-
-        server.send([ASK_EXITS], read)
+    def _check_pane(self, server: Server, agent: AgentView, not_closed: set[str]) -> None:
+        """An agent has not died if the user closed its pane or server, or was typing there."""
+        recently = max(agent.since, self.tracker.loop.time() - _KEYSTROKE)
+        clients = [client for client in server.snapshot.clients if client.pane_id == agent.pane]
+        if agent.pane in not_closed and not any(client.activity > recently for client in clients):
+            self._leave_row(agent)
 
     def _leave_row(self, agent: AgentView) -> None:
         session_id, resume = agent.reader.session_id, agent.spec.resume
@@ -80,8 +75,17 @@ class Deaths(Feature):
             self.tracker.remove(oldest)
 
 
+def ask_panes_not_closed(server: Server, then: Callable[[set[str]], object]) -> None:
+    """`then` gets the panes that are open or that ended by themselves, if the server answers."""
+
+    def read(ok: bool, output: str) -> None:
+        then({*server.snapshot.panes, *re.findall(r"%\d+", output)} if ok else set())
+
+    server.refresh(partial(server.send, [ASK_EXITS], read))
+
+
 def _tell_visitors(server: Server, pane: str, detail: str) -> None:
-    """The pane itself shows only a shell."""
+    """The pane shows only a shell by now, so the status line says what happened."""
     for client in server.snapshot.clients:
         if client.pane_id == pane:
-            server.send(messages.commands(server.tmux, server.snapshot, detail, client.name))
+            status_line.show(server, detail, client.name)

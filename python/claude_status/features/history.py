@@ -11,8 +11,8 @@ from claude_status.core.board import Row, earlier_wait
 from claude_status.core.events import Unread
 from claude_status.core.history import Happening, digest, event_of
 from claude_status.core.transitions import Transition
-from claude_status.features.alerts.status_line import show_until_read
 from claude_status.features.presence import Presence
+from claude_status.features.status_line import show_until_read
 from claude_status.system import paths, stored
 from claude_status.system.files import write_private
 from claude_status.system.log import log
@@ -32,11 +32,11 @@ class History(Feature):
         self._path = paths.state("history.json")
         self._entries = self._read()  # by wait, oldest first
         self._open = {wait for wait, entry in self._entries.items() if entry.waited is None}
-        self._unlisted = tracker.storage("unlisted waits")  # so that a restart lists none of them
+        self._unlisted = tracker.storage("unlisted waits")  # so that a restart does not list them
         self._open |= set(self._unlisted.get([]))
         self._writing = Paced(tracker.loop, self._write)
         self._is_unsaved = False  # the last write failed
-        presence.on_return.append(self._welcome)
+        presence.on_return.append(self._greet)
 
     def since(self, moment: float) -> list[Happening]:
         oldest = max(moment, self.tracker.loop.time() - MAX_DAYS * 86400)
@@ -73,7 +73,7 @@ class History(Feature):
             self._writing.ask(_WRITE_PAUSE)
 
     def on_clock_set_back(self, seconds: int) -> None:
-        """Open waits move, as their rows have. So do the entries that would lie in the future."""
+        """Moves the open waits, like their rows, and any entry that would lie in the future."""
         local = (wait for wait in self._open if wait.rsplit(" ", 2)[0] in self.tracker.agents)
         names = {wait: earlier_wait(wait, seconds) for wait in local}
         before, self._entries, now = self._entries, {}, self.tracker.loop.time()
@@ -90,7 +90,7 @@ class History(Feature):
             self._write()
 
     def _note(self, wait: str, row: Row) -> None:
-        # Any other was put back by `unread` or `restore`, or has made room for newer ones.
+        # An open wait with no entry was put back by `unread` or `restore`, or was trimmed.
         if wait in self._entries or wait not in self._open:
             row = row.without_prompt()
             names = row.agent, row.name, row.title, row.project, row.branch, row.place
@@ -102,7 +102,7 @@ class History(Feature):
             self._entries[wait] = entry
             self._writing.ask(_WRITE_PAUSE)
 
-    def _welcome(self, server: Server, client: Client, left_at: float) -> None:
+    def _greet(self, server: Server, client: Client, left_at: float) -> None:
         news = digest(self.since(left_at + 1))  # tmux gives a key's time in whole seconds
         if news and server.settings["@claude_notify_via"] != "off":
             show_until_read(server, client.name, lambda: f"While you were away: {news}")

@@ -17,7 +17,7 @@ class LookedAt(Feature):
         self._by_socket: dict[str, list[str]] = dict(self._storage.get({}))
 
     def sessions(self, socket: str) -> list[str]:
-        """Their names, the latest first."""
+        """The names of the sessions, most recently viewed first."""
         return self._by_socket.get(os.path.realpath(socket), [])
 
     def on_snapshot(self, server: Server) -> None:

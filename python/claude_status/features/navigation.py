@@ -11,9 +11,10 @@ from claude_status.core.errors import UserError
 from claude_status.core.events import Seen
 from claude_status.core.reasons import Reason
 from claude_status.core.states import State
+from claude_status.features import status_line
 from claude_status.features.remote.hosts import Hosts
 from claude_status.system.processes import processes
-from claude_status.tmux import messages, nesting
+from claude_status.tmux import nesting
 from claude_status.tmux.gateway import Command
 from claude_status.tmux.server import Server
 from claude_status.tmux.snapshot import Client
@@ -37,7 +38,7 @@ class _Tour:
 
     offered: set[tuple[str, float]] = field(default_factory=set)  # waits, by agent and start
     home: str = ""  # the pane from which the first jump began
-    origin: str = ""  # and the latest
+    origin: str = ""  # the pane from which the latest jump began
     target: str = ""
     at: float = 0.0
 
@@ -49,7 +50,7 @@ class Navigation(Feature):
         self._tours: dict[tuple[str, str], _Tour] = {}  # by server and client
 
     def locate(self, server: Server, client: str | None, pane: str) -> Position:
-        """The named client, or else the busiest one that shows `pane`, or any."""
+        """The named client, or else the most recently active client that shows `pane`, or any."""
         snapshot = server.snapshot
         clients = [c for c in snapshot.clients if client in (None, "", c.name)]
         if client and not clients:
@@ -85,7 +86,7 @@ class Navigation(Feature):
             tour.offered.clear()
         target = (fresh or elsewhere)[0]
         tour.offered |= {(r.id, r.since) for r in queue if r is target or r not in elsewhere}
-        if not target.pane:  # it died, and its pane closed
+        if not target.pane:  # the agent died, and its pane closed
             self.tracker.mark_offered(target.id)
             return self._tell(here, f"{target.full_name}: {target.detail}")
         self.jump(here, target)
@@ -95,9 +96,7 @@ class Navigation(Feature):
         tour = self._tour(here)
         # tmux keeps one trail for all clients, so this client's own last jump comes first.
         panes = [tour.origin] if tour.target == here.pane else []
-        rows = {
-            row.pane: row for row in reversed(self._reachable(here)) if self._is_local(here, row)
-        }
+        rows = {r.pane: r for r in reversed(self._reachable(here)) if self._is_local(here, r)}
         remote = self._hosts.shown(here.server)
         rows.update(remote.items())
         for pane in [*panes, *trail.split("/")[:-1], *remote]:
@@ -125,7 +124,7 @@ class Navigation(Feature):
         pane = snapshot.panes.get(pane_id)
         target, session = pane_id, ""
         if pane:
-            # Of grouped sessions: the client's own, or else one where no other client would move.
+            # Among grouped sessions, prefer the client's own, then a session with no client.
             taken = {client.session_id for client in snapshot.clients}
             sessions = snapshot.sessions_of[pane.window_id]
             session = min(sessions, key=lambda id: (id != here.session_id, id in taken))
@@ -133,7 +132,7 @@ class Navigation(Feature):
         if session != here.session_id and (outer := self._step_out(here)):
             self._go(outer, pane_id)
             return
-        commands: list[Command] = [["select-pane", "-t", target]]  # first, as it ends a zoom
+        commands: list[Command] = [["select-pane", "-t", target]]  # first, to end a zoom
         if here.client and session != here.session_id:
             commands.append(["switch-client", "-c", here.client, "-t", target])
         else:
@@ -144,9 +143,9 @@ class Navigation(Feature):
         tour.origin, tour.target, tour.at = here.pane, pane_id, self.tracker.loop.monotonic()
 
     def _step_out(self, here: Position) -> Position | None:
-        """For a client in a popup or pane of its own server: the one around it. A popup closes.
+        """The outer client, if `here` is in a popup or pane of its own server. A popup is closed.
 
-        If the inner one changed session, tmux could show itself inside itself.
+        If the inner client changed session, tmux could show itself inside itself.
         """
         server, snapshot = here.server, here.server.snapshot
         inner = [client for client in snapshot.clients if _is_inner(client, server)]
@@ -154,7 +153,7 @@ class Navigation(Feature):
         ours = next((client for client in inner if client.name == here.client), None)
         if not ours or not outer:
             return None
-        around = max(outer, key=lambda client: client.activity)  # our keys came through it
+        around = max(outer, key=lambda client: client.activity)  # the key came through this client
         if ours.tty not in snapshot.by_terminal:
             server.send([["display-popup", "-C", "-c", around.name]])
         return Position(server, around.name, around.session_id, around.pane_id)
@@ -164,7 +163,7 @@ class Navigation(Feature):
         tour, panes = self._tour(here), here.server.snapshot.panes
         if tour.home not in panes or here.pane not in panes:
             return False
-        target = panes.get(tour.target)  # if it has closed, tmux has moved them, not they
+        target = panes.get(tour.target)  # a closed window is not the user leaving
         return target is None or target.window_id == panes[here.pane].window_id
 
     def _go_home(self, here: Position) -> bool:
@@ -204,7 +203,7 @@ class Navigation(Feature):
         return all(step.client.pane_id == step.pane.id for step in way.steps)
 
     def _way_in(self, here: Position, row: Row) -> nesting.Way | None:
-        """To an agent of an inner tmux, whose client sits in a pane of this one."""
+        """The way to an agent of an inner tmux, whose client sits in a pane of `here.server`."""
         servers = self.tracker.servers
         server = None if row.host else servers.get(self.tracker.agents[row.id].server)
         pane = server.snapshot.panes.get(row.pane or "") if server else None
@@ -218,12 +217,11 @@ class Navigation(Feature):
 
     def _tell(self, here: Position, message: str) -> str:
         if here.client:
-            server = here.server
-            server.send(messages.commands(server.tmux, server.snapshot, message, here.client))
+            status_line.show(here.server, message, here.client)
         return message
 
 
 def _is_inner(client: Client, server: Server) -> bool:
-    """Whether it runs on a terminal that its own server made."""
+    """Whether the client runs on a terminal that its own server made."""
     lineage = processes.lineage(client.pid) if client.tty else []
     return any(each.parent == server.tmux.pid and each.tty == lineage[0].tty for each in lineage)

@@ -1,4 +1,4 @@
-"""Tells whether the user is away: no terminal is attached, or none has had a key for a while."""
+"""Tells whether the user is away: no attached terminal has had a key for a while."""
 
 from __future__ import annotations
 
@@ -11,26 +11,24 @@ from claude_status.tmux.server import Server
 from claude_status.tmux.snapshot import Client
 from claude_status.tracker.interface import Feature, Tracking
 
-_OPTION = "@claude_away_minutes"
-
 
 class Presence(Feature):
     """Ask `is_away` in `on_board`, which follows each snapshot, and comes every few seconds."""
 
     def __init__(self, tracker: Tracking) -> None:
         super().__init__(tracker)
-        # After a long absence, each gets the client that is back, and when the user was last here.
+        # After a long absence, each callback gets the server, the client and when the user left.
         self.on_return: list[Callable[[Server, Client, float], None]] = []
         self._storage = tracker.storage("last key")
         self._last_key = min(float(self._storage.get(0)), tracker.loop.time())
-        self._keys: dict[str, dict[int, float]] = {}  # each client's last, by server and pid
+        self._keys: dict[str, dict[int, float]] = {}  # the last key's time, by server and client
         self._reads: dict[str, float] = {}  # when each pane under `tmux -CC` last read input
         self._was_away = False
 
     def is_away(self) -> bool:
         now, servers = self.tracker.loop.time(), self.tracker.servers
         if any(not (server.refreshed_at or server.is_idle) for server in servers.values()):
-            return False  # we have just started, and have yet to hear who is attached
+            return False  # the tracker has just started, and does not know who is attached
         return not any(
             now - at < _limit(servers[key].settings)
             for key, clients in self._keys.items()
@@ -74,7 +72,7 @@ class Presence(Feature):
         self._storage.set(self._last_key)
 
     def _last_key_of(self, server: Server, client: Client, known: float) -> float:
-        """Under `tmux -CC` keys are commands, which tmux does not count. But the pane reads them.
+        """Under `tmux -CC` tmux counts no keys as activity, so the pane's reads count instead.
 
         Each read counts once, since its time stays in the future if the clock is set back.
         """
@@ -89,4 +87,4 @@ class Presence(Feature):
 
 
 def _limit(settings: Settings) -> float:
-    return float(settings[_OPTION]) * 60 or float("inf")
+    return float(settings["@claude_away_minutes"]) * 60 or float("inf")

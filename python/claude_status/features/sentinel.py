@@ -1,8 +1,8 @@
 """Tells each tmux server when the tracker has gone, even if it was killed.
 
 A tmux format cannot ask whether a process lives, and asking a shell would start one at every window
-switch. So a shell sleeps on a pipe from us. When the pipe closes it sets an option, and the next
-switch sees that and starts a tracker.
+switch. So a shell sleeps on the tracker's pipe. When the pipe closes, the shell sets an option,
+and the next switch finds the option and starts a tracker.
 """
 
 from __future__ import annotations
@@ -23,7 +23,7 @@ class Sentinels(Feature):
         self._shells: dict[str, subprocess.Popen[bytes]] = {}  # by server
 
     def on_snapshot(self, server: Server) -> None:
-        """This comes before the server's first badge is drawn."""
+        """Starts the server's shell before the first badge is drawn."""
         if server.key in self._shells and self._shells[server.key].poll() is None:
             return
         tell = server.tmux.argv([hooks.note_tracker_gone(server.tmux.pid)])

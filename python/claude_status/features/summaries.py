@@ -23,7 +23,7 @@ def by_session(snapshot: Snapshot, settings: Settings, rows: Iterable[Row]) -> d
 
 
 def _sessions_of(row: Row, snapshot: Snapshot) -> list[str]:
-    """Those in which it has a tab."""
+    """The sessions in which the row has a tab."""
     return [] if row.host else snapshot.sessions_of.get(row.window_id or "", [])
 
 

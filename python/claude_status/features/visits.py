@@ -2,7 +2,7 @@
 
 - A finished turn clears when its window is entered or left.
 - A turn that ended by asking, a still screen and an agent that died need the focus on their pane.
-- A turn that was marked unread needs the focus to arrive there, so it survives leaving.
+- A turn that was marked unread clears only when the focus arrives, and so survives leaving.
 """
 
 from __future__ import annotations

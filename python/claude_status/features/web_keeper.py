@@ -1,4 +1,4 @@
-"""Keeps the web view up while @claude_web asks for it. It ends when our pipe to it closes."""
+"""Runs the web view while @claude_web asks for it. The view ends when its stdin closes."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ class WebKeeper(Feature):
     def __init__(self, tracker: Tracking, complaints: Complaints) -> None:
         super().__init__(tracker)
         self._complaints = complaints
-        self._flags: list[str] = []  # empty while none is wanted
+        self._flags: list[str] = []  # empty while no web view is wanted
         self._process: subprocess.Popen[bytes] | None = None
         self._start_at = 0.0
         self._error = ""
@@ -40,8 +40,7 @@ class WebKeeper(Feature):
         self._stop()
 
     def _wanted(self) -> tuple[Server | None, list[str]]:
-        servers: list[Server | None] = [*self.tracker.servers.values()]
-        for server in servers or [None]:
+        for server in [*self.tracker.servers.values()] or [None]:  # None: the config file alone
             settings = server.settings if server else self.tracker.settings
             if settings["@claude_web"] != "off":
                 flags = [f"--{name}={settings[f'@claude_web_{name}']}" for name in ("port", "url")]
@@ -55,12 +54,12 @@ class WebKeeper(Feature):
     def _stop(self) -> None:
         if self._process and self._process.stdin:
             self._process.stdin.close()
-            self.tracker.loop.later(0.5, self.on_rows)  # another may be wanted in its place
+            self.tracker.loop.later(0.5, self.on_rows)  # new flags may call for a new process
 
     def _note_end(self, status: int) -> None:
         self._stop()
         self._process = None
-        if status <= 0:  # it was ended from outside, and did not fail
+        if status <= 0:  # the view was stopped, and did not fail
             self._start_at = 0.0
         elif self._error != (error := web_server.last_error()):
             self._error = error

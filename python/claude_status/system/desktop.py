@@ -1,8 +1,7 @@
 """Shows one desktop notification, from a process of its own, with its text in no arguments.
 
-`notify-send` takes text only as arguments, which any local user can read. So on Linux we make its
-one D-Bus call ourselves. Where no desktop answers that, `notify-send` gets the title alone, which
-holds none of an agent's words.
+`notify-send` takes text only as arguments, which any local user can read. So on Linux we make the
+D-Bus call ourselves. If that fails, `notify-send` gets only the title, which has no agent's words.
 """
 
 from __future__ import annotations
@@ -28,8 +27,7 @@ def call(title: str, body: str, platform: str = sys.platform) -> tuple[list[str]
     if platform == "darwin":
         title, body = (text.replace("\\", "\\\\").replace('"', '\\"') for text in (title, body))
         return ["osascript", "-"], f'display notification "{body}" with title "{title}"\n'.encode()
-    for special, plain in (("&", "&amp;"), ("<", "&lt;"), (">", "&gt;")):  # the body is markup
-        body = body.replace(special, plain)
+    body = body.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")  # read as markup
     return [*paths.PYTHON, paths.MAIN, "--desktop"], json.dumps([title, body]).encode()
 
 
@@ -53,15 +51,13 @@ def _notify(title: str, body: str) -> bool:
             return False
         notify = _message(2, _NOTIFICATIONS, "Notify", "susssasa{sv}i", arguments)
         bus.sendall(b"BEGIN\r\n" + _message(1, _BUS, "Hello") + notify)
-        answers: list[int] = []
-        while len(answers) < 2:  # signals come between them
+        kinds: list[int] = []
+        while kinds.count(_RETURN) < 2 and _ERROR not in kinds:  # signals come between the answers
             head = replies.read(16)
-            kind, size, fields = struct.unpack(
-                ">xBxxI4xI" if head[:1] == b"B" else "<xBxxI4xI", head
-            )
+            kind, size, fields = struct.unpack("<>"[head[:1] == b"B"] + "xBxxI4xI", head)
             replies.read(fields + -fields % 8 + size)
-            answers += [kind] if kind in (_RETURN, _ERROR) else []
-        return _ERROR not in answers
+            kinds.append(kind)
+        return _ERROR not in kinds
 
 
 def _bus_path() -> str:
@@ -74,13 +70,9 @@ def _bus_path() -> str:
 
 def _message(serial: int, service: str, method: str, types: str = "", body: bytes = b"") -> bytes:
     """A method call, as the D-Bus specification lays it out. Each field has a code and a type."""
-    fields = (
-        b"\1\1o\0" + _string("/" + service.replace(".", "/")),
-        b"\2\1s\0" + _string(service),  # the interface
-        b"\3\1s\0" + _string(method),
-        b"\6\1s\0" + _string(service),  # the destination
-    )
-    header = b"".join(_padded(field, 8) for field in fields)
+    path = "/" + service.replace(".", "/")  # the service is both interface (2) and destination (6)
+    fields = {b"\1\1o": path, b"\2\1s": service, b"\3\1s": method, b"\6\1s": service}
+    header = b"".join(_padded(code + b"\0" + _string(text), 8) for code, text in fields.items())
     header += b"\10\1g\0" + bytes([len(types)]) + types.encode() + b"\0"
     start = struct.pack("<cBBBIII", b"l", _CALL, 0, 1, len(body), serial, len(header))
     return _padded(start + header, 8) + body

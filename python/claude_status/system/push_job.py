@@ -1,6 +1,6 @@
 """One push to one service, as the tracker and `doctor` hand it to `features/push/sender.py`.
 
-A URL is a secret, so it travels on stdin, and all else calls it by its `label`.
+A URL is a secret, so it travels on stdin, and messages and logs show only its `label`.
 """
 
 from __future__ import annotations
@@ -18,7 +18,7 @@ CHECK_SECONDS = 600.0  # the first check downloads the libraries
 
 class Job(NamedTuple):
     url: str
-    title: str = ""  # with none, the libraries and the URL are only checked
+    title: str = ""  # with no title, the libraries and the URL are only checked
     body: str = ""
     link: str = ""
 
@@ -29,7 +29,7 @@ class Job(NamedTuple):
 def urls(option: str) -> list[str]:
     """Split as Apprise does: a comma or a space counts only before the next scheme.
 
-    A comment can have got inside the value's quotes. A URL that it names must get no push.
+    A comment may be inside the value's quotes, and a URL in a comment must get no push.
     """
     option = re.sub(r"(?m)(^|\s)(#\s|#\w+://|//).*", "", option)
     return list(dict.fromkeys(filter(None, re.split(r"[\s,;]+(?=\w+://)", option.strip()))))
@@ -40,7 +40,7 @@ def label(index: int, count: int) -> str:
 
 
 def problem(status: int | None, output: str) -> str:
-    """What the sender's end comes to. Empty if it went well."""
+    """What went wrong, from the sender's status and output. Empty on success."""
     if status is None:
         return "it did not finish in time"
     return (output.strip() or f"the sender exited with {status}") if status else ""

@@ -1,7 +1,7 @@
 """The ssh command lines.
 
-A host runs its command in the user's login shell, which may be fish or csh. So each is `sh -c`
-and words in single quotes, with no quote, backslash, `!` or newline inside them.
+A host runs its command in the user's login shell, which may be fish or csh. So a command is
+`sh -c` and words in single quotes, with no quote, backslash, `!` or newline inside them.
 """
 
 from __future__ import annotations
@@ -31,13 +31,13 @@ _COPIES = (
     ".tmux/plugins/tmux-claude-status",
     ".config/tmux/plugins/tmux-claude-status",
 )
-_HAS_US = (
+_IS_INSTALLED = (
     _PATH
     + "".join(f':"$HOME/{copy}/scripts"' for copy in _COPIES)
     + "; command -v claude-status >/dev/null"
 )
-_FIND = f"{_HAS_US} || exit {NOT_INSTALLED}"
-# Our end of stdin closes when the tracker goes, however it goes, and that ends the watch and ssh.
+_FIND = f"{_IS_INSTALLED} || exit {NOT_INSTALLED}"
+# However the tracker ends, stdin closes, and that ends the watch and ssh.
 _WATCH = (
     f"{_FIND}; exec 3<&0; (cat <&3; kill $$) >/dev/null 2>&1 & "
     "exec claude-status watch --json --local </dev/null 3<&-"
@@ -48,9 +48,9 @@ _ATTACH = (
     f'{_PATH}; exec tmux -u -S "$1" select-pane -t "$2" ";" select-window -t "$2" ";" '
     'attach-session -t "$2"'
 )
-# The folders that we searched stay out of the PATH of a server that this starts.
+# The folders that we searched stay out of the PATH of a tmux server that `attach` starts.
 _OPEN_TERMINAL = (
-    f'us=$({_HAS_US} && command -v claude-status) && exec "$us" attach; '
+    f'us=$({_IS_INSTALLED} && command -v claude-status) && exec "$us" attach; '
     'echo "claude-status is not installed on this host" >&2; exec "${SHELL:-sh}" -l'
 )
 
@@ -79,8 +79,8 @@ def attach(row: Row) -> list[str]:
 
 
 def open_terminal(host: str, *, mosh: bool) -> list[str]:
-    """Runs `attach` there. This is a login, so it may ask for a password, and forwards ports."""
-    if mosh:  # which does the quoting itself
+    """Runs `attach` on the host. As in any login, ssh may ask for a password and forward ports."""
+    if mosh:  # mosh does the quoting itself
         return ["mosh", "--ssh=ssh -oRemoteCommand=none", "--", host, "sh", "-c", _OPEN_TERMINAL]
     return ["ssh", "-t", "-oRemoteCommand=none", "--", host, f"sh -c '{_OPEN_TERMINAL}'"]
 

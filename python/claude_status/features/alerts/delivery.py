@@ -9,8 +9,8 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from claude_status.features.alerts.policy import Alert, words
-from claude_status.features.alerts.status_line import show_until_read
+from claude_status.features.alerts.policy import Alert, IsNews, words
+from claude_status.features.status_line import show_until_read
 from claude_status.system import desktop
 from claude_status.system.log import log
 from claude_status.system.loop import Loop
@@ -61,7 +61,7 @@ def server_routes(server: Server) -> Routes:
     routes = _command_route(server.settings, Origin(server))
     if via == "desktop":
         routes[Route(via)] = Origin(server)
-    reached: set[str] = set()  # sessions, since every control client of one gets a pane's output
+    reached: set[str] = set()  # sessions: all of a session's control clients get a pane's output
     for client in snapshot.clients:
         if not client.tty:
             continue
@@ -70,7 +70,7 @@ def server_routes(server: Server) -> Routes:
         if not client.control:
             terminal = Terminal.of(client.pid, client.tty)
         elif client.session_id not in reached and (pane := snapshot.panes.get(client.pane_id)):
-            # Its own tty carries the control protocol, but tmux hands it all that a pane prints.
+            # A control client's tty carries tmux's protocol, so the alert goes as pane output.
             terminal = Terminal.of(pane.pid, pane.tty)
             reached.update(snapshot.sessions_of[pane.window_id])
         for way in _ways(via, client_program(client), env, has_status_line=not client.control):
@@ -115,10 +115,9 @@ def _command_route(settings: Settings, origin: Origin) -> Routes:
 def _ways(
     via: str, terminal_program: str, env: Mapping[str, str], has_status_line: bool
 ) -> list[str]:
-    """A notification can be dropped without our knowing, so something else goes with it.
+    """A notification can be dropped unnoticed, so the status line or the bell goes with it.
 
-    Ghostty and foot drop those of the focused terminal, and macOS those of a program that has
-    not been allowed to notify.
+    Ghostty and foot drop a focused terminal's notifications. macOS drops them until permitted.
     """
     if via == "off":
         return []
@@ -156,7 +155,7 @@ def escape(via: str, title: str, body: str) -> str:
 
 
 def event_json(alerts: Sequence[Alert], is_away: bool = False) -> bytes:
-    """docs/notifications.md describes it. Most such commands are a push of the user's own."""
+    """For @claude_notify_command (docs/notifications.md). Most are a push, so no prompt goes."""
     alerts = [Alert(event, row.without_prompt()) for event, row in alerts]
     title, body = words(alerts)
     first, *others = ({"event": event, **row._asdict()} for event, row in alerts[:20])
@@ -173,22 +172,20 @@ Done = Callable[[str], object]  # gets what went wrong, or an empty text
 class Courier:
     def __init__(self, loop: Loop, is_away: Callable[[], bool] = lambda: False) -> None:
         self.loop, self._is_away = loop, is_away
-        self.running = 0  # programs
+        self._running = 0  # programs
         self._writer = Writer(loop)
 
     def is_busy(self) -> bool:
-        return bool(self.running or self._writer.cut_short)
+        return bool(self._running or self._writer.cut_short)
 
     def send(
         self,
         route: Route,
         origin: Origin,
         alerts: Sequence[Alert],
-        is_news: Callable[[Alert], bool] = lambda alert: True,
+        is_news: IsNews = lambda alert: True,
         done: Done = lambda problem: None,
     ) -> None:
-        """`is_news` tells whether an alert is still worth sending, for a route that tries again."""
-
         def current_words() -> tuple[str, ...]:
             news = [alert for alert in alerts if is_news(alert)]
             return words(news) if news else ()
@@ -225,7 +222,7 @@ class Courier:
             self.loop.run(argv, ended, timeout=PROGRAM_SECONDS, stdin=stdin, env=env)
 
         def ended(status: int | None, output: str) -> None:
-            self.running -= 1
+            self._running -= 1
             if status is None:
                 failed(f"did not start, or was killed after {PROGRAM_SECONDS:.0f} s")
             elif status:
@@ -237,8 +234,8 @@ class Courier:
             log(f"{label} {problem}")
             done(problem)
 
-        if self.running >= MAX_PROGRAMS:
+        if self._running >= MAX_PROGRAMS:
             failed(f"was skipped: {MAX_PROGRAMS} earlier runs have not ended")
         else:
-            self.running += 1
+            self._running += 1
             with_environment(origin.server, start)

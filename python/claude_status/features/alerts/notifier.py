@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Mapping
 from functools import partial
 from weakref import WeakSet
@@ -14,9 +13,10 @@ from claude_status.core.states import BLOCKED, State
 from claude_status.core.transitions import Transition
 from claude_status.features.alerts import delivery, trial
 from claude_status.features.alerts.delivery import Courier, Origin, Route, Routes
-from claude_status.features.alerts.policy import Alert, Policy
+from claude_status.features.alerts.policy import Alert, IsNews, Policy
 from claude_status.features.alerts.silence import Silence
 from claude_status.features.complaints import Complaints
+from claude_status.features.deaths import ask_panes_not_closed
 from claude_status.features.presence import Presence
 from claude_status.features.remote.hosts import Hosts, servers_following
 from claude_status.features.tabs.zellij import ZellijTabs
@@ -25,15 +25,12 @@ from claude_status.system.loop import Callback, Timer
 from claude_status.system.processes import processes
 from claude_status.system.terminals import Terminal
 from claude_status.tmux import nesting
-from claude_status.tmux.hooks import ASK_EXITS
 from claude_status.tmux.options import Settings
 from claude_status.tmux.server import Server
 from claude_status.tracker.interface import AgentView, Feature, Tracking
 
-_JUST_FOUND = 5.0
+_JUST_FOUND = 5.0  # seconds after an agent is found, in which its first wait counts as old
 _TIMEOUT = 30.0  # for tmux and Zellij to say who is looking
-
-IsNews = Callable[[Alert], bool]
 
 
 class Notifier(Feature):
@@ -47,7 +44,7 @@ class Notifier(Feature):
         complaints: Complaints,
     ) -> None:
         super().__init__(tracker)
-        # Called for each message while the user is away. `IsNews` tells if an alert still holds.
+        # Each callback gets the alerts of every message that is sent while the user is away.
         self.on_away: list[Callable[[list[Alert], IsNews], None]] = []
         self._presence, self._complaints = presence, complaints
         self._hosts, self._zellij, self._silence = hosts, zellij, silence
@@ -55,14 +52,14 @@ class Notifier(Feature):
         self._policy = Policy(self._storage.get({}))
         self._courier = Courier(tracker.loop, presence.is_away)
         self._dead: dict[str, AgentView] = {}
-        self._states_without_hooks: dict[str, set[State]] = {}  # those that each agent has been in
+        self._states_without_hooks: dict[str, set[State]] = {}  # each agent's earlier states
         self._alarm: Timer | None = None
         self._is_sending = False
         self._audiences: WeakSet[_Audience] = WeakSet()  # of messages that may yet be tried again
         self._started_at = tracker.loop.monotonic()
 
     def on_transition(self, agent: AgentView, transition: Transition) -> None:
-        if transition.was_caused_by(Unread):  # a wait that is put back is no news
+        if transition.was_caused_by(Unread):  # the user knows of a wait that they marked unread
             self._policy.silence(agent.id, transition.after.state, transition.at)
             self._storage.set(self._policy.waits)
         if not agent.has_hooks:
@@ -79,10 +76,10 @@ class Notifier(Feature):
         alerts = list(filter(self._is_wanted, alerts))
         self._storage.set(self._policy.waits)
         if alerts:
-            self.tracker.save()  # first, so that a crash cannot repeat them
+            self.tracker.save()  # before sending, so that a crash cannot repeat an alert
             self._send(alerts)
         due = self._policy.due_at(now)
-        # A later one is left to the board that comes every few seconds.
+        # An alert that is further off needs no timer: a board comes every few seconds.
         if due is not None and due < now + 10 and not self._is_sending:
             self._set_alarm(due - now + 0.001)
 
@@ -90,7 +87,7 @@ class Notifier(Feature):
         self._states_without_hooks.pop(agent.id, None)
         if not agent.is_script and not agent.facts.exited:
             self._policy.died(row, self.tracker.loop.time())
-            if self._policy.has_untold_deaths():
+            if self._policy.has_pending_deaths():
                 self._dead[agent.id] = agent
 
     def on_clock_set_back(self, seconds: int) -> None:
@@ -100,7 +97,7 @@ class Notifier(Feature):
         self._storage.set(self._policy.waits)
 
     def is_busy(self) -> bool:
-        return self._policy.has_untold_deaths() or self._is_sending or self._courier.is_busy()
+        return self._policy.has_pending_deaths() or self._is_sending or self._courier.is_busy()
 
     def send_test(self, server: Server | None, pid: int, done: trial.Report) -> None:
         """To the clients of a tmux server, or else to the terminal of a process."""
@@ -120,7 +117,7 @@ class Notifier(Feature):
         def deliver() -> None:
             self._is_sending = False
             self._set_alarm(0)
-            if not self._policy.has_untold_deaths():
+            if not self._policy.has_pending_deaths():
                 self._dead = {}
             self._deliver(alerts, audience)
 
@@ -151,7 +148,7 @@ class Notifier(Feature):
                 callback(news, is_news)
 
     def _sent(self, route: Route, problem: str) -> None:
-        """The user's command may be their only way of hearing of a wait while they are away."""
+        """A failing command is reported, since it may be the only route to a user who is away."""
         if problem and route.via == "command":
             self._complaints.tell("@claude_notify_command", problem)
 
@@ -174,13 +171,13 @@ class Notifier(Feature):
         return servers[0].settings if servers else self.tracker.settings
 
     def _was_found(self, row: Row) -> bool:
-        """Whether we have only just come across its agent, and it was waiting already."""
+        """Whether the row's agent has just been found, and was waiting already."""
         agent = self.tracker.agents[row.id]
         if agent.is_script or agent.has_hooks:
             return False
         process = processes.find(agent.pid)
         if process and processes.age(process) < self.tracker.loop.monotonic() - self._started_at:
-            return False  # it is younger than we are, so its wait is news
+            return False  # the agent started after the tracker did
         other_states = self._states_without_hooks.get(row.id, set()) - {State.IDLE, row.state}
         return not other_states and self.tracker.loop.monotonic() - agent.added_at < _JUST_FOUND
 
@@ -192,22 +189,22 @@ class _Audience:
         self, tracker: Tracking, hosts: Hosts, presence: Presence, agents: Mapping[str, AgentView]
     ) -> None:
         self._tracker, self._hosts, self._presence, self._agents = tracker, hosts, presence, agents
-        self._exited: dict[Server, list[str]] = {}  # the panes that closed by themselves
+        self._not_closed: dict[Server, set[str]] = {}  # the panes that the user has not closed
         self._server_routes: dict[Server, Routes] = {}
         self._visible_in_zellij: dict[str, bool] = {}
         self.seconds_lost = 0  # by the clock, since the alerts' rows were made
         self._board: list[Row] = []
-        self._waits: set[tuple[str, State, float]] = set()  # those of `_board`, for a large burst
+        self._waits: set[tuple[str, State, float]] = set()  # an index of `_board`, for large bursts
 
     def questions(self, alerts: list[Alert], zellij: ZellijTabs) -> list[Callable[..., None]]:
         """What to ask tmux and Zellij first, as steps for `loop.gather`."""
 
         def ask_tmux(server: Server, done: Callback) -> None:
-            def read(ok: bool, output: str) -> None:
-                self._exited[server] = re.findall(r"%\d+", output)
+            def read(panes: set[str]) -> None:
+                self._not_closed[server] = panes
                 done()
 
-            server.refresh(partial(server.send, [ASK_EXITS], read))
+            ask_panes_not_closed(server, read)
 
         def ask_zellij(id: str, done: Callback) -> None:
             def read(visible: bool) -> None:
@@ -227,7 +224,7 @@ class _Audience:
     def messages(
         self, alerts: list[Alert], repeats: set[Alert]
     ) -> dict[Route, tuple[Origin, list[Alert]]]:
-        """A repeat is only for the user's command, which may reach them where they have gone."""
+        """A repeat is only for the user's command, which may reach a user who has left."""
         messages: dict[Route, tuple[Origin, list[Alert]]] = {}
         for alert in alerts:
             for route, origin in self._routes(alert.row).items():
@@ -237,9 +234,9 @@ class _Audience:
         return messages
 
     def is_news(self, alert: Alert) -> bool:
-        """It still holds, and the user is not looking at it."""
+        """Whether the wait or death still stands, and the user is not looking at the agent."""
         event, row = alert
-        if event == "died" and row.reason is not Reason.DIED:  # its last row while it lived
+        if event == "died" and row.reason is not Reason.DIED:  # the living agent's last row
             return self._died(row) and not self._is_in_view(row)
         board = self._tracker.board()
         if board is not self._board:
@@ -252,7 +249,7 @@ class _Audience:
         return _servers_for(self._tracker, row, self._agents.get(row.id))
 
     def _with_outer_servers(self, row: Row) -> list[Server]:
-        """A client in a pane of another tmux may be out of sight, so that one's hear of it too."""
+        """A client inside another tmux may be hidden, so the outer clients are told too."""
         servers = self._servers(row)
         for server in servers.copy() if not row.host else ():
             if pane := server.snapshot.panes.get(row.pane or ""):
@@ -261,13 +258,13 @@ class _Audience:
         return servers
 
     def _died(self, row: Row) -> bool:
-        """Not if the user closed its pane, server or terminal."""
+        """False if the user closed the agent's pane, server or terminal."""
         agent = self._agents[row.id]
         if processes.is_alive(agent.pid, agent.started):
             return False
         if row.pane:
             return any(
-                row.pane in server.snapshot.panes or row.pane in self._exited.get(server, ())
+                row.pane in server.snapshot.panes or row.pane in self._not_closed.get(server, ())
                 for server in self._servers(row)
             )
         return agent.terminal is None or agent.terminal.is_open()
@@ -303,7 +300,7 @@ class _Audience:
 
 
 def _servers_for(tracker: Tracking, row: Row, agent: AgentView | None) -> list[Server]:
-    """Those whose clients hear of this row."""
+    """The servers whose clients get this row's alerts."""
     if row.host:
         return servers_following(tracker, row.host)
     return [server for key, server in tracker.servers.items() if agent and key == agent.server]

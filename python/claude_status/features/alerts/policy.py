@@ -1,10 +1,10 @@
 """Which waits deserve an alert, when, and in what words. Pure: the time is an argument.
 
-- A wait is one agent's stay in one state. It alerts once, after it has lasted for SETTLE.
+- A wait is one agent's stay in one state. A wait alerts once, after lasting for SETTLE.
 - Waits that begin close together are held back to go as one message.
 - An agent that is still blocked gets one reminder.
-- A wait that began while the user was here is announced once they are away, if it is still open.
-- A wait that was there before we knew its agent gets only that reminder. A parked one gets nothing.
+- A wait that began while the user was here and is still open is announced when they leave.
+- A wait from before we knew its agent gets only the reminder. A parked agent gets nothing.
 - A wait that began while its host was out of reach is announced when the host is back.
 """
 
@@ -35,7 +35,7 @@ _WANTS = {
     (State.DONE, Reason.NONE): "is done",
 }
 _NAMED_IN_A_BURST = 4
-_FOUND = "found"  # in place of a wait's first alert: nothing is sent, but its reminder is set
+_FOUND = "found"  # replaces an old wait's first alert: nothing is sent, but a reminder is set
 
 
 class Alert(NamedTuple):
@@ -43,12 +43,15 @@ class Alert(NamedTuple):
     row: Row
 
 
+IsNews = Callable[[Alert], bool]  # whether an alert is still worth sending, before each new try
+
+
 class _Wait(NamedTuple):
-    name: str  # its state and start, which tell it from the agent's next wait
-    event: str = ""  # the alert that it is still to get, if any
+    name: str  # state and start time, which tell this wait from the agent's next
+    event: str = ""  # the alert that is still to be sent, if any
     due: float = 0.0
-    is_kept_for_away: bool = False  # it came due while the user was here
-    was_told: bool = False  # to them, at their desk
+    is_kept_for_away: bool = False  # due while the user was here, so repeated when they leave
+    was_told: bool = False  # the user's terminal has had the alert
 
 
 _RETRY = _Wait("retry")
@@ -60,7 +63,7 @@ class Policy:
         self.waits = {id: _Wait(*wait[:known]) for id, wait in saved.items()}  # by agent
         self._rows: dict[str, Row] = {}
         self._deaths: list[tuple[float, Row]] = []
-        self._hosts: set[str] = set()  # all that have been connected
+        self._hosts: set[str] = set()  # every host that has ever connected
         self._sent_at = float("-inf")
         self._away_since: float | None = None
 
@@ -72,7 +75,7 @@ class Policy:
         was_found: Callable[[Row], bool] = lambda row: False,
         is_away: bool = False,
     ) -> None:
-        """`hosts` are those connected. `was_found` tells a wait that is older than its `since`."""
+        """`hosts` are connected now. `was_found` marks a wait that began before its `since`."""
         if not is_away:
             self._away_since = None
         elif self._away_since is None or self._away_since > now:
@@ -82,18 +85,18 @@ class Policy:
         for id, row in self._rows.items():
             name, wait = _name(row.state, row.since), before.get(id)
             if wait is None or wait.name != name:
-                if row.host:  # its clock says nothing here
+                if row.host:  # another machine's clock cannot be compared with ours
                     is_old = row.host not in self._hosts
                 else:  # a failure after retries has the `since` of the first retry
                     is_old = (now - row.since > OLD and wait != _RETRY) or was_found(row)
                 wait = _Wait(name, _FOUND if is_old else "wait", now + SETTLE)
-                if row.reason is Reason.DIED and not row.host:  # `died` has its first alert
+                if row.reason is Reason.DIED and not row.host:  # `died` queues the first alert
                     wait = _Wait(name, is_kept_for_away=not is_away, was_told=True)
             self.waits[id] = _Wait(name) if row.parked else wait
         self.waits.update({row.id: _RETRY for row in board if row.reason is Reason.RETRYING})
         self._hosts.update(hosts)
         out_of_reach = self._hosts.difference(hosts)
-        for id, wait in before.items():  # its host may be back
+        for id, wait in before.items():  # kept, since the agent may return to the board
             if id.partition("/")[0] in out_of_reach or (
                 wait.event == "reminder" and wait.due > now
             ):
@@ -115,7 +118,7 @@ class Policy:
             self._deaths.append((now + SETTLE, row))
 
     def due_at(self, now: float) -> float | None:
-        """When `take` will next have something."""
+        """When `take` will next return an alert."""
         times = [due for due, _ in self._deaths]
         times += [self.waits[id].due for id in self._rows if self.waits[id].event]
         if self._away_since is not None:
@@ -128,7 +131,7 @@ class Policy:
         return max(min(end_of_burst, first + MAX_HOLD), end_of_gap)
 
     def take(self, now: float, reminder_delay: Callable[[Row], float]) -> list[Alert]:
-        """The alerts for one message, most urgent first. None is given twice."""
+        """The alerts for one message, most urgent first. No alert is returned twice."""
         due_at = self.due_at(now)
         if due_at is None or now < due_at:
             return []
@@ -144,7 +147,7 @@ class Policy:
             if wait.event and wait.due <= now:
                 event, may_remind = wait.event, wait.event == "wait"
             elif wait.is_kept_for_away and is_away:
-                event, may_remind = "wait", bool(wait.event)  # its reminder starts over
+                event, may_remind = "wait", bool(wait.event)  # the reminder starts over
             else:
                 continue
             events[row] = "died" if row.reason is Reason.DIED else event
@@ -155,17 +158,17 @@ class Policy:
         return [Alert(events[row], row) for row in by_urgency(events)]
 
     def put_off(self, alert: Alert, now: float) -> None:
-        """What held it back will end without our hearing of it, so it comes due again."""
+        """Make the alert due again later: nothing signals the end of what held it back."""
         if wait := self._wait_of(alert.row):
             self.waits[alert.row.id] = wait._replace(event=alert.event, due=now + RECHECK)
 
     def is_repeat(self, alert: Alert) -> bool:
-        """Whether the user's terminal has had it already, before they left."""
+        """Whether the user's terminal had this alert before the user left."""
         wait = self._wait_of(alert.row)
         return wait is not None and wait.was_told and alert.event != "reminder"
 
     def note_outcome(self, alert: Alert, *, was_told: bool, is_away: bool) -> None:
-        """Just before sending we ask tmux afresh, and may find that the user has come or gone."""
+        """The snapshot taken just before sending may show that the user has come or gone."""
         if wait := self._wait_of(alert.row):
             is_kept = not is_away and (alert.event != "reminder" or wait.is_kept_for_away)
             was_told = was_told or wait.was_told
@@ -178,7 +181,7 @@ class Policy:
     def sent(self, now: float) -> None:
         self._sent_at = now
 
-    def has_untold_deaths(self) -> bool:
+    def has_pending_deaths(self) -> bool:
         return bool(self._deaths)
 
 
@@ -195,8 +198,9 @@ def words(alerts: Sequence[Alert]) -> tuple[str, str]:
     if len(alerts) == 1:
         event, row = alerts[0]
         detail = "" if event == "died" else one_line(row.detail, 120)
-        return _headline(alerts[0]), ": ".join(filter(None, (_where(row), detail)))
-    parts = [f"{_where(a.row)}: {_headline(a)}" for a in alerts[:_NAMED_IN_A_BURST]]
+        return _headline(alerts[0]), ": ".join(filter(None, (one_line(row.full_name, 120), detail)))
+    named = alerts[:_NAMED_IN_A_BURST]
+    parts = [f"{one_line(alert.row.full_name, 120)}: {_headline(alert)}" for alert in named]
     if len(alerts) > len(parts):
         parts.append(f"{len(alerts) - len(parts)} more")
     return f"{len(alerts)} agents need you", " | ".join(parts)
@@ -210,7 +214,3 @@ def _headline(alert: Alert) -> str:
         return one_line(f"{row.agent} died mid-turn")
     wants = _WANTS.get((row.state, row.reason)) or _WANTS[row.state, Reason.NONE]
     return one_line(f"{row.agent} {'still ' if event == 'reminder' else ''}{wants}")
-
-
-def _where(row: Row) -> str:
-    return one_line(row.full_name, 120)

@@ -1,4 +1,4 @@
-"""The agents that raise no alert for now: those that are muted, and those being answered."""
+"""Keeps an agent from alerting while it is muted, or while the user is answering it."""
 
 from __future__ import annotations
 
@@ -17,10 +17,10 @@ class Silence(Feature):
         self._restarts = restarts
         self._storage = tracker.storage("muted")
         self._muted: dict[str, float | None] = dict(self._storage.get({}))
-        self._attended: dict[str, float] = {}  # until when, by row
+        self._attended: dict[str, float] = {}  # by row: until when the user is answering
 
     def mute(self, id: str, seconds: float | None) -> None:
-        """With no seconds, until it is unmuted."""
+        """With `seconds` of None, the mute lasts until `unmute`."""
         until = None if seconds is None else self.tracker.loop.time() + seconds
         self._keep({**self.muted(), id: until})
 
@@ -29,7 +29,7 @@ class Silence(Feature):
         self._keep({} if id == EVERY_AGENT else others)
 
     def muted(self) -> dict[str, float | None]:
-        """Until when, by the id of a row or EVERY_AGENT."""
+        """When each mute ends, by the id of a row or EVERY_AGENT."""
         now = self.tracker.loop.time()
         return {id: until for id, until in self._muted.items() if until is None or until > now}
 
@@ -53,9 +53,9 @@ class Silence(Feature):
         """A restarted agent has a new row, which takes over the old row's mute."""
         for old in self._muted.keys() - self.tracker.agents.keys():
             session_id = self._restarts.conversation_of(old)
-            heirs = [each.id for each in agents if each.reader.session_id == session_id]
-            if session_id and heirs:
-                self._keep({heirs[0] if id == old else id: end for id, end in self._muted.items()})
+            new = next((each.id for each in agents if each.reader.session_id == session_id), "")
+            if session_id and new:
+                self._keep({new if id == old else id: end for id, end in self._muted.items()})
 
     def _keep(self, muted: dict[str, float | None]) -> None:
         self._muted = muted

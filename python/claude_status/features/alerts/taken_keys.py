@@ -1,10 +1,10 @@
-"""Says once that a key of ours was already bound, and so does nothing for us."""
+"""Tells the user, once, that a key which the plugin wants is bound to something else."""
 
 from __future__ import annotations
 
 from functools import partial
 
-from claude_status.features.alerts.status_line import after_pause
+from claude_status.features.status_line import after_pause, show
 from claude_status.tmux import messages, wiring
 from claude_status.tmux.options import Settings
 from claude_status.tmux.server import Server
@@ -36,9 +36,7 @@ class TakenKeys(Feature):
     def _tell(self, server: Server, client: Client, ok: bool, output: str) -> None:
         refused = wiring.Survey(output).refused_keys()
         new = {name: key for name, key in refused.items() if f"{name} {key}" not in self._told}
-        commands = messages.commands(server.tmux, server.snapshot, _words(new), client.name)
-        if new and commands:
-            server.send(commands)
+        if new and show(server, _words(new), client.name):
             self._told += [f"{name} {key}" for name, key in new.items()]
             self._storage.set(self._told)
             self.tracker.save()
@@ -49,7 +47,5 @@ def _words(keys: dict[str, str]) -> str:
     if len(keys) > 1:
         names = ", ".join(keys.values())
         return f"claude-status: prefix {names} are taken; see `claude-status doctor`"
-    return "".join(
-        f"claude-status: prefix {key} is taken; set {option} to a free key"
-        for option, key in keys.items()
-    )
+    [(option, key)] = keys.items()
+    return f"claude-status: prefix {key} is taken; set {option} to a free key"

@@ -1,4 +1,4 @@
-"""The test alert that `doctor` asks for. It takes the routes that a real one would."""
+"""The test alert that `doctor` asks for, sent by the same routes as a real alert."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ _TIMEOUT = 5.0
 
 
 def send(courier: Courier, routes: Routes, done: Report) -> None:
-    """`done` gets each route's `via`, `to` and `problem`, which is empty if it went well."""
+    """`done` gets each route's `via`, `to` and `problem`. An empty `problem` means success."""
     now = courier.loop.time()
     row = Row("test", "claude-status", State.QUESTION, Reason.TEST, "Alerts reach you", now)
     problems = dict.fromkeys(routes, f"has not finished after {_TIMEOUT:.0f} s")

@@ -1,6 +1,6 @@
 """Sends alerts to the user's phone while they are away.
 
-Each URL has a channel of its own, so a service that is down neither delays nor repeats another's.
+Each URL has a channel of its own, so a service that is down affects no other service.
 """
 
 from __future__ import annotations
@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from claude_status.core.board import Row
 from claude_status.features.alerts.notifier import Notifier
-from claude_status.features.alerts.policy import Alert, words
+from claude_status.features.alerts.policy import Alert, IsNews, words
 from claude_status.features.complaints import Complaints
 from claude_status.features.presence import Presence
 from claude_status.system import push_job, web_server
@@ -29,7 +29,7 @@ _OPTION = "@claude_push_url"
 
 class _Unsent(NamedTuple):
     alert: Alert
-    is_news: Callable[[Alert], bool]
+    is_news: IsNews
     failures: int = 0
 
 
@@ -43,9 +43,9 @@ class Push(Feature):
         notifier.on_away.append(self._add)
 
     def on_rows(self) -> None:
-        """A new URL is checked at once, so that no push is the first to find a fault."""
+        """A new URL is checked at once, so that a fault shows before a push is lost to it."""
         before, self._channels = self._channels, {}
-        for server in self._places():
+        for server in [*self.tracker.servers.values()] or [None]:  # None: the config file alone
             urls = push_job.urls(self.settings_of(server)[_OPTION])
             for index, url in enumerate(urls):
                 if url not in self._channels:
@@ -60,7 +60,7 @@ class Push(Feature):
     def settings_of(self, server: Server | None) -> Settings:
         return server.settings if server else self.tracker.settings
 
-    def _add(self, alerts: list[Alert], is_news: Callable[[Alert], bool]) -> None:
+    def _add(self, alerts: list[Alert], is_news: IsNews) -> None:
         for url, channel in self._channels.items():
             for alert in alerts:
                 if url in self._urls_for(alert.row):
@@ -68,19 +68,15 @@ class Push(Feature):
             channel.send()
 
     def _urls_for(self, row: Row) -> list[str]:
-        """Those of its own tmux server. An agent anywhere else goes to all that we know."""
+        """The URLs of the row's tmux server, or every URL for an agent anywhere else."""
         for server in self.tracker.servers.values():
             if not row.host and server.tmux.socket == row.socket:
                 return push_job.urls(server.settings[_OPTION])
         return list(self._channels)
 
-    def _places(self) -> list[Server | None]:
-        """Where options are set. None stands for the config file, which every server reads too."""
-        return [*self.tracker.servers.values()] or [None]
-
 
 class _Channel:
-    """Runs one sender at a time. What piles up meanwhile goes as one message."""
+    """Runs one sender at a time. Alerts that pile up meanwhile go as one message."""
 
     def __init__(self, push: Push, url: str) -> None:
         self._push, self._loop, self._url = push, push.tracker.loop, url
@@ -126,7 +122,7 @@ class _Channel:
 
     def _after_try(self, tried: dict[str, _Unsent], problem: str) -> None:
         for id, each in tried.items():
-            if self.unsent.get(id) is not each:  # its agent has newer news
+            if self.unsent.get(id) is not each:  # a newer alert has replaced this one
                 continue
             if problem and each.failures < len(RETRY_PAUSES):
                 self.unsent[id] = each._replace(failures=each.failures + 1)

@@ -1,6 +1,6 @@
 """Sends one push through Apprise, in a process of its own, so that the tracker never waits.
 
-It reads a `Job` on stdin. If that fails it prints why, in words that hold no part of the URL.
+The sender reads a `Job` on stdin. On failure it prints why, with no part of the secret URL.
 """
 
 from __future__ import annotations
@@ -13,7 +13,7 @@ from claude_status.core.errors import UserError
 from claude_status.system import libraries
 from claude_status.system.push_job import Job
 
-# Where ntfy and Pushover keep the address that a tap opens. Every service has it in the text too.
+# Where ntfy and Pushover keep the link that a tap opens. Every service gets the link as text too.
 _LINK_ATTRIBUTES = {"NotifyNtfy": "click", "NotifyPushover": "supplemental_url"}
 
 
@@ -22,7 +22,7 @@ def main() -> int:
         _send(Job(**json.load(sys.stdin)))
     except UserError as error:
         print(error)
-    except Exception as error:  # its text may quote the URL
+    except Exception as error:  # the error's text may quote the URL
         print(f"Apprise failed with {type(error).__name__}")
     else:
         return 0
@@ -34,7 +34,7 @@ def _send(job: Job) -> None:
     import apprise
 
     logging.disable()
-    # Without these, a phone would fetch Apprise's logo from GitHub for each push.
+    # Without the empty URLs, a phone would fetch Apprise's logo from GitHub for each push.
     asset = apprise.AppriseAsset(app_id="claude-status", image_url_mask="", image_url_logo="")
     sender = apprise.Apprise(asset=asset)
     if not sender.add(job.url):
@@ -46,6 +46,6 @@ def _send(job: Job) -> None:
         if job.link and attribute and not getattr(service, attribute):
             setattr(service, attribute, job.link)
     body = "\n".join(filter(None, (job.body, job.link))) or job.title
-    # Declared as text, it is escaped for the services that read markup.
+    # Declared as text, the body is escaped for the services that read markup.
     if not sender.notify(body, job.title, body_format=apprise.NotifyFormat.TEXT):
         raise UserError("the service did not answer, or refused it")

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import re
 
-from claude_status.agents import built_in
 from claude_status.core import board
 from claude_status.core.board import Row
 from claude_status.core.reasons import Reason
@@ -21,7 +20,7 @@ _SOCKET = r"/[\w ./+@,=:-]{1,200}"
 
 
 class BadFeed(Exception):
-    """Its text completes "the host ..."."""
+    """The message completes the sentence "the host ..."."""
 
 
 def parse(host: str, line: bytes) -> list[Row]:
@@ -63,8 +62,6 @@ def _row(host: str, entry: Json) -> Row | None:
     id, state, since = text("id"), _STATES.get(text("state") or ""), number("since")
     if not id or state is None or since is None or entry.get("host"):
         return None
-    spec = built_in().get(text("agent") or "")
-    may_be_prompt = bool(spec and spec.names_after_prompt and text("title"))  # 1.6.0 does not say
     row = Row(
         id=f"{host}/{id}",
         agent=matching("agent", r"[A-Za-z][A-Za-z0-9_-]{0,31}") or "agent",
@@ -84,7 +81,7 @@ def _row(host: str, entry: Json) -> Row | None:
         window_index=whole("window_index"),
         parked=entry.get("parked") is True,
         title=text("title", MAX_TITLE),
-        title_is_private=entry.get("title_is_private", may_be_prompt) is not False,
+        title_is_private=entry.get("title_is_private", bool(text("title"))) is not False,
         project=text("project", 80),
         branch=text("branch", 80),
     )

@@ -1,4 +1,4 @@
-"""Keeps a link to each host in @claude_hosts, and puts what they send on the board."""
+"""Keeps a link to each host in @claude_hosts, and puts the hosts' rows on the board."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ class Hosts(Feature):
         self._links: dict[str, Link] = {}
         self._windows = Windows(tracker)
         self._names: list[str] = []
-        self._offered: dict[str, float] = {}  # turns with background work that a jump has been to
+        self._offered: dict[str, float] = {}  # by row: the `shells` turn that a jump has visited
         tracker.send_board_soon()
 
     def on_board(self, board: list[Row]) -> None:
@@ -73,11 +73,11 @@ class Hosts(Feature):
             self._publish()
 
     def mark(self, row: Row, command: str, text: str = "") -> None:
-        """Runs a command such as `park` on the row's machine. The result comes with its board."""
+        """Runs a command such as `park` on the row's machine. The host's next board has the result."""
         host, request = row.host or "", b""
-        if command in ("park", "unread"):  # which every release has
+        if command in ("park", "unread"):
             argv = ssh.mark(row, command)
-        else:  # by its id, as it may have no pane, and with the text out of any shell's reach
+        else:  # by id, as there may be no pane, and on stdin, where no shell reads the text
             call = {"call": command, "id": row.id.removeprefix(f"{host}/"), "text": text}
             argv, request = ssh.serve(host), json.dumps(call).encode() + b"\n"
 

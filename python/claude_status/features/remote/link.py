@@ -1,4 +1,4 @@
-"""The line to one host: an ssh that streams its board, started again whenever it ends."""
+"""The connection to one host: an ssh that streams the host's board, restarted if it ends."""
 
 from __future__ import annotations
 
@@ -47,7 +47,7 @@ class Link:
         self._failures = 0
         self._started_at = 0.0
         self._received = bytearray()
-        self._stderr = b""  # its end
+        self._stderr = b""  # only the last bytes
         if ssh.is_host(host):
             loop.later(0, self._connect)
         else:
@@ -99,15 +99,14 @@ class Link:
         self._received += chunk
         if not chunk:
             self.loop.forget(pipe.fileno())
-            self.loop.later(0.1, partial(self._ended, self._process))  # for its status and reason
+            self.loop.later(0.1, partial(self._ended, self._process))  # once ssh has said why
         elif len(self._received) > feed.MAX_LINE:
             self._fail(f"sent a line of more than {feed.MAX_LINE >> 20} MiB")
         elif b"\n" in chunk:
             *lines, self._received = self._received.rsplit(b"\n", 2)
-            self._pause_reading(
-                pipe, self._read_boards, max(0.03, len(lines[-1]) / _BYTES_PER_SECOND)
-            )
-            self._take(bytes(lines[-1]))  # each board replaces those before it
+            pause = max(0.03, len(lines[-1]) / _BYTES_PER_SECOND)
+            self._pause_reading(pipe, self._read_boards, pause)
+            self._take(bytes(lines[-1]))  # each board replaces the earlier boards
 
     def _take(self, line: bytes) -> None:
         if self.rows is None and b'"version"' not in line:  # a greeting from a shell's rc file
@@ -116,10 +115,10 @@ class Link:
             rows = feed.parse(self.host, line)
         except feed.BadFeed as fault:
             self._fail(str(fault))
-        else:
-            if rows != self.rows:
-                self.rows, self.detail = rows, ""
-                self._changed()
+            return
+        if rows != self.rows:
+            self.rows, self.detail = rows, ""
+            self._changed()
 
     def _read_stderr(self, pipe: IO[bytes]) -> None:
         with suppress(BlockingIOError):

@@ -1,7 +1,7 @@
 """The local windows that show other machines' panes: one per host and tmux server.
 
-A jump starts that window's ssh afresh. That lands on the pane wherever the user has since gone in
-the other tmux, and counts there as a visit.
+A jump restarts the window's ssh. The new ssh lands on the agent's pane, wherever the user has since
+gone in the other tmux, and counts there as a visit.
 """
 
 from __future__ import annotations
@@ -22,7 +22,7 @@ _IDENTITY = "#{pane_id} #{pane_pid}"
 class Windows:
     def __init__(self, tracker: Tracking) -> None:
         self.tracker, self._storage = tracker, tracker.storage("remote")
-        # By server and host: the pane, its process and the row that it was opened on.
+        # By server and host: the local pane, that pane's pid, and the id of the row that it shows.
         self._opened: dict[str, dict[str, tuple[str, str, str]]] = {
             key: {host: (pane, pid, id) for host, (pane, pid, id) in opened.items()}
             for key, opened in self._storage.get({}).items()
@@ -34,7 +34,7 @@ class Windows:
         host, argv = row.host or "", ssh.attach(row)
 
         def start(env: dict[str, str]) -> None:
-            # tmux would hand the new pane the PATH of the client that asks, which is us.
+            # tmux would hand the new pane the PATH of the asking client, which is the tracker's.
             command = ["env", f"PATH={env.get('PATH', '')}", *pausing_on_error(argv)]
             if pane := self._pane(server, host):
                 identify = ["display-message", "-p", "-t", pane, _IDENTITY]
@@ -64,7 +64,7 @@ class Windows:
         }
 
     def _pane(self, server: Server, host: str) -> str:
-        """Only while it runs what we started in it, since we are going to kill that."""
+        """The host's pane, but only while it runs our ssh: the next jump kills what runs there."""
         id, pid, _ = self._opened.get(server.key, {}).get(host, ("", "", ""))
         pane = server.snapshot.panes.get(id)
         return id if pane and str(pane.pid) == pid else ""

@@ -23,7 +23,7 @@ RED, AMBER = (255, 59, 48), (255, 176, 0)
 RESET = "\x1b]6;1;bg;*;default\a"
 _UNKNOWN = ""  # what a tab shows after a write that failed, perhaps halfway
 
-# A terminal, the sequence that it should have had last, and the -CC clients that would get it.
+# A terminal, the colour's escape sequence, and the pids of the -CC clients that would receive it.
 Paint = tuple[Terminal, str, list[int]]
 
 
@@ -48,13 +48,13 @@ class ItermTabs(Feature):
         waits = [row for row in board if row.waits and row.state in WAITING and not row.host]
         if not waits and not self.painted:
             return
-        waits.sort(key=lambda row: row.state is State.DONE)  # the first for a tab decides
+        waits.sort(key=lambda row: row.state is State.DONE)  # a tab's first wait decides its colour
         wanted: dict[Terminal, tuple[str, list[int]]] = {}
         for terminal, text, audience in self._paints(waits):
             wanted.setdefault(terminal, (text, audience))
         before = dict(self.painted)
         for terminal, (_, audience) in before.items():
-            # iTerm2 restores a pane's colour on attach, so its reset must wait for a -CC client.
+            # iTerm2 restores a pane's colour on attach, so the reset must wait for a -CC client.
             if not audience:
                 wanted.setdefault(terminal, (RESET, []))
             elif terminal not in wanted and not terminal.is_open():
@@ -80,7 +80,7 @@ class ItermTabs(Feature):
         if self.painted.get(terminal) == (text, audience):
             return
         written = self.writer.write(terminal, text)
-        # A pane's reset is remembered too: its -CC client may have just left, and missed it.
+        # A pane's reset is remembered too: the -CC client may have left just before it.
         if written and (text != RESET or audience):
             self.painted[terminal] = text, audience
         elif written or not terminal.is_open():

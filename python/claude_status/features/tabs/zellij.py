@@ -31,7 +31,7 @@ _SOCKET_VARIABLES = ("ZELLIJ_SOCKET_DIR", "XDG_RUNTIME_DIR", "TMPDIR")
 
 @dataclass
 class _Marks:
-    """What we have put in a session. It is saved, so that the next tracker can take it out."""
+    """The badges that we have put in a session. Saved, so that the next tracker can remove them."""
 
     env: dict[str, str]
     badges: dict[str, list[str]] = field(default_factory=dict)  # by tab; two during a rename
@@ -46,7 +46,7 @@ class _Session:
     def __init__(self, tracker: Tracking, marks: _Marks, remember: Callback) -> None:
         self.tracker, self.marks, self._remember = tracker, marks, remember
         self.writer = Writer(tracker.loop)
-        self.rows: dict[str, Row] = {}  # those with a badge, by pane
+        self.rows: dict[str, Row] = {}  # by pane, for the agents that have a badge
         self.drawn: object = None
         self.busy = False
         self.failures = 0
@@ -70,8 +70,7 @@ class _Session:
         if ask_focus and (visible := (yield from cli.in_view(panes))) is not None:
             self.visible = visible
             self._clear_visited(rows)
-        drawing = self._name_tabs(rows, panes) if panes else self._fall_back(rows)
-        return (yield from drawing)
+        return (yield from self._name_tabs(rows, panes) if panes else self._fall_back(rows))
 
     def _clear_visited(self, rows: dict[str, Row]) -> None:
         """As in tmux, arriving and leaving count, and sitting there does not."""
@@ -188,12 +187,12 @@ class ZellijTabs(Feature):
     def _poll(self, session: _Session) -> None:
         rows, now = session.rows, self.tracker.loop.monotonic()
         has_done = any(row.state is State.DONE for row in rows.values())
-        picture = {pane: (row.since, session.glyph(row.state)) for pane, row in rows.items()}
+        wanted = {pane: (row.since, session.glyph(row.state)) for pane, row in rows.items()}
         pause = _POLL_FOR_VISITS if has_done or not rows else _POLL
         is_due = now - session.polled_at >= pause * 0.9
-        if not session.busy and (is_due or picture != session.drawn or session.waiters):
+        if not session.busy and (is_due or wanted != session.drawn or session.waiters):
             waiters, session.waiters = session.waiters, []
-            session.busy, session.drawn, session.polled_at = True, picture, now
+            session.busy, session.drawn, session.polled_at = True, wanted, now
             job = session.sync(ask_focus=has_done or bool(waiters))
             done = partial(self._polled, session, waiters)
             cli.start(self.tracker.loop, session.marks.env, job, done)
@@ -213,7 +212,7 @@ class ZellijTabs(Feature):
         if not agent.hints.get("ZELLIJ_SESSION_NAME"):
             return None
         if agent.id not in self._by_agent:
-            # Zellij finds a session's socket through variables in which we may differ.
+            # Zellij finds a session's socket through variables, so we need the agent's values.
             own = {**surroundings(agent.pid, agent.started), **agent.hints}
             names = ("ZELLIJ_SESSION_NAME", "PATH", *_SOCKET_VARIABLES)
             env = {"HOME": paths.home(), **{name: own[name] for name in names if name in own}}

@@ -1,7 +1,7 @@
 """Talks to one Zellij session. Each job is a generator, which yields arguments and gets output.
 
-Only 0.44 and later can name a tab by its id. Before that, `rename-tab` means the user's focused
-tab, whoever asks, so it is never used.
+Only 0.44 and later can name a tab by its id. Before that, `rename-tab` renames whichever
+tab the user has focused, so older versions get no rename.
 """
 
 from __future__ import annotations
@@ -16,7 +16,7 @@ from typing import NamedTuple, Optional, TypeVar
 from claude_status.system.loop import Loop
 
 T = TypeVar("T")
-Job = Generator[list[str], Optional[str], T]  # it gets None for a command that failed
+Job = Generator[list[str], Optional[str], T]  # a job is sent None when a command fails
 
 _DEADLINE = 5.0
 
@@ -50,7 +50,7 @@ def list_panes() -> Job[dict[str, ZellijPane] | None]:
 
 
 def in_view(panes: Mapping[str, ZellijPane]) -> Job[set[str] | None]:
-    """The panes that clients have focused and, where `panes` tells, the others on their tabs."""
+    """The focused panes and, if `panes` is known, the other visible panes on the same tabs."""
     output = yield ["action", "list-clients"]
     if output is None:
         return None

@@ -1,4 +1,4 @@
-"""When to show a message on the status line, given that any key takes it away."""
+"""Messages on the status line, timed so that typing does not wipe them unread."""
 
 from __future__ import annotations
 
@@ -13,8 +13,15 @@ _PAUSE = 2  # seconds without a key
 _TIMEOUT = 30  # seconds of steady typing, after which we go ahead
 
 
+def show(server: Server, text: str, client: str = "") -> bool:
+    """To the named client, or to all. Returns whether a client was there to read `text`."""
+    commands = messages.commands(server.tmux, server.snapshot, text, client)
+    server.send(commands)
+    return bool(commands)
+
+
 def after_pause(server: Server, client: str, then: Callable[[Client], object]) -> None:
-    """Calls back, on a fresh snapshot, once this client has stopped typing. Not if it leaves."""
+    """Calls back, on a fresh snapshot, once the client pauses. A detach cancels the call."""
     loop = server.loop
     give_up_at = loop.monotonic() + _TIMEOUT
 
@@ -31,16 +38,13 @@ def after_pause(server: Server, client: str, then: Callable[[Client], object]) -
 
 
 def show_until_read(server: Server, client: str, news: Callable[[], str]) -> None:
-    """Shows `news()` now. If typing cuts it short, once more at the next pause, unless empty."""
+    """Shows `news()` now, and again at the next pause if a key cut the message short."""
     shown_at = int(server.loop.time())  # tmux gives the time of the last key in whole seconds
 
-    def show() -> None:
-        if text := news():
-            server.send(messages.commands(server.tmux, server.snapshot, text, client))
-
     def repeat_if_missed(reader: Client) -> None:
-        if reader.activity >= shown_at:
-            show()
+        if reader.activity >= shown_at and (text := news()):
+            show(server, text, client)
 
-    show()
+    if text := news():
+        show(server, text, client)
     after_pause(server, client, repeat_if_missed)
