@@ -12,6 +12,12 @@ THEME = (
 QUIET = "set -g @claude_notify_via off\n"  # an alert would cover the tabs
 
 
+def foregrounds(screen, word):
+    cells = screen.cells()
+    at = "".join(cell[0] for cell in cells).find(word)
+    return [foreground for _, foreground, _ in cells[at : at + len(word)]]
+
+
 def test_each_state_is_drawn_on_current_and_other_tabs(sandbox):
     server = sandbox.tmux(QUIET)
     screen, agents = server.attach(), [server.agent("api"), server.agent(beside="home")]
@@ -123,9 +129,7 @@ def test_glyphs_change_live_and_tmuxs_options_win_over_the_config_file(sandbox, 
         server("set", "-g", "@claude_badge_style", style)
         server("set", "-g", "@claude_badge_done", f"#[fg=colour46,bold]{style},b")
         screen.wait_for_text(f"api {style},bend")
-        cells = screen.cells()
-        at = "".join(cell[0] for cell in cells).index("bend")
-        assert [cell[1] for cell in cells[at : at + 4]] == ["8;5;46", *["8;5;250"] * 3]
+        wait_equal(lambda: foregrounds(screen, "bend"), ["8;5;46", *["8;5;250"] * 3])
 
     server("set", "-g", "@claude_badge_running", "")
     if server.version < (3, 2):
@@ -139,7 +143,7 @@ def test_the_fragments_for_a_summary_a_pane_border_and_the_tree(sandbox):
     server("new-session", "-d", "-s", "other")
     server("new-session", "-d", "-s", "twin", "-t", "other")
     screen.wait_for_text(r"\[\]$")
-    agents = [server.agent(beside="home").reach("question"), server.agent("api").reach("running")]
+    agents = [server.agent(beside="%0").reach("question"), server.agent("api").reach("running")]
     agents.append(server.agent("far", session="other").reach("running"))
     screen.wait_for_text(r"\[❓1 🔄2 \]$")
     server("set", "-g", "pane-border-status", "top")

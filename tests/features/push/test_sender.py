@@ -106,12 +106,11 @@ def test_the_tracker_and_doctor_push_and_the_url_shows_nowhere(sandbox, server, 
     assert "--push" in processes
     service.may_answer.set()
 
-    refusing = Service()
-    refusing.is_down = True
-    server("set", "-g", "@claude_push_url", f"{service.url} {refusing.url}")
-    told = server.cli("doctor", "--test-alert", check=False).stdout
-    refusing.http.shutdown()
-    assert "sent a test to URL 1 of @claude_push_url" in told and "refused it" in told
+    sent = server.cli("doctor", "--test-alert", check=False).stdout
+    assert "sent a test to @claude_push_url" in sent
     assert service.wait(2)["title"] == "claude-status test alert"
+    service.is_down = True
+    refused = server.cli("doctor", "--test-alert", "--json", check=False).stdout
+    assert "refused it" in refused
     files = [file.read_text() for file in sandbox.state.iterdir() if file.is_file()]
-    assert SECRET not in "".join([processes, told, *files])
+    assert SECRET not in "".join([processes, sent, refused, *files])

@@ -73,6 +73,8 @@ def test_the_dashboard_answers_reads_renames_and_dismisses_there(sandbox, far, s
     assert agent.received() == [ALLOWED]
     agent.finish("First.\n\nMiddle.\n\nLast.")
     screen.wait_for_text("done .*box main:1")
+    screen.keys("Escape")
+    wait_for(lambda: "typing into" not in screen.text(), screen.text)
     screen.keys("C-o")
     screen.wait_for_text(r"First\.[\s│]{3,}Middle\.")  # in the list, one space parts them
     screen.keys("q", "C-n")
