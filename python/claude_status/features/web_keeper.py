@@ -40,7 +40,8 @@ class WebKeeper(Feature):
         self._stop()
 
     def _wanted(self) -> tuple[Server | None, list[str]]:
-        for server in [*self.tracker.servers.values()] or [None]:  # None: the config file alone
+        servers: list[Server | None] = [*self.tracker.servers.values()]
+        for server in servers or [None]:  # None stands for the config file alone
             settings = server.settings if server else self.tracker.settings
             if settings["@claude_web"] != "off":
                 flags = [f"--{name}={settings[f'@claude_web_{name}']}" for name in ("port", "url")]

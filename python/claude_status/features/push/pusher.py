@@ -45,7 +45,8 @@ class Push(Feature):
     def on_rows(self) -> None:
         """A new URL is checked at once, so that a fault shows before a push is lost to it."""
         before, self._channels = self._channels, {}
-        for server in [*self.tracker.servers.values()] or [None]:  # None: the config file alone
+        servers: list[Server | None] = [*self.tracker.servers.values()]
+        for server in servers or [None]:  # None stands for the config file alone
             urls = push_job.urls(self.settings_of(server)[_OPTION])
             for index, url in enumerate(urls):
                 if url not in self._channels:

@@ -73,7 +73,7 @@ class Hosts(Feature):
             self._publish()
 
     def mark(self, row: Row, command: str, text: str = "") -> None:
-        """Runs a command such as `park` on the row's machine. The host's next board has the result."""
+        """Runs a command such as `park` on the row's machine. The result comes in a board."""
         host, request = row.host or "", b""
         if command in ("park", "unread"):
             argv = ssh.mark(row, command)
