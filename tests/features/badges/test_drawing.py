@@ -149,7 +149,7 @@ def test_the_fragments_for_a_summary_a_pane_border_and_the_tree(sandbox):
     server("set", "-g", "pane-border-status", "top")
     server("set", "-g", "pane-border-format", "<#P#{E:@claude_pane_badge_fmt}>")
     screen.wait_for_text("(?s)<0>.*<1 ❓>")
-    server("choose-tree", "-Zw", "-F", "<#{window_name}#{E:@claude_tree_fmt}>")
+    server("choose-tree", "-Zw", "-t", "%0", "-F", "<#{window_name}#{E:@claude_tree_fmt}>")
     screen.wait_for_text("(?s)<home ❓ 🔄>.*<home ❓>.*<api 🔄>")
     for agent in agents:
         agent.hook("SessionEnd", reason="prompt_input_exit")
