@@ -1,4 +1,4 @@
-"""Asks the tracker for restarts, and reports on them until all that can be done now is."""
+"""Asks the tracker for restarts, and reports until each is over or has to wait."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from claude_status.setup.wizard import say
 from claude_status.system import paths
 
 _POLL = 0.3
-_TIMEOUT = 300.0  # with no news. A worker gives each of its steps less than this
+_TIMEOUT = 300.0  # without news. Each of the worker's steps has a shorter deadline
 
 
 def name_of(row: Row) -> str:
@@ -40,7 +40,7 @@ def find_outdated(health: protocol.Health) -> dict[Row, str]:
 
 
 def offer(*, yes: bool, can_ask: bool, agents: Sequence[str]) -> int:
-    """After `setup` or `update` has changed these agents. With no tracker, we know of none."""
+    """Offers restarts after `setup` or `update` has changed these agents. Starts no tracker."""
     found: dict[Row, str] = {}
     with suppress(UserError, OSError):
         found = find_outdated(client.ask(protocol.Ping(), start=False))

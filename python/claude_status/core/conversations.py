@@ -19,30 +19,30 @@ class Entry(NamedTuple):
     transcript: str
     pid: int
     started: str
-    server: str  # with `pane`, its place while that server lives
+    server: str  # with `pane`, where the agent is while that server lives
     pane: str
-    session: str  # with the next three, its place in a later server
+    session: str  # with the next three, where the agent belongs in a later server
     window_index: int
-    window_name: str  # empty if tmux chose it
+    window_name: str  # empty if tmux chose the name
     position: int  # among its window's panes, without sidebars
-    todo: str = ""  # the reason of the badge that it comes back with
-    cut_at: float = 0.0  # 0 while it runs
+    todo: str = ""  # the `Reason` of the badge that a resume gives back
+    cut_at: float = 0.0  # 0 while the agent runs
     typed: bool = False  # `restore` has typed its command into `pane`
-    program: str = ""  # its path, if its name alone would not find it
-    missing: Sequence[str] = []  # what it had, and a resume cannot give it
+    program: str = ""  # the program's path, if PATH would not find it
+    missing: Sequence[str] = []  # limits and settings that a resume cannot give back
     salt: str = ""
-    variables: Mapping[str, str] = {}  # fingerprints of those that choose its endpoint and account
-    held: Sequence[str] = []  # what the last check found missing; with `typed`, what it may lack
-    layout: str = ""  # its window's, as tmux describes it
+    variables: Mapping[str, str] = {}  # fingerprints of the variables for endpoints and accounts
+    held: Sequence[str] = []  # what the last check found missing; with `typed`, agreed to
+    layout: str = ""  # the window's layout, as tmux describes it
     sidebar: int = -1  # which of that layout's panes is a sidebar
-    restarting: bool = False  # `restart` ends it, so that no way of ending counts as the user's
-    is_empty: bool = False  # nothing has been said in it. It is recorded only while `restarting`
+    restarting: bool = False  # `restart` is ending the agent, so no exit counts as the user's
+    is_empty: bool = False  # nothing has been said yet. Recorded only while `restarting`
     title: str = ""  # as on its row
     given_name: str = ""  # by `rename`
     checkout: str = ""  # its project and branch
     parked: bool = False
-    title_is_checked: bool = False  # it is no prompt. 1.6.0 stored those too
-    has_credentials: bool = False  # `variables` covers those of other tools too, as 1.6.0's did not
+    title_is_checked: bool = False  # the title is not a prompt; 1.6.0 stored prompts too
+    has_credentials: bool = False  # `variables` covers other tools' credentials; not in 1.6.0
 
     @property
     def full_name(self) -> str:

@@ -15,11 +15,11 @@ _NAME = re.compile(
 _VALUE = re.compile(
     r"://[^/\s:@]*:[^/\s@]+@|^(sk|xai|gh[pousr]|github_pat|glpat|xox[a-z])[-_][\w-]{12}"
 )
-# A terminal, a prompt or a launcher makes these up for each start, or they name a key to press.
+# Not credentials: made up at each start by a terminal, prompt or launcher, or names of keys.
 _NO_CREDENTIAL = re.compile(
     r"(STARSHIP|KITTY|ITERM2?|VSCODE|WARP|XDG|FZF|ZSH|ZVM|P9K|POSH|ATUIN|MCFLY|npm)_|_|.*PUBLIC_KEY"
 )
-# Without one of these, a tool turns to the login that it has stored, which may allow more.
+# Without such a variable, a tool turns to its stored login, which may allow more.
 _CHOICE_OF_LOGIN = re.compile(
     r"""(?x)
     (GH|GITHUB|GH_ENTERPRISE|GITLAB|NPM|NODE_AUTH|CARGO_REGISTRY|HF|VAULT|VERCEL|FLY_API)_TOKEN

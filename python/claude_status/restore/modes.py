@@ -1,7 +1,7 @@
 """Makes the flags of a resume give the mode that the session last had. No I/O.
 
 The agent's own word, from a hook or a log, is believed. No hook follows a Shift-Tab, so the screen
-is read as well. Anybody can put text on a screen, so it can only lower the mode.
+is read as well. Anybody can put text on a screen, so text only lowers the mode.
 """
 
 from __future__ import annotations
@@ -57,7 +57,7 @@ def _present(group: tuple[Mode, ...], believed: Mode | None, shown: Mode | None)
     if believed and shown:
         return min(believed, shown, key=group.index)
     if shown == group[-1]:
-        return None  # if its settings chose this, they will again
+        return None  # if the agent's settings chose this mode, they will again
     return believed or shown
 
 

@@ -15,7 +15,7 @@ from claude_status.restore import credentials
 from claude_status.tmux.shells import SHELL_FLAGS_WITH_VALUE
 
 _SHELLS = ("sh", "bash", "zsh", "fish", "dash", "ash", "ksh", "tcsh", "csh", "nu")
-# They stay as the agent's parent, and take nothing from it.
+# Launchers stay as the agent's parent, but put no limit on the agent.
 _LAUNCHERS = re.compile(
     r"npx|npm|np[mx]-cli\.js|pnpx|pnpm(\.c?js)?|yarn(\.js)?|bunx|uv|uvx|pipx|volta(-shim)?|mise"
     r"|env|time|caffeinate|login|script|figterm|qterm|kiro-cli-term|reattach-to-user-namespace"
@@ -25,11 +25,11 @@ _WORD = re.compile(r"""[^\s'";()]+""")  # of a shell script
 
 
 def wrapper(spec: Spec, argv: Sequence[str]) -> str:
-    """The name of a process between the pane and the agent; empty if it is harmless."""
+    """The name of a process between the pane and the agent; empty if it sets no limits."""
     first = argv[0] if argv else ""
     if spec.recognises(argv) and os.path.basename(first) not in _SHELLS:
-        return ""  # its own launcher. A shell script of its name may be the user's, with limits
-    # A program that sets its title, as npm does, has it all in the first word.
+        return ""  # the agent's own launcher. A shell script of that name may set limits
+    # A program that sets its title, as npm does, has its whole command in the first word.
     name = os.path.basename(first if first.startswith("/") else first.partition(" ")[0])
     name = name.partition(" (")[0].lstrip("-")
     if name in _SHELLS:
@@ -104,7 +104,7 @@ def fingerprints(
 
 
 def changed_variables(spec: Spec, had: Mapping[str, str], has: Mapping[str, str]) -> list[str]:
-    """A credential that has gone counts only if another may take its place."""
+    """A credential that has gone counts only if a stored login may take its place."""
     changes = []
     for name in sorted({*had, *has}):
         if name not in has:

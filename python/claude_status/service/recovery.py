@@ -17,7 +17,7 @@ from claude_status.system.log import contained
 from claude_status.tracker.admission import Admission
 from claude_status.tracker.agent import Agent
 
-_UNSEEN_ENDINGS = (Reason.FINISHED, Reason.ASKS, Reason.FAILED)  # its own signals tell the rest
+_UNSEEN_ENDINGS = (Reason.FINISHED, Reason.ASKS, Reason.FAILED)  # the agent signals other states
 
 
 def find_recorded_agents(admission: Admission) -> None:
@@ -47,14 +47,14 @@ def _find(admission: Admission, socket: str, entry: Entry) -> None:
     _keep_its_limits(agent, entry, launch.inspect(agent, pane_pid, server_pid, None))
     agent.reader.session_id, agent.reader.log_path = entry.session_id, entry.transcript
     tracker.give_names_back(agent.id, entry)
-    if (todo := Reason(entry.todo)) in _UNSEEN_ENDINGS:
-        tracker.apply(agent.id, "found again", Unread(todo, failed=todo is Reason.FAILED))
+    if (reason := Reason(entry.todo)) in _UNSEEN_ENDINGS:
+        tracker.apply(agent.id, "found again", Unread(reason, failed=reason is Reason.FAILED))
     if entry.parked:
         tracker.park(agent.id)
 
 
 def _keep_its_limits(agent: Agent, entry: Entry, started: launch.Launch) -> None:
-    """It may have left the mode that its flags give. Until it names its mode again, it is held."""
+    """The agent may have left the mode that its flags give, so hold it until it names its mode."""
     if agent.spec.resume and agent.spec.resume.hides_flags:
         agent.reader.told_flags = [entry.flags, list(entry.missing)]
     elif launch.flags_now(agent, started, []) != (entry.flags, list(entry.missing)):

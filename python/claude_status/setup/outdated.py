@@ -25,8 +25,8 @@ _SLACK = 1.0  # a process's age is known to within this
 
 
 def among(reports: Iterable[AgentReport]) -> dict[str, str]:
-    """Why each is outdated, by the id of its row."""
-    _installed_version.cache_clear()  # `update` asks after it has installed another
+    """Why each agent is outdated, by the id of its row."""
+    _installed_version.cache_clear()  # `update` may just have installed another version
     found = {}
     for report in reports:
         row = Row.from_json(report["row"])
@@ -50,9 +50,8 @@ def _older_program(spec: Spec, pid: int, env: dict[str, str], started_at: float)
     program = shutil.which(name, path=env.get("PATH")) or shutil.which(name) or next(own, "")
     if not program:
         return ""
-    status = (
-        disk.read_or_empty(f"{spec.status_folder(env)}/{pid}.json") if spec.status_files else ""
-    )
+    file = f"{spec.status_folder(env)}/{pid}.json"
+    status = disk.read_or_empty(file) if spec.status_files else ""
     if running := text(Document.or_empty(status).get(), "version"):
         installed = _installed_version(program)
         is_older = numbers(running) < numbers(installed)

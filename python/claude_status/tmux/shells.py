@@ -29,7 +29,7 @@ _CONTINUATION = {"fish": r"read> *", "zsh": r"[a-z ]+> *"}
 _QUESTION = re.compile(r"([:?]|[\[(]y(es)?/no?[\])]) *$", re.IGNORECASE)
 _SIGNAL_TIME = 2.0  # seconds after which a Ctrl-C counts as missed
 _ECHO_TIME = 3.0  # seconds in which a shell shows a line that it has read
-_QUIET_TIME = 0.1  # for which fish runs nothing, once its prompt is drawn
+_QUIET_TIME = 0.1  # how long fish must run nothing for its prompt to count as drawn
 _POLL = 0.05
 
 
@@ -59,7 +59,7 @@ def interactive_shell(pane: Pane) -> str:
 
 
 def at_prompt(tmux: Tmux, pane: Pane) -> str:
-    """The shell's name if it waits at an empty prompt."""
+    """The shell's name if the shell waits at an empty prompt."""
     prompt = _find_prompt(tmux, pane)
     return prompt.shell if prompt else ""
 
@@ -158,7 +158,7 @@ def type_line(tmux: Tmux, pane: Pane, line: str) -> None:
 def _clear(tmux: Tmux, pane: Pane, old: _Prompt) -> _Prompt:
     """Half-typed text can pass for a prompt.
 
-    Only Ctrl-C drops all of its lines in every shell and key map, and it ends vi's command mode.
+    Only Ctrl-C drops all such lines in every shell and key map, and it ends vi's command mode.
     """
     deadline = time.monotonic() + keyboard.SHELL_TIMEOUT
     if old.shell == "fish":
@@ -175,7 +175,7 @@ def _clear(tmux: Tmux, pane: Pane, old: _Prompt) -> _Prompt:
         if new and new.pid == old.pid:
             if new.line != old.line or new.shell == "fish":  # fish clears its line in place
                 return new
-            if time.monotonic() > press_again_at:  # bash can miss one just after a prompt
+            if time.monotonic() > press_again_at:  # bash can miss a Ctrl-C just after a prompt
                 old.keys.press("C-c")
                 press_again_at = time.monotonic() + _SIGNAL_TIME
     raise UserError("its shell showed no new prompt after Ctrl-C")

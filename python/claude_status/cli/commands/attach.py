@@ -92,7 +92,7 @@ def _attach_here(socket: str) -> None:
 
 
 def _choose_session(tmux: Tmux, looked_at: list[str]) -> str:
-    """tmux knows when each was last used, unless nobody has attached to it on this server."""
+    """tmux knows when a session was last used, unless it has had no client on this server."""
     names = ("id", "name", "attached", "last_attached", "activity")
     listing = record_format("session", (f"#{{session_{name}}}" for name in names))
 

@@ -27,17 +27,14 @@ from claude_status.setup.wizard import say
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_mutually_exclusive_group().add_argument
-    add(
-        "--pane",
-        metavar="ID",
-        help="a pane id such as %%3, or any tmux target (default: this pane)",
-    )
+    pane_help = "a pane id such as %%3, or any tmux target (default: this pane)"
+    add("--pane", metavar="ID", help=pane_help)
     add("--outdated", action="store_true", help="those on an older version, or without our hooks")
     add("--all", action="store_true", help="every agent in tmux on this machine")
     add("--cancel", action="store_true", help="drop the restarts that are pending")
     add("--work", action="store_true", help=argparse.SUPPRESS)
     # What the worker types into the pane: a keeper's name, and the agent's command.
-    add("--as", dest="heir", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
+    add("--as", dest="relaunch", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
     parser.add_argument("-y", "--yes", action="store_true", help="start a batch without asking")
 
 
@@ -45,8 +42,8 @@ def run(args: argparse.Namespace) -> int:
     if args.work:
         worker.work(started_with_hooks)
         return 0
-    if args.heir:
-        _become(*args.heir)
+    if args.relaunch:
+        _become(*args.relaunch)
     if args.cancel:
         return _cancel()
     if not (args.all or args.outdated):
@@ -95,9 +92,7 @@ def _cancel() -> int:
     restarts = map(Restart.from_json, client.ask(protocol.ListRestarts())["restarts"])
     pending = [each for each in restarts if each.stage is Stage.PENDING]
     for each in pending:
-        left = protocol.MoveRestart(
-            id=each.id, before=Stage.PENDING, after=Stage.LEFT, note="it was cancelled"
-        )
-        client.ask(left)
+        note = "it was cancelled"
+        client.ask(protocol.MoveRestart(id=each.id, before=each.stage, after=Stage.LEFT, note=note))
     say(f"Cancelled {len(pending)}." if pending else "No restart is pending.")
     return 0

@@ -40,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_mutually_exclusive_group().add_argument
     add("--dry-run", action="store_true", help="print the commands, and run none")
     add("--forget", action="store_true", help="drop the conversations instead of resuming them")
-    add("--resurrected", nargs=2, help=argparse.SUPPRESS)  # its file, and the seconds that it took
+    add("--resurrected", nargs=2, help=argparse.SUPPRESS)  # tmux-resurrect's file and run time
     add("--catch-up", action="store_true", help=argparse.SUPPRESS)
     add("--in-background", action="store_true", help=argparse.SUPPRESS)
     add("--check", help=argparse.SUPPRESS)  # a conversation's id
@@ -112,7 +112,7 @@ def _check(socket: str, session_id: str, *, yes: bool) -> int:
 
 
 def _ask(restorer: Restorer) -> None:
-    """A yes covers only what was shown, so one that then lacks more is asked about again."""
+    """A yes covers only what was shown, so we ask again if a conversation then lacks more."""
     asked: dict[str, Sequence[str]] = {}
     while new := {key: e for key, e in restorer.held.items() if e.held != asked.get(key)}:
         agreed = []

@@ -38,7 +38,7 @@ def _explain(reason: str) -> None:
 def _become_shell() -> None:
     if not os.isatty(0):
         return
-    if os.environ.get(_MARK) != str(os.getpid()):  # or its start-up file has run `exec` on us
+    if os.environ.get(_MARK) != str(os.getpid()):  # else the shell's start-up file has exec'd us
         os.environ[_MARK] = str(os.getpid())
         with suppress(OSError, KeyError):
             shell = os.environ.get("SHELL") or pwd.getpwuid(os.getuid()).pw_shell

@@ -1,7 +1,7 @@
 """Starts a server, and brings its layout back before anybody looks at it.
 
 Until the layout is back, the server has a session of ours. So if this terminal is closed half way,
-the next one sees that session and goes on.
+the next terminal sees that session and goes on.
 """
 
 from __future__ import annotations

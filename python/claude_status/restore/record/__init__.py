@@ -1,1 +1,1 @@
-"""Keeps the record of conversations that `restore` brings back. Start with `recorder`."""
+"""Keeps the record of conversations that `restore` brings back. Start with recorder.py."""

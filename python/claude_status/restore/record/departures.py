@@ -1,4 +1,4 @@
-"""Drops the entry of an agent that has gone, or marks it as cut off, by the tables in `endings`."""
+"""Drops a departed agent's entry, or marks it as cut off, by the tables in endings.py."""
 
 from __future__ import annotations
 
@@ -8,9 +8,9 @@ from functools import partial
 from claude_status.core.conversations import Entry
 from claude_status.restore.record import endings
 from claude_status.restore.record.endings import GRACE, Action, Fate, Goodbye, Verdict
+from claude_status.restore.record.last_badges import EXIT_TIME
 from claude_status.restore.record.live_entries import LiveEntries, PaneProcess, key_of
 from claude_status.restore.record.records import Records
-from claude_status.restore.record.todos import EXIT_TIME
 from claude_status.system.processes import processes
 from claude_status.tracker.interface import AgentView, Tracking
 
@@ -68,7 +68,7 @@ class Departures:
                 self._judge(agent, process, goodbye_at)
 
     def seems_ended(self, key: str) -> bool:
-        """Whether the entry is undecided, and what must outlive its agent has done so until now."""
+        """Whether the entry is undecided, and its tmux or the tracker has outlived it so far."""
         if key not in self._undecided:
             return False
         server = self._tracker.servers.get(self._undecided[key])

@@ -1,7 +1,6 @@
 """Finds the records that this machine wrote under another host name.
 
-Each name has its own folder, because a home may be shared with other machines. Their conversations
-are not ours to take.
+Each name has its own folder, because other machines may share the home and keep their own records.
 """
 
 from __future__ import annotations

@@ -1,8 +1,8 @@
 """Tells a conversation that the user ended from one that was cut off. Pure: two decision tables.
 
 A shutdown signals agents, shells, tmux and the tracker in any order, so for a while it can look
-like a user's exit. A doubt is settled by what goes on living. A tie means "cut off": a conversation
-that comes back unwanted costs one /exit, and one that is lost may never be found.
+like a user's exit. A doubt is settled by what goes on living. A tie means "cut off": an unwanted
+conversation costs one /exit, but a lost conversation may never be found.
 
 In each table, the first row that matches decides.
 """
@@ -18,15 +18,15 @@ ANY = None
 class Goodbye(Enum):
     BY_USER = auto()
     BY_SIGNAL = auto()
-    NO_REASON = auto()  # it gave none, or is an agent that says no goodbye
-    MISSING = auto()  # it would have said one, so it crashed
+    NO_REASON = auto()  # the goodbye gave none, or this kind of agent says no goodbye
+    MISSING = auto()  # this kind of agent always says goodbye, so it crashed
 
 
 class Verdict(Enum):
     ENDED = auto()
     CUT_OFF = auto()
     IF_TMUX_LIVES = auto()  # ended, if its server outlives it by GRACE
-    IF_TRACKER_LIVES = auto()  # ended, if the tracker does
+    IF_TRACKER_LIVES = auto()  # ended, if the tracker outlives it by GRACE
 
 
 # From 3.2, no hook tells whether a server's last pane was killed or its process ended.

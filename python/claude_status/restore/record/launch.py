@@ -20,14 +20,14 @@ _SALT = os.urandom(8).hex()  # one for all agents, so that each value is hashed 
 
 class Launch(NamedTuple):
     cwd: str
-    arguments: list[str] | None  # None if unreadable. They stay in memory
+    arguments: list[str] | None  # None if unreadable. Never stored
     is_exact: bool
-    resumed: str  # the conversation that it was told to resume
+    resumed: str  # the conversation that its arguments name
     program: str  # its path, if its name alone would not find it
     missing: list[str]  # wrappers and sandboxes
     salt: str
     variables: dict[str, str]  # fingerprints
-    spec: Spec  # by which it was read. A user's file can change
+    spec: Spec  # the one in force at the inspection. A user's file can change
 
     @property
     def is_whole(self) -> bool:
@@ -46,9 +46,8 @@ def inspect(agent: AgentView, pane_pid: int, server_pid: int, before: Launch | N
     limits = processes.confinement(agent.pid) - processes.confinement(server_pid)
     if limits and not missing:
         missing.append("its sandbox")
-    if not missing and _has_lower_limits(
-        agent.pid, server_pid if chain[:1] == [pane_pid] else pane_pid
-    ):
+    starter = server_pid if chain[:1] == [pane_pid] else pane_pid
+    if not missing and _has_lower_limits(agent.pid, starter):
         missing.append("its ulimit")
 
     # An agent's own launcher adds variables for its child, and would do so again.
@@ -63,7 +62,7 @@ def inspect(agent: AgentView, pane_pid: int, server_pid: int, before: Launch | N
         script = peeking.shell_script(resume.command[0], env.get("PATH", ""))
         arguments = wrappers.arguments_behind(script, commands[agent.pid])
     lists_flags = spec.name not in built_in() and bool(resume.kept or resume.private)
-    if lists_flags and processes.has_set_title(agent.pid):  # built-in ones have other ways to tell
+    if lists_flags and processes.has_set_title(agent.pid):  # built-in specs have other means
         missing.append("its flags, which it has overwritten with a title")
     cwd = processes.cwd(agent.pid) or agent.reader.cwd
     resumed = flags.read(resume, arguments or []).resumed
@@ -88,7 +87,7 @@ def folder_id(spec: Spec, cwd: str) -> str:
 
 
 def flags_now(agent: AgentView, started: Launch, shown: list[str]) -> tuple[list[str], list[str]]:
-    """The flags that give a conversation its present power, and all that they cannot give."""
+    """The flags that give a conversation its present power, and what no flag can give."""
     resume, reader = agent.spec.resume, agent.reader
     assert resume
     if resume.hides_flags and reader.told_flags is not None:
@@ -109,7 +108,7 @@ def flags_now(agent: AgentView, started: Launch, shown: list[str]) -> tuple[list
 
 
 def _chain(pid: int, pane_pid: int) -> list[int]:
-    """From the agent up to the pane's own process. Empty if that is not above it."""
+    """From the agent up to the pane's own process. Empty if the agent is not in that pane."""
     pids = [process.pid for process in processes.lineage(pid)]
     return pids[: pids.index(pane_pid) + 1] if pane_pid in pids else []
 

@@ -1,7 +1,7 @@
 """Keeps the entry of each agent that runs in a pane current.
 
-An entry belongs to the process in the pane. One that was cut off stays until an agent has shown the
-same conversation for a while, and that agent then inherits its to-do.
+An entry belongs to the process in the pane. A cut-off entry stays until an agent has shown the same
+conversation for a while, and that agent then inherits the entry's badge.
 """
 
 from __future__ import annotations
@@ -16,18 +16,18 @@ from claude_status.core.reasons import Reason
 from claude_status.core.states import State
 from claude_status.core.transitions import Transition
 from claude_status.restore.record import launch, moves
+from claude_status.restore.record.last_badges import BADGE_EVENTS, Stop, badge_reason_of
 from claude_status.restore.record.mode_watch import ModeWatch
 from claude_status.restore.record.record_file import Record, digest, quick_secrets
 from claude_status.restore.record.records import Records
-from claude_status.restore.record.todos import TODOS, Stop, todo_of
 from claude_status.system import slow_hash
 from claude_status.system.processes import processes
 from claude_status.tmux import restore_hooks
 from claude_status.tracker.interface import AgentView, ReaderView, Tracking
 
-# A resume that fails can also start and name its conversation. It is believed after this long.
+# A failing resume also names its conversation, so a resume counts only after this long.
 _PROOF_WITH_HOOK, _PROOF_WITHOUT = 1.0, 4.0
-_START_UP = 60.0  # for this long, the agent's start-up events cannot wipe its to-do
+_START_UP = 60.0  # for this long, the agent's start-up events cannot wipe its inherited badge
 
 
 @dataclass
@@ -37,11 +37,11 @@ class PaneProcess:
     key: str
     record: Record
     session_id: str = ""
-    session_since: float = 0.0  # monotonic, when it first had this conversation
-    inherited_todo: Reason = Reason.NONE
+    session_since: float = 0.0  # monotonic, when the process first had this conversation
+    inherited_badge: Reason = Reason.NONE
     inherited_transcript: str = ""
-    entry: Entry | None = None  # as it is now, even if it is too empty for the record
-    was_parked: bool = False  # before it was cut off
+    entry: Entry | None = None  # current, even if too empty for the record
+    was_parked: bool = False  # before the conversation was cut off
     launch: launch.Launch | None = None  # None until this tracker has inspected the process
     is_pane_command: bool = False
     killed_at: float = 0.0  # monotonic, when we heard that the user killed its pane
@@ -66,8 +66,8 @@ class LiveEntries:
         self._tracker, self._records = tracker, records
         self._storage = tracker.storage("stops")
         self._stops = {
-            id: Stop(Reason(todo), idle_at, goodbye_at)
-            for id, (todo, idle_at, goodbye_at) in self._storage.get({}).items()
+            id: Stop(Reason(reason), idle_at, goodbye_at)
+            for id, (reason, idle_at, goodbye_at) in self._storage.get({}).items()
             if id in tracker.agents
         }
         self._modes = ModeWatch(tracker, self.follow)
@@ -75,14 +75,13 @@ class LiveEntries:
         self._take_over()
 
     def _take_over(self) -> None:
-        """Of the entries that the last tracker left live, those with no agent were cut off."""
+        """An entry that the last tracker left live was cut off, unless its agent still runs."""
         known = {key_of(agent) for agent in self._tracker.agents.values()}
         for record in self._records.by_socket.values():
             for key, entry in list(record.entries.items()):
                 if key in known:
-                    self.processes[key] = PaneProcess(
-                        key, record, entry.session_id, inherited_transcript=entry.transcript
-                    )
+                    process = self.processes[key] = PaneProcess(key, record, entry.session_id)
+                    process.inherited_transcript = entry.transcript
                 elif not entry.cut_at:
                     self._records.put(record, key, entry._replace(cut_at=self._tracker.loop.time()))
             self._records.trim(record)
@@ -122,7 +121,7 @@ class LiveEntries:
         if process.killed_at > server.refreshed_at:
             return
         process.is_pane_command, process.exit_was_typed = pane.pid == in_pane.pid, False
-        # Until it has a conversation, it may yet move to a worktree.
+        # Until the agent has a conversation, it may yet move to a worktree.
         is_first = bool(agent.reader.session_id) and not process.session_id
         known = process.launch
         if is_first or not known or not known.is_whole or known.spec is not agent.spec:
@@ -136,7 +135,7 @@ class LiveEntries:
         if not self._has_conversation(agent, reader, process):
             process.entry = None
             return
-        # A name that follows the command is left out, so that the new window's does too.
+        # An automatic window name is left out, so that tmux names the new window too.
         automatic_names = (pane.command, "bash", "zsh", "fish", "sh", *agent.spec.programs)
         row = self._tracker.local_rows()[id]
         safe_row = row.without_prompt()
@@ -159,9 +158,9 @@ class LiveEntries:
             position=server.snapshot.positions.get(pane.id, 0),
             layout=pane.window_layout,
             sidebar=server.snapshot.sidebars.get(pane.window_id, -1),
-            program=process.launch.program,
-            salt=process.launch.salt,
-            variables=process.launch.variables,
+            program=known.program,
+            salt=known.salt,
+            variables=known.variables,
             has_credentials=True,
             title=safe_row.title or "",
             title_is_checked=True,
@@ -169,12 +168,12 @@ class LiveEntries:
             checkout=row.checkout,
             parked=row.parked or (row.reason is Reason.INTERRUPTED and was_parked),
         )
-        slow_hash.prepare(quick_secrets(entry).values())  # ahead of its first turn, and the write
+        slow_hash.prepare(quick_secrets(entry).values())  # so that the write need not wait
         process.entry = self._updated(entry, agent, reader, started, process)
         self._records.put(process.record, key, worth_keeping(process.entry))
 
     def at_departure(self, entry: Entry, agent: AgentView, process: PaneProcess) -> Entry | None:
-        """An agent's last events may be news to us. A viewer's are not about what it showed."""
+        """Takes in an agent's last events. A viewer's say nothing of the session that it showed."""
         if not agent.has_hooks or agent.reader.shown_session:
             return entry
         return worth_keeping(self._updated(entry, agent, agent.reader, process.launch, process))
@@ -187,7 +186,7 @@ class LiveEntries:
         started: launch.Launch | None,
         process: PaneProcess,
     ) -> Entry | None:
-        """With what the conversation is now. None if it has no id."""
+        """The entry with the conversation's present id, flags and badge. None without an id."""
         session_id, before = reader.session_id, process.record.entries.get(process.key, entry)
         if not session_id:
             return None
@@ -206,14 +205,14 @@ class LiveEntries:
         if started:
             flags, missing = launch.flags_now(agent, started, self._modes.shown(agent.id))
             entry = entry._replace(flags=flags, missing=missing)
-        todo = todo_of(agent.status)
+        reason = badge_reason_of(agent.status)
         if agent.facts.exited:  # if the goodbye's time is lost, the recorded badge stands
             stop = self.stop_of(agent)
-            todo = stop.todo_at_goodbye if stop.goodbye_at else Reason(before.todo)
-        return entry._replace(session_id=session_id, transcript=transcript, todo=todo.value)
+            reason = stop.badge_at_goodbye if stop.goodbye_at else Reason(before.todo)
+        return entry._replace(session_id=session_id, transcript=transcript, todo=reason.value)
 
     def _has_conversation(self, agent: AgentView, reader: ReaderView, process: PaneProcess) -> bool:
-        """Whether it should have an entry now. One that resumes another's must first last."""
+        """Whether the agent should have an entry now. A resume must first prove that it lasts."""
         cut_off = self._records.cut_off()
         is_unnamed = not process.session_id and not reader.session_id
         if is_unnamed and (agent.spec.name, process.resumed) in cut_off:
@@ -229,7 +228,7 @@ class LiveEntries:
         if session_id != process.session_id:
             self._records.put(process.record, process.key, None)
             process.session_id, process.session_since = session_id, self._tracker.loop.monotonic()
-            process.inherited_todo, process.inherited_transcript = Reason.NONE, ""
+            process.inherited_badge, process.inherited_transcript = Reason.NONE, ""
         age = self._tracker.loop.monotonic() - process.session_since
         if earlier := self._records.cut_off().get((agent.spec.name, session_id)):
             proof = _PROOF_WITH_HOOK if agent.has_hooks else _PROOF_WITHOUT
@@ -238,7 +237,7 @@ class LiveEntries:
                 return False
             for record, key in earlier:
                 entry = record.entries[key]
-                process.inherited_todo = process.inherited_todo or Reason(entry.todo)
+                process.inherited_badge = process.inherited_badge or Reason(entry.todo)
                 process.inherited_transcript = process.inherited_transcript or entry.transcript
                 process.was_parked = entry.parked
                 self._tracker.give_names_back(agent.id, entry)
@@ -247,12 +246,12 @@ class LiveEntries:
                 self._records.put(record, key, None)
         was_prompted = agent.facts.working and agent.has_hooks
         if was_prompted or age > _START_UP or agent.status.reason is Reason.SEEN:
-            process.inherited_todo = Reason.NONE
+            process.inherited_badge = Reason.NONE
         has_no_badge = agent.status.state is State.IDLE and agent.facts.outcome.state is State.IDLE
-        if has_no_badge and process.inherited_todo in TODOS:
-            self._tracker.apply(agent.id, "resumed", TODOS[process.inherited_todo])
+        if has_no_badge and process.inherited_badge in BADGE_EVENTS:
+            self._tracker.apply(agent.id, "resumed", BADGE_EVENTS[process.inherited_badge])
             if process.was_parked:
                 self._tracker.park(agent.id)
-        if earlier:  # what it has inherited must reach the disk before the old entry leaves it
+        if earlier:  # save what the agent has inherited before the old entry leaves the disk
             self._tracker.save()
         return bool(session_id)

@@ -16,7 +16,7 @@ from claude_status.restore.record_path import record_path
 from claude_status.system import paths, slow_hash, stored
 from claude_status.system.files import write_private
 
-MAX_DAYS = 14  # for which a conversation that was cut off is kept
+MAX_DAYS = 14  # how long a cut-off conversation is kept
 MAX_CUT_OFF = 500  # for each socket
 
 
@@ -58,7 +58,7 @@ class Record:
     def __init__(self, socket: str) -> None:
         self.socket, self.path = socket, record_path(socket)
         self.machine = machine()
-        self.entries: dict[str, Entry] = {}  # by the process that held each
+        self.entries: dict[str, Entry] = {}  # by the key of the agent's process
         self._stamp: tuple[int, int] | None = None  # of the file as we last left it
 
     @classmethod
@@ -96,7 +96,7 @@ class Record:
         return False
 
     def write(self, entries: dict[str, Entry]) -> None:
-        """Waits for the disk, so it gets a copy of the entries and a thread of its own."""
+        """Waits for the disk, so call this in a thread, with a copy of the entries."""
         self.is_intact()
         if entries:
             os.makedirs(os.path.dirname(self.path), mode=0o700, exist_ok=True)
@@ -126,7 +126,7 @@ class Record:
 
 
 def _safe_to_store(entries: dict[str, Entry]) -> dict[str, Entry]:
-    """With slow fingerprints. One that cannot be worked out fits no value, and so holds."""
+    """With slow fingerprints. A failed hash matches no value, so its conversation is held."""
     quick = {key: quick_secrets(entry) for key, entry in entries.items()}
     slow = slow_hash.of(pair for secrets in quick.values() for pair in secrets.values())
     safe = {}
@@ -137,10 +137,7 @@ def _safe_to_store(entries: dict[str, Entry]) -> dict[str, Entry]:
 
 
 def quick_secrets(entry: Entry) -> dict[str, tuple[str, str]]:
-    """The fingerprints that need a slow hash.
-
-    Folders are in the entry anyway. What an earlier release stored stays as it is.
-    """
+    """The fingerprints that need a slow hash. Config folders are in the entry anyway."""
     return {
         name: (fingerprint, entry.salt)
         for name, fingerprint in entry.variables.items()

@@ -1,4 +1,4 @@
-"""Passes the tracker's news to `live_entries` and `departures`, and answers `restore`."""
+"""Passes the tracker's news to live_entries.py and departures.py, and answers `restore`."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ class Recorder(Feature):
         self._records = Records(tracker.loop)
         self._live = LiveEntries(tracker, self._records)
         self._departures = Departures(tracker, self._records, self._live)
-        self._changed: set[str] = set()  # agents. They wait for the board, so that badges go first
+        self._changed: set[str] = set()  # agents' ids; recorded only after badges are drawn
 
     def on_transition(self, agent: AgentView, transition: Transition) -> None:
         self._live.note(agent, transition)
@@ -82,7 +82,7 @@ class Recorder(Feature):
         }
 
     def can_restore(self, kind: str, session_id: str) -> bool:
-        """Whether it was cut off, and is not on its way back."""
+        """Whether the conversation was cut off, and is not on its way back."""
         return any(
             not self._departures.seems_ended(key) and not record.entries[key].typed
             for record, key in self._records.cut_off().get((kind, session_id), ())
@@ -93,7 +93,7 @@ class Recorder(Feature):
         return sum(self.can_restore(*conversation) for conversation in self._records.cut_off())
 
     def note_resuming(self, socket: str, key: str, changes: Mapping[str, Any]) -> None:
-        """Comes before the typing, so that a second run knows where to look, and after a check."""
+        """Called before typing, so that a second `restore` finds the pane, and after a check."""
         record = self._records.of(socket)
         if entry := record.entries.get(key):
             self._records.put(record, key, entry._replace(**changes))
@@ -115,7 +115,7 @@ class Recorder(Feature):
         return self._records.of(socket).entries.get(key)
 
     def protect(self, key: str, is_restarting: bool) -> bool:
-        """Has a running agent's entry outlast it, however it ends. False if the disk lacks that."""
+        """Keeps a running agent's entry however the agent ends. False if that was not saved."""
         process = self._live.processes.get(key)
         if process is None or process.entry is None:
             return False
@@ -129,7 +129,7 @@ class Recorder(Feature):
             self._records.put(record, key, None)
 
     def _check_held_badge(self, badge: AgentView) -> None:
-        """A held conversation's badge goes once it no longer waits in that pane."""
+        """A held conversation's badge goes once the conversation no longer waits in that pane."""
         place = digest(badge.server), badge.pane
         here = [e for *_, e in self._records.in_panes() if (e.server, e.pane) == place]
         is_held = any((entry.held or entry.restarting) and not entry.typed for entry in here)

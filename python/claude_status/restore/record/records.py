@@ -1,4 +1,4 @@
-"""Every socket's record in the tracker's memory, and their way to the disk."""
+"""Keeps every socket's record in the tracker's memory, and writes changes in the background."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ class Records:
         self._failed: set[Record] = set()
         self._writer: threading.Thread | None = None
         self._write_due = False
-        self._taken: set[str] = set()  # files whose entries have moved to another
+        self._taken: set[str] = set()  # files whose entries have moved to another file
         self._leave_out_absence(loaded)
         for record in loaded:
             if self.by_socket.get(record.socket) is not record:
@@ -46,7 +46,7 @@ class Records:
     def adopt(self, host: str = "") -> list[str]:
         """Take the records of this machine's earlier names, and those of `host`.
 
-        Returns the other names that have records, if it is not known whose they are.
+        Returns the other host names whose records may or may not be this machine's.
         """
         unknown = set()
         for name, record in earlier_hosts.others():

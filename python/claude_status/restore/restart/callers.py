@@ -2,7 +2,7 @@
 
 That rest may be a clean-up, as in `claude; rm -rf scratch`. A shell that takes commands from the
 user drops the rest of its line on SIGINT. A script or a subshell cannot be stopped without taking
-the agent with it, so an agent under one is left alone.
+the agent with it, so an agent under either is left alone.
 """
 
 from __future__ import annotations
@@ -30,10 +30,8 @@ def waiting_shell(pid: int, pane_pid: int, programs: Sequence[str]) -> Process |
     pids = [process.pid for process in lineage]
     if pane_pid in pids:
         for child, parent in zip(lineage, lineage[1 : pids.index(pane_pid) + 1]):
-            if (
-                shell_name(parent.pid) and parent.group != child.group
-            ):  # a subshell shares the job's
-                return parent
+            if shell_name(parent.pid) and parent.group != child.group:
+                return parent  # a subshell would share the job's process group
             argv = processes.argv(parent.pid) or [""]
             name = os.path.basename(argv[0]).lstrip("-")
             if not _ANY_SHELL.fullmatch(name) or ends_with_agent(argv, programs):

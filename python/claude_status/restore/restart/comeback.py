@@ -25,7 +25,7 @@ _STEADY = 2.0  # seconds for which a shell must keep the terminal before we conc
 
 
 def bring_back(tmux: Tmux, restarts: Sequence[Restart]) -> dict[str, str]:
-    """What went wrong with each, by key. It is empty for one that is no longer cut off."""
+    """What went wrong with each restart, by key; empty if the conversation is back."""
     comebacks = [_Comeback(tmux, restart, time.time()) for restart in restarts]
     problems: dict[str, str] = {}
     while comebacks := [each for each in comebacks if each.restart.key not in problems]:
@@ -58,7 +58,7 @@ class _Comeback:
     refusal: str = ""  # why the line could not be typed
 
     def advance(self, cut_off: protocol.Waiting, snapshot: Snapshot) -> str | None:
-        """None while it is on its way."""
+        """What went wrong, or an empty string. None while the agent is on its way."""
         key, now = self.restart.key, time.time()
         if key not in cut_off["entries"]:
             return ""
@@ -76,9 +76,8 @@ class _Comeback:
                 return f"{entry.kind} ended at once; look at pane {pane.id}"
             is_late = now - self.step_at > restorer.START_TIMEOUT
             return f"not confirmed yet; look at pane {pane.id}" if is_late else None
-        if lacking := [
-            each for each in lines.missing_settings(entry) if each not in self.restart.agreed
-        ]:
+        missing = lines.missing_settings(entry)
+        if lacking := [each for each in missing if each not in self.restart.agreed]:
             return f"held, as it would lack {', '.join(lacking)}"
         last_keys = [each.activity for each in snapshot.clients if each.pane_id == pane.id]
         is_untouched = all(at <= self.restart.begun_at for at in last_keys)

@@ -21,9 +21,9 @@ from claude_status.tmux.language import escaped
 from claude_status.tmux.snapshot import Snapshot
 
 _TIMEOUT = 30.0  # for an agent's own hooks at its end
-_DRAWING_TIME = 1.0  # for a prompt. After this, it is one whose look we do not know
+_DRAWING_TIME = 1.0  # for a prompt that we recognise to appear
 _KEEP = "remain-on-exit"
-_BEFORE = "@_claude_remained"  # `=`, and the pane's own value of that option, while we have it on
+_BEFORE = "@_claude_remained"  # `=` and the pane's own remain-on-exit, while we override that
 # Plain keys, no reports of the mouse or the focus, a cursor, and no colour.
 _PLAIN_MODES = b"\x1b[>4;0m\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1006l\x1b[?1004l\x1b[?25h\x1b[0m"
 _ERASE_BELOW = b"\x1b[J"
@@ -69,13 +69,13 @@ def leave_a_shell(tmux: Tmux, entry: Entry) -> None:
 
 
 def new_shell(tmux: Tmux, entry: Entry) -> str:
-    """The command for a pane that ends with its agent: that of any new pane."""
+    """The command of any new pane, to respawn a pane that has ended with its agent."""
     login = f"exec {quote(_format(tmux, entry, '#{default-shell}'))} -l"
     return _format(tmux, entry, "#{default-command}") or login
 
 
 def _tidy_terminal(tmux: Tmux, entry: Entry) -> None:
-    """Leaves only the shell's prompt on the screen, and tmux keeps the rest in its history.
+    """Leaves only the shell's prompt on the screen, while tmux keeps the rest in its history.
 
     Codex and Aider just die of the signal. What they leave would hide that prompt, or be read as
     the new process's screen.

@@ -1,8 +1,7 @@
 """Carries an agent's surroundings from its old process to its new one, in memory alone.
 
-They hold keys, so no file or argument may. A small process keeps them, and hands them over a socket
-in our owner-only folder. It outlasts a worker or tracker that is killed, and ends when its socket
-is deleted.
+The variables hold secrets, so they go in no file or argument. A small process serves them on a
+socket in our owner-only folder. It outlasts a killed worker or tracker, and ends with its socket.
 """
 
 from __future__ import annotations

@@ -1,4 +1,4 @@
-"""Whether an agent's program starts. `restart` and `update` ask before they end or replace any."""
+"""Whether an agent's program starts. `restart` and `update` check before they touch an agent."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ _TIMEOUT = 60.0  # Node can be slow to start
 
 
 def find(program: str, env: Mapping[str, str], cwd: str = ".") -> str:
-    """Its path. A script counts only if its interpreter is there too."""
+    """The program's path. A script counts only if its interpreter is there too."""
     search = os.pathsep.join(os.path.join(cwd, folder) for folder in os.get_exec_path(env))
     path = shutil.which(program, path=search)
     if path is None:
@@ -29,7 +29,7 @@ def find(program: str, env: Mapping[str, str], cwd: str = ".") -> str:
 
 
 def check_starts(program: str, env: Mapping[str, str], cwd: str = ".") -> None:
-    """What an installer leaves without its last step may be a placeholder that only complains."""
+    """An install that skipped its last step may leave a placeholder that only complains."""
     try:
         done = subprocess.run(
             [find(program, env, cwd), "--version"],

@@ -35,7 +35,7 @@ class Restarts(Feature):
         self._changed()
 
     def move(self, id: str, before: Stage, after: Stage, note: str) -> None:
-        """Nothing happens if it has moved on meanwhile, so a cancel and a start cannot cross."""
+        """Only if the stage is still `before`, so a cancel and a start cannot cross."""
         restart = self._by_id.get(id)
         if restart is None or restart.stage is not before:
             return
@@ -65,7 +65,7 @@ class Restarts(Feature):
         }
 
     def pending(self) -> dict[str, str]:
-        """For the board: what each waits for, by the id of its row."""
+        """For the board: what each restart waits for, by the id of its row."""
         return {id: each.note for id, each in self._by_id.items() if not each.is_over}
 
     def conversation_of(self, id: str) -> str:
@@ -82,12 +82,9 @@ class Restarts(Feature):
             return
         if not is_locked(paths.state("restart.lock")):
             self._start_at, nowhere = now + _START_PAUSE, subprocess.DEVNULL
+            argv = [*paths.PYTHON, paths.MAIN, "restart", "--work"]
             self._worker = subprocess.Popen(
-                [*paths.PYTHON, paths.MAIN, "restart", "--work"],
-                stdin=nowhere,
-                stdout=nowhere,
-                stderr=nowhere,
-                start_new_session=True,
+                argv, stdin=nowhere, stdout=nowhere, stderr=nowhere, start_new_session=True
             )
 
     def _candidate(self, id: str) -> Json | None:

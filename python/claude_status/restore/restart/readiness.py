@@ -23,14 +23,14 @@ from claude_status.tmux.keyboard import Keyboard
 from claude_status.tmux.snapshot import Pane, Snapshot
 
 _IN_USE = 300.0  # seconds for which a key keeps a client's current pane out of a batch
-_TYPING = 10.0  # likewise for one restart that comes unannounced: the next keys would reach a shell
+_TYPING = 10.0  # the same for a single restart that has waited: later keys would reach a shell
 _WAKING_TIME = 60.0  # by which a wakeup may be late
 _UNSEEN = "any wakeup or background work (we cannot see those without our hooks)"
 _NO_BOX = "its prompt box is not on screen"
 
 
 def refusal(row: Row, candidate: Candidate | None, rows: Iterable[Row]) -> str:
-    """What no waiting would mend."""
+    """Why the agent cannot be restarted, however long we wait."""
     spec = specs().get(row.agent)
     if not row.pane or not row.socket:
         return "it runs outside tmux"
@@ -40,7 +40,7 @@ def refusal(row: Row, candidate: Candidate | None, rows: Iterable[Row]) -> str:
         return "we know of no conversation to resume; quit it and start it yourself"
     if candidate["is_moved"]:
         return "its pane only shows a conversation that runs in the background"
-    for other in rows:  # it would pass for the new process. A folder can stand for the id, too
+    for other in rows:  # a second copy of the conversation would pass for the new process
         is_twin = (other.agent, other.session_id) == (row.agent, row.session_id)
         if is_twin and other.id != row.id:
             return f"its conversation is also open in {other.pane or 'another process'}"
@@ -72,7 +72,7 @@ def refusal_in_pane(
 
 
 def trial(entry: Entry) -> str:
-    """Why its program would not start, if it would not. This runs the program, and so is slow."""
+    """Why the agent's program would not start; empty if it would. Slow: it runs the program."""
     try:
         env, program = Surroundings.of(entry).env, lines.argv(entry)[0]
         if entry.kind in built_in():
@@ -85,7 +85,7 @@ def trial(entry: Entry) -> str:
 
 
 def delay(restart: Restart, candidate: Candidate, tmux: Tmux, snapshot: Snapshot) -> str:
-    """What it has to wait for, of the things that the tracker cannot tell."""
+    """What the restart must wait for, besides what the tracker knows."""
     entry = Entry.from_json(candidate["entry"])
     if time.time() < (wakeups.last_wakeup(candidate) or 0) + _WAKING_TIME:
         return "it will wake itself"
@@ -94,7 +94,7 @@ def delay(restart: Restart, candidate: Candidate, tmux: Tmux, snapshot: Snapshot
     if any(time.time() - at < quiet for at in last_keys):
         return "someone is using its pane"
     try:
-        # It gets no key, so it may be in line mode, as a shell may.
+        # We type nothing at the agent, so line mode is no obstacle, as with a shell.
         Keyboard(tmux, entry.pane, entry.pid, entry.started, is_shell=True).check()
         sight = sight_of(restart.id)
     except UserError as error:
@@ -113,7 +113,7 @@ def unsaved(kind: str, screen: str) -> str:
 
 
 def why_never_ready(row: Row, delay: str) -> str:
-    """Why that wait would never end: an agent from a user's file may draw no box that we know."""
+    """Why this delay would never end: an agent from a user's file may draw no box that we know."""
     is_unknown = row.agent not in built_in() and not rules.draft_rules(specs()[row.agent].screen)
     if delay == _NO_BOX and is_unknown:
         return "we cannot see its unsent text: no rule in its file has a group (?P<draft>…)"

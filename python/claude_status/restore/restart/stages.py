@@ -7,6 +7,7 @@ from enum import Enum
 from typing import Any, NamedTuple
 
 from claude_status.core.machine import Facts
+from claude_status.system.stored import known_members
 
 
 class Stage(str, Enum):
@@ -21,11 +22,11 @@ class Restart(NamedTuple):
     id: str  # of the old agent's row
     name: str  # for people
     is_batch: bool = False
-    agreed: Sequence[str] = []  # what the user has said that it may lack
+    agreed: Sequence[str] = []  # what the user agreed to do without
     stage: Stage = Stage.PENDING
-    note: str = ""  # what it waits for, or how it ended
-    has_waited: bool = False  # so the command that asked for it has returned
-    socket: str = ""  # from when it has begun, with the next three: its entry in the record
+    note: str = ""  # what the restart waits for, or how it ended
+    has_waited: bool = False  # if so, the command that asked has returned
+    socket: str = ""  # with the next three, set as it begins: the agent's entry in the record
     key: str = ""
     session_id: str = ""
     begun_at: float = 0.0
@@ -40,7 +41,7 @@ class Restart(NamedTuple):
 
     @classmethod
     def from_json(cls, members: dict[str, Any]) -> Restart:
-        restart = cls(**{name: members[name] for name in cls._fields if name in members})
+        restart = cls(**known_members(cls, members))
         return restart._replace(stage=Stage(restart.stage))
 
 

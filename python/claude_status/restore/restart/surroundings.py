@@ -49,7 +49,7 @@ class Surroundings(NamedTuple):
 
 
 def inherited_variables(entry: Entry) -> dict[str, str]:
-    """Empty unless they can be read exactly."""
+    """Empty unless the variables can be read exactly."""
     return processes.environment(_first_process(entry)) if processes.has_exact_argv() else {}
 
 

@@ -1,7 +1,7 @@
 """Carries out the tracker's list of restarts, three at a time, and ends when it is empty.
 
-The tracker starts it, and starts another if it is killed. So each step is noted there first: an
-agent gets its signal only once the disk has its conversation, and from then on `restore` would do.
+The tracker starts this worker, and replaces a killed one. So the tracker hears of each step first:
+an agent is signalled only once its conversation is on the disk, where `restore` can find it.
 """
 
 from __future__ import annotations
@@ -34,12 +34,13 @@ _RESTORABLE = "`claude-status restore` resumes the conversation"
 
 
 class _Situation(NamedTuple):
-    restarts: dict[str, Restart]  # those that are not over
+    restarts: dict[str, Restart]  # the restarts that are not over
     rows: dict[str, Row]
     candidates: dict[str, protocol.Candidate]
 
     @classmethod
-    def of(cls, answer: protocol.Restarts) -> _Situation:
+    def ask(cls, move: protocol.MoveRestart | None = None, start: bool = True) -> _Situation:
+        answer = client.ask(move or protocol.ListRestarts(), start=start)
         restarts = map(Restart.from_json, answer["restarts"])
         return cls(
             {each.id: each for each in restarts if not each.is_over},
@@ -52,9 +53,9 @@ class _Situation(NamedTuple):
 
 
 def work(had_hooks: HadHooks) -> None:
-    """It never starts a tracker just to ask, because `uninstall` may have ended that."""
+    """Never starts a tracker just to ask, because `uninstall` may have ended the tracker."""
     with locked(paths.state("restart.lock")):
-        while (now := _Situation.of(client.ask(protocol.ListRestarts(), start=False))).restarts:
+        while (now := _Situation.ask(start=False)).restarts:
             try:
                 user_files().read()  # we may wait for hours, and the user may add a file meanwhile
                 if not _step(now, had_hooks):
@@ -86,7 +87,7 @@ def _step(now: _Situation, had_hooks: HadHooks) -> bool:
 
 
 def _is_ready(restart: Restart, now: _Situation, had_hooks: HadHooks) -> bool:
-    """If not, it notes why."""
+    """If the agent is not ready, the tracker is told why."""
     row, candidate = now.rows.get(restart.id), now.candidates.get(restart.id)
     refusal = readiness.refusal(row, candidate, now.rows.values()) if row else "it has exited"
     delay = candidate["busy_reason"] if candidate else ""
@@ -122,7 +123,7 @@ def _begin(restart: Restart) -> Restart | None:
 
 
 def _signal(restart: Restart, now: _Situation) -> bool:
-    """Unless a last look shows that it is no longer at rest."""
+    """False if a last look shows that the agent is no longer at rest."""
     candidate = now.candidates.get(restart.id)
     if not candidate or candidate["key"] != restart.key:  # a hosted row outlasts its process
         return False
@@ -133,9 +134,9 @@ def _signal(restart: Restart, now: _Situation) -> bool:
     try:
         pane_pid = snapshot.panes[entry.pane].pid
         shell = callers.waiting_shell(entry.pid, pane_pid, specs()[entry.kind].programs)
-        if not keeper.fetch(keeper.name_for(entry)):  # a killed worker may have left them there
+        if not keeper.fetch(keeper.name_for(entry)):  # or a killed worker has done this
             keeper.keep(keeper.name_for(entry), Surroundings.of(entry))
-    except (UserError, KeyError):  # it is exiting
+    except (UserError, KeyError):  # the agent is exiting
         return False
     ending.ask_to_end(tmux, entry, shell)
     return True
@@ -169,7 +170,7 @@ def _bring_back(socket: str, restarts: list[Restart], signalled: list[Restart]) 
 
 
 def _resume(tmux: Tmux, restarts: list[Restart]) -> dict[str, str]:
-    """What went wrong with each, by key."""
+    """What went wrong with each restart, by key."""
     problems = comeback.bring_back(tmux, restarts)
     for restart in restarts:
         if problem := problems[restart.key]:
@@ -181,7 +182,7 @@ def _resume(tmux: Tmux, restarts: list[Restart]) -> dict[str, str]:
 
 
 def _leave_for_restore(tmux: Tmux, restart: Restart, problem: str) -> None:
-    """A message goes by, but a badge stays. One that is still starting keeps its own."""
+    """Puts a badge on the pane, since a message goes by. An agent still starting keeps its own."""
     entry = _entry_of(restart)
     pane = Snapshot.of(tmux).panes.get(entry.pane) if entry else None
     if entry and (pane is None or shells.interactive_shell(pane)):
@@ -194,18 +195,18 @@ def _leave_for_restore(tmux: Tmux, restart: Restart, problem: str) -> None:
 
 
 def _entry_of(restart: Restart) -> Entry | None:
-    """Whether or not its agent has gone yet."""
+    """The entry, whether or not its agent has gone yet."""
     members = client.ask(protocol.FindEntry(socket=restart.socket, key=restart.key))["entry"]
     return Entry.from_json(members) if members else None
 
 
 def _runs_again(restart: Restart) -> bool:
-    rows = _Situation.of(client.ask(protocol.ListRestarts())).rows.values()
+    rows = _Situation.ask().rows.values()
     return any(row.pane and row.session_id == restart.session_id for row in rows)
 
 
 def _give_up(problem: str) -> None:
-    now = _Situation.of(client.ask(protocol.ListRestarts(), start=False))
+    now = _Situation.ask(start=False)
     for restart in now.at(Stage.PENDING):
         _leave(restart, f"restarting has stopped: {problem}", now)
     for restart in now.at(Stage.BEGUN):
@@ -213,7 +214,7 @@ def _give_up(problem: str) -> None:
 
 
 def _stop_batch() -> None:
-    for restart in _Situation.of(client.ask(protocol.ListRestarts())).at(Stage.PENDING):
+    for restart in _Situation.ask().at(Stage.PENDING):
         if restart.is_batch:
             _move(restart, Stage.LEFT, "the batch has stopped at a failure")
 
@@ -239,7 +240,7 @@ def _tell(socket: str, news: str) -> None:
 
 def _move(restart: Restart, stage: Stage, note: str = "") -> _Situation:
     move = protocol.MoveRestart(id=restart.id, before=restart.stage, after=stage, note=note)
-    return _Situation.of(client.ask(move))
+    return _Situation.ask(move)
 
 
 def _server(socket: str) -> tuple[Tmux, Snapshot]:

@@ -44,7 +44,7 @@ def start_line(entry: Entry, shell: str) -> str:
 
 
 def missing_settings(entry: Entry) -> list[str]:
-    """What it would lack in any shell. Some agents skip a file of limits that has gone."""
+    """What a resume would lack in any shell. Some agents skip a file of limits that has gone."""
     gone = [
         f"{flag.names[-1]} {value} (it has gone)"
         for flag, value, path in _files_of_limits(entry)
@@ -55,7 +55,7 @@ def missing_settings(entry: Entry) -> list[str]:
 
 
 def missing_settings_in(entry: Entry, env: Mapping[str, str]) -> list[str]:
-    """What it would lack in a shell with these variables."""
+    """What a resume would lack in a shell with these variables."""
     program, *flags = argv(entry)
     script = peeking.shell_script(program, env.get("PATH", ""))
     added = dict.fromkeys(wrappers.added_by(script, _resume(entry), flags))
@@ -71,7 +71,7 @@ def needed_paths(entry: Entry) -> list[str]:
 
 
 def _changed_variables(entry: Entry, env: Mapping[str, str]) -> list[str]:
-    if not entry.variables:  # its environment is unknown, so there is nothing to compare
+    if not entry.variables:  # the agent's environment is unknown, so nothing can be compared
         return []
     spec, had, env = specs()[entry.kind], entry.variables, {**env, **_config(entry)}
     has = wrappers.fingerprints(spec, env, entry.salt, with_credentials=entry.has_credentials)
@@ -113,7 +113,7 @@ def _flags(entry: Entry) -> list[str]:
 
 
 def _files_of_limits(entry: Entry) -> list[tuple[Flag, str, str]]:
-    """Each with its flag, its name as given, and its path."""
+    """For each file of limits: its flag, its name as given, and its path."""
     return [
         (flag, value, os.path.join(entry.cwd, os.path.expanduser(value)))
         for flag in _given(entry)

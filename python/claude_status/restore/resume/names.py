@@ -19,6 +19,6 @@ def unescaped(name: str) -> str:
 
 
 def find(name: str, present: set[str]) -> str:
-    """The session that is this one, though another tmux or tmux-resurrect escaped it otherwise."""
+    """The present name of a session, which another tmux or tmux-resurrect may have re-escaped."""
     alike = [other for other in present if other.replace("\\", "") == name.replace("\\", "")]
     return alike[0] if len(alike) == 1 else name

@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from functools import partial
 from itertools import starmap
 
 from claude_status import client, protocol
@@ -30,10 +31,10 @@ from claude_status.tmux.snapshot import Pane, Snapshot
 AT_ONCE = 3
 SHELL_TIMEOUT = 30.0  # from a shell's start to its prompt
 START_TIMEOUT = 60.0  # from typing to the tracker's confirmation
-_PROMPT_WATCH = 2.0  # how long an older pane is watched for a prompt, or a prompt for an agent
+_PROMPT_WATCH = 2.0  # for an old pane to show a prompt, and for a prompt to mean failure
 _EXIT_TIMEOUT = 5.0  # for agents that are still exiting
 _POLL = 0.2
-_QUICK_DISK, _SLOW_DISK = 0.5, 5.0  # for which the others wait for a folder, and then it alone
+_QUICK_DISK, _SLOW_DISK = 0.5, 5.0  # how long a slow folder holds up all entries, and its own
 
 
 def exclusive(socket: str, say: Callable[[str], None]) -> AbstractContextManager[int]:
@@ -55,12 +56,12 @@ class _Job:
 class Restorer:
     def __init__(self, socket: str, say: Callable[[str], None], *, yes: bool = False) -> None:
         self.socket, self.say = socket, say
-        self.problems: dict[str, str] = {}  # by entry; empty for one that is back
-        self.held: dict[str, Entry] = {}  # those that wait for a yes
+        self.problems: dict[str, str] = {}  # by key; empty for a conversation that is back
+        self.held: dict[str, Entry] = {}  # the entries that wait for a yes
         self.find_server()
         self.wanted = dict(self.entries)
         self._yes = yes
-        self._agreed: dict[str, Sequence[str]] = {}  # what the user has said that each may lack
+        self._agreed: dict[str, Sequence[str]] = {}  # by key, what the user agreed to do without
         # A conversation that was open twice comes back once.
         newest = {(e.kind, e.session_id): key for key, e in reversed(self.wanted.items())}
         self._due = {k: e for k, e in self.wanted.items() if newest[e.kind, e.session_id] == k}
@@ -121,9 +122,7 @@ class Restorer:
             if was_held_here and entry.missing and not self._yes and key not in self._agreed:
                 self._hold(key, entries.pop(key))
         found = self._find_panes(entries)
-        jobs = [
-            _Job(key, entries[key], pane, _prompt_deadline(pane)) for key, pane in found.items()
-        ]
+        jobs = [_Job(k, entries[k], pane, _prompt_deadline(pane)) for k, pane in found.items()]
         without_pane = {key: entry for key, entry in entries.items() if key not in found}
         for job in self._start_all(jobs):
             if job.entry.typed and not shells.interactive_shell(job.pane):
@@ -141,7 +140,7 @@ class Restorer:
             self._make_panes(without_pane)
 
     def _find_panes(self, entries: dict[str, Entry]) -> dict[str, Pane]:
-        """A pane goes to one entry: to one that was in this very pane, or else to the newest."""
+        """Each pane goes to the entry that was in this very pane, or else to the newest."""
         free, panes = dict(self.snapshot.panes), self.snapshot.in_each_session
         positions, sessions = self.snapshot.positions, {pane.session_name for pane in panes}
         ids = {(p.session_name, p.window_index, positions.get(p.id)): p.id for p in panes}
@@ -154,7 +153,7 @@ class Restorer:
         return found
 
     def _start_in_new_windows(self, entries: dict[str, Entry]) -> bool:
-        """This comes last, so that the others are back even if libtmux cannot be installed."""
+        """This comes last, so that existing panes are used even if libtmux cannot be installed."""
         jobs = self._make_panes(entries)
         for job in self._start_all(jobs or []):
             self._report(job.key, job.refusal or f"no shell prompt in pane {job.pane.id}")
@@ -183,7 +182,7 @@ class Restorer:
         return jobs
 
     def _answered(self, probes: Probes, keys: Collection[str]) -> set[str]:
-        """Those whose files can be looked at. It reports the others."""
+        """The keys of the entries whose files answer. Hung entries are reported."""
         hung = probes.unanswered(_SLOW_DISK)
         for key in hung:
             what = f"the folder {self._due[key].cwd}, or a file that it needs,"
@@ -191,7 +190,7 @@ class Restorer:
         return set(keys) - hung
 
     def _resumable(self, keys: Collection[str]) -> dict[str, Entry]:
-        """Those of these entries that can be resumed. It reports the others."""
+        """The entries that can be resumed. The rest are reported."""
         entries = {key: entry for key, entry in self._due.items() if key in keys}
         pids = [(entry.pid, entry.started) for entry in entries.values()]
         wait_until(lambda: not any(starmap(processes.is_alive, pids)), _EXIT_TIMEOUT, _POLL)
@@ -220,7 +219,7 @@ class Restorer:
                     refused.append(job)
                 else:
                     if viewers(job.pane) and len(waiting) > AT_ONCE - len(starting):
-                        break  # those behind it would take the place of a visible one
+                        break  # a hidden pane must not take a visible pane's turn
                     continue
                 waiting.remove(job)
             if waiting or starting:
@@ -229,7 +228,7 @@ class Restorer:
         return refused
 
     def _start(self, job: _Job) -> bool:
-        """One that somebody else has started meanwhile only needs waiting for."""
+        """False if nothing could be typed. A conversation that is already starting needs none."""
         if job.key in self.entries and job.key not in self.waiting["starting"]:
             shell = shells.at_prompt(self.tmux, job.pane)
             if not shell:
@@ -249,17 +248,9 @@ class Restorer:
 
     def _claim(self, key: str, entry: Entry, pane: Pane, *, typed: bool) -> None:
         agreed = self._agreed.get(key, []) if typed else []
-        note = protocol.NoteResuming(
-            socket=self.socket,
-            key=key,
-            server=self.server,
-            pane=pane.id,
-            typed=typed,
-            held=agreed,
-            session_id=entry.session_id,
-            transcript=entry.transcript,
-        )
-        client.ask(note)
+        note = partial(protocol.NoteResuming, socket=self.socket, key=key, typed=typed, held=agreed)
+        id, transcript = entry.session_id, entry.transcript
+        client.ask(note(server=self.server, pane=pane.id, session_id=id, transcript=transcript))
 
     def _has_ended(self, job: _Job) -> bool:
         now = time.monotonic()
@@ -283,7 +274,7 @@ class Restorer:
         return True
 
     def _why_it_failed(self, job: _Job) -> str:
-        """Only the pane's shell knows its PATH and aliases, so it is the one to miss a program."""
+        """Only the pane's shell knows its PATH, so we read the shell's complaint off the screen."""
         screen = self.tmux.run(["capture-pane", "-pJ", "-t", job.pane.id], check=False)
         program = os.path.basename(lines.argv(job.entry)[0])
         said = screen.rpartition(job.entry.session_id)[2]
@@ -310,7 +301,7 @@ def _prompt_deadline(pane: Pane) -> float:
 
 
 def obstacle(entry: Entry) -> str:
-    """Why it cannot be resumed, if it cannot."""
+    """Why a conversation cannot be resumed; empty if it can."""
     spec = specs().get(entry.kind)
     if spec is None or spec.resume is None:
         return "this version cannot resume that agent; if a file of yours describes it, see doctor"
@@ -320,6 +311,5 @@ def obstacle(entry: Entry) -> str:
         return f"the folder {entry.cwd} is missing"
     if entry.transcript and not os.path.exists(entry.transcript):
         return f"the transcript {entry.transcript} is missing"
-    return (
-        "nothing has been said in it" if entry.is_empty and not spec.resume.new_session_flag else ""
-    )
+    cannot_start_empty = entry.is_empty and not spec.resume.new_session_flag
+    return "nothing has been said in it" if cannot_start_empty else ""

@@ -19,7 +19,7 @@ from claude_status.tmux.restore_hooks import ATTACHING
 from claude_status.tmux.snapshot import SIDEBAR_TITLE, Pane, Snapshot
 
 _DONE = "@_claude_resurrected"
-_CONTINUUM_TIMEOUT = 20.0  # it stays out if another server runs, and does not say so
+_CONTINUUM_TIMEOUT = 20.0  # tmux-continuum silently does nothing if another server runs
 _RESTORE_TIMEOUT = 120.0
 _SLACK = 5.0
 _START_UP = 120.0  # a server older than this was not just restored
@@ -47,7 +47,7 @@ def missed_restore(tmux: Tmux) -> tuple[str, float] | None:
 def restore_layout(tmux: Tmux) -> list[str]:
     """For a new server with no client. Returns the sessions that the snapshot's client last showed.
 
-    tmux-continuum may have restored it, or be about to, or stay out because another server runs.
+    tmux-continuum may have restored the layout, be about to, or do nothing as another server runs.
     """
     script = _restore_script(tmux)
     if not script or os.path.exists(paths.home("tmux_no_auto_restore")):  # tmux-continuum's switch
@@ -60,7 +60,7 @@ def restore_layout(tmux: Tmux) -> list[str]:
         env, nowhere = {**os.environ, "TMUX": tmux.variable, ATTACHING: "1"}, subprocess.DEVNULL
         print("Restoring the layout.", flush=True)
         run = subprocess.Popen([script], env=env, stdin=nowhere, stdout=nowhere, stderr=nowhere)
-        with suppress(subprocess.TimeoutExpired):  # it goes on while the user looks on
+        with suppress(subprocess.TimeoutExpired):  # the script goes on after the attach
             run.wait(_RESTORE_TIMEOUT)
     _select_as_saved(tmux, file)
     server = processes.find_now(tmux.pid)
@@ -69,7 +69,7 @@ def restore_layout(tmux: Tmux) -> list[str]:
 
 
 def _is_restoring(tmux: Tmux, script: str) -> bool:
-    """By tmux-continuum, or for a terminal that has since been closed."""
+    """Whether the script runs: for tmux-continuum, or for a terminal that has since closed."""
     processes.refresh(lambda: None)
     for process in processes.everything():
         line = " ".join(processes.argv(process.pid))
@@ -84,7 +84,7 @@ def _is_restoring(tmux: Tmux, script: str) -> bool:
 def _select_as_saved(tmux: Tmux, file: str) -> None:
     """tmux-resurrect picks the current windows and panes by moving a client, and there was none."""
     commands = selections(_rows(file, "pane"), Snapshot.of(tmux).in_each_session)
-    # Inside if-shell, one that fails does not stop the rest.
+    # Inside if-shell, a command that fails does not stop the rest.
     tmux.run(*(when("1", [command]) for command in commands), check=False)
 
 
@@ -123,11 +123,11 @@ def _rows(file: str, kind: str) -> list[list[str]]:
 
 
 def close_restored_sidebars(tmux: Tmux, file: str, seconds: float) -> None:
-    """tmux-resurrect, which ran for `seconds`, brought each back as a shell.
+    """tmux-resurrect, which ran for `seconds`, brought each sidebar back as a shell.
 
-    It also retitles a pane that was there before it ran. Such a one is the user's, and stays.
+    It may also give that title to an older pane, which is the user's and stays.
     """
-    # From its own file, because many shells overwrite the title that it restores.
+    # From the saved file, because many shells overwrite a restored title.
     places = {(r[1], r[2], r[5]) for r in _rows(file, "pane") if r[6:7] == [SIDEBAR_TITLE]}
 
     def is_restored_sidebar(pane: Pane) -> bool:
@@ -138,7 +138,7 @@ def close_restored_sidebars(tmux: Tmux, file: str, seconds: float) -> None:
 
 
 def close_dead_sidebars(tmux: Tmux) -> None:
-    """Those that were restored while our hook was not in place."""
+    """Closes the sidebars that were restored while our hook was not in place."""
     _close(tmux, lambda pane: pane.title == SIDEBAR_TITLE and bool(shells.at_prompt(tmux, pane)))
 
 

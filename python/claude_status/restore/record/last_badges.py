@@ -1,4 +1,4 @@
-"""What a conversation still wanted of the user, so that it comes back with that badge. Pure."""
+"""The badge that a conversation gets back when it is resumed. Pure."""
 
 from __future__ import annotations
 
@@ -20,10 +20,10 @@ _EVENTS = (
     Unread(Reason.CUT_OFF_MID_TURN, "Cut off mid-turn", failed=True),
     Unread(Reason.CUT_OFF_AT_DIALOG, "Cut off at a dialog", failed=True),
 )
-TODOS = {event.reason: event for event in _EVENTS}  # the event that puts each back
+BADGE_EVENTS = {event.reason: event for event in _EVENTS}  # by the reason that each puts back
 
 
-def todo_of(status: Status) -> Reason:
+def badge_reason_of(status: Status) -> Reason:
     if status.state in BLOCKED:
         return Reason.CUT_OFF_AT_DIALOG
     if status.state in MID_TURN or status.reason is Reason.RETRYING:
@@ -32,28 +32,28 @@ def todo_of(status: Status) -> Reason:
         return Reason.CUT_OFF_BACKGROUND
     if status.state is State.IDLE:
         return Reason.NONE
-    if status.reason in TODOS:
+    if status.reason in BADGE_EVENTS:
         return status.reason
     return Reason.FAILED if status.state is State.ERROR else Reason.FINISHED
 
 
 class Stop(NamedTuple):
-    """How an agent last went idle, unless a visit or a new conversation made it so."""
+    """How an agent last went idle, unless a visit or a new conversation was the cause."""
 
-    todo: Reason = Reason.NONE  # until then
+    badge_reason: Reason = Reason.NONE  # just before it went idle
     idle_at: float = 0.0
-    goodbye_at: float = 0.0  # 0 unless it has exited
+    goodbye_at: float = 0.0  # 0 unless the agent has exited
 
     def after(self, transition: Transition) -> Stop:
         stop = self
         if transition.after.state is not State.IDLE or transition.was_caused_by(Seen, Reset):
             stop = Stop()
         elif transition.before.state is not State.IDLE:
-            stop = Stop(todo_of(transition.before), transition.at)
+            stop = Stop(badge_reason_of(transition.before), transition.at)
         if transition.after.reason is not Reason.EXITED:
             return stop._replace(goodbye_at=0.0)
         return stop._replace(goodbye_at=transition.at) if transition.was_caused_by(Exited) else stop
 
     @property
-    def todo_at_goodbye(self) -> Reason:
-        return self.todo if self.goodbye_at - self.idle_at <= EXIT_TIME else Reason.NONE
+    def badge_at_goodbye(self) -> Reason:
+        return self.badge_reason if self.goodbye_at - self.idle_at <= EXIT_TIME else Reason.NONE
