@@ -78,6 +78,9 @@ class Desk:
                 entries |= {entry["session_id"]: entry for entry in stored}
         return entries
 
+    def is_running(self, agent):
+        return is_running(agent["pid"])
+
     def wait_gone(self, *agents):
         wait_for(lambda: not any(is_running(agent["pid"]) for agent in agents))
 

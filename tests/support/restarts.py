@@ -2,7 +2,6 @@
 
 import json
 
-from support.sandbox import is_running
 from support.waiting import wait_equal, wait_for
 
 RESTS = ("prompt", "finish", "box")
@@ -22,5 +21,5 @@ def expect_back(desk, *agents):
 
     wait_equal(places, sorted((a["session"], a["pane"]) for a in agents), desk.sandbox.log)
     wait_for(lambda: "restarts" not in board(desk))
-    assert not any(is_running(agent["pid"]) for agent in agents)
+    assert not any(desk.is_running(agent) for agent in agents)
     assert desk.offered() == set()

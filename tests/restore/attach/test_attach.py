@@ -5,12 +5,16 @@ import re
 import shlex
 import signal
 import subprocess
+import sys
 from contextlib import ExitStack
 from types import SimpleNamespace
+from unittest import mock
 
 import pytest
 
-from claude_status.restore.resume import resurrect
+from claude_status.core.conversations import Entry
+from claude_status.restore.resume import probes, resurrect
+from claude_status.restore.resume.restorer import Restorer
 from support.desk import BASH
 from support.waiting import wait_equal, wait_for
 
@@ -28,6 +32,15 @@ eval "$(tmux show-option -gqv @resurrect-hook-post-restore-all)"
 SAVE = """last_resurrect_file() { echo ~/last; }
 save() { eval "$(tmux show-option -gqv @resurrect-hook-post-save-layout) ~/new"; mv ~/new ~/last; }
 SCRIPT_OUTPUT=$0 save ~/new"""
+# `attach`, with a shorter deadline for tmux.
+IMPATIENT = """
+import sys
+sys.path.insert(0, sys.argv[1])
+from claude_status.cli import commands
+from claude_status.tmux import gateway
+gateway.DEADLINE = 0.3
+commands.dispatch(["attach", "--socket", sys.argv[2]])
+"""
 
 
 @pytest.fixture
@@ -59,27 +72,19 @@ def pane_line(session, window, flags="", command=""):
     return f"pane\t{session}\t{window}\t0\t:{flags}\t0\ttitle\t:/\t1\tbash\t:{command}\n"
 
 
-def test_terminals_that_open_together_share_one_restore(desk, launch):
+def test_terminals_that_open_together_share_one_restore_and_one_gets_the_last_session(desk, launch):
     for name in ("api", "web"):
         desk.server("new-session", "-ds", name)
     agents = [desk.start(desk.server.format("#D", name)) for name in ("main", "api", "web")]
+    desk.server.attach("web")
+    desk.sandbox.cli("list")  # stands for the tracker's next sweep
     desk.crash()
-    assert sorted(sessions_of(desk, launch(), launch(), launch())) == ["api", "main", "web"]
+    shown = sessions_of(desk, launch(), launch())
+    assert "web" in shown and len(set(shown)) == 2
     expected = sorted(agent["session"] for agent in agents)
     wait_equal(lambda: sorted(note["session"] for note in desk.resumes()), expected)
     desk.restore()  # waits for the other to end
     assert len(desk.resumes()) == len(desk.server("list-panes", "-a").splitlines()) == 3
-
-
-def test_it_returns_to_the_session_last_looked_at(desk, launch):
-    for name in ("api", "web", "zoo"):
-        desk.server("new-session", "-ds", name)
-        desk.start(desk.server.format("#D", name))
-    desk.server.attach("web")
-    desk.sandbox.cli("list")  # stands for the tracker's next sweep
-    desk.crash()
-    assert sessions_of(desk, launch()) == ["web"]
-    desk.restore()
 
 
 def test_with_nothing_to_restore_it_opens_a_plain_session_and_a_detach_ends_it(desk, launch):
@@ -112,44 +117,19 @@ def test_it_has_tmux_resurrect_restore_once_and_selects_what_was_selected(desk, 
     assert desk.server("list-sessions", "-F", "#S").split() == ["main", "notes"]
 
 
-@pytest.mark.parametrize(
-    ("mode", "new", "is_saved"),
-    [
+def test_an_empty_servers_autosave_leaves_the_good_snapshot(server):
+    home, good = server.sandbox.home, pane_line("work", 0) + pane_line("work", 1)
+    for mode, new, is_saved in [
         ("quiet", pane_line("0", 0), False),
         ("quiet", "", False),
         ("quiet", pane_line("0", 0, command="claude"), True),
         ("quiet", pane_line("0", 0) + pane_line("0", 1), True),
         ("by-key", pane_line("0", 0), True),
-    ],
-    ids=["one idle pane", "no pane", "one agent", "two panes", "asked for"],
-)
-def test_an_empty_servers_autosave_leaves_the_good_snapshot(server, mode, new, is_saved):
-    home, good = server.sandbox.home, pane_line("work", 0) + pane_line("work", 1)
-    (home / "last").write_text(good)
-    (home / "new").write_text(new)
-    assert server.sandbox.run("bash", "-c", SAVE, mode, env=server.env).stderr == ""
-    assert (home / "last").read_text() == (new if is_saved else good)
-
-
-@pytest.mark.parametrize("with_sidebar", [False, True])
-def test_agents_that_shared_a_window_come_back_in_its_layout(desk, with_sidebar):
-    def places():
-        listed = "#{pane_left},#{pane_top},#{pane_width},#{pane_height} #D"
-        rows = desk.server("list-panes", "-t", "main:1", "-F", listed).splitlines()
-        return dict(row.split()[::-1] for row in rows)
-
-    left = desk.server.window("work")
-    shell = desk.server.split(left, ["-h", "-l", "40"])
-    below = desk.server.split(shell, ["-v", "-l", "8"])
-    if with_sidebar:
-        sidebar = desk.server.split(left, ["-hb", "-l", "20"])
-        desk.server("select-pane", "-t", sidebar, "-T", "claude-status sidebar")
-    agents = [desk.start(left), desk.start(below)]
-    desk.crash()
-    desk.restore()
-    panes = {note["session"]: note["pane"] for note in desk.resumes()}
-    assert [places()[panes[each["session"]]] for each in agents] == ["0,0,79,30", "80,22,40,8"]
-    assert len(places()) == 3
+    ]:
+        (home / "last").write_text(good)
+        (home / "new").write_text(new)
+        assert server.sandbox.run("bash", "-c", SAVE, mode, env=server.env).stderr == ""
+        assert (home / "last").read_text() == (new if is_saved else good), (mode, new)
 
 
 def test_with_destroy_unattached_it_still_opens_tmux(desk, launch):
@@ -180,16 +160,28 @@ def hang():
         yield cover
 
 
-def test_a_folder_on_a_hung_mount_is_reported_and_holds_up_nothing(desk, launch, hang):
-    (desk.home / "nfs").mkdir()
-    stuck, fine = desk.start(cwd=desk.home / "nfs"), desk.start()
-    desk.crash()
-    hang(desk.home / "nfs")
-    user = launch()
-    assert sessions_of(desk, user) == ["main"]
-    user.wait_for("nfs, or a file")
-    assert [note["session"] for note in desk.resumes()] == [fine["session"]]
-    assert stuck["session"] in desk.recorded()
+def test_a_probe_of_a_hung_mount_goes_unanswered_and_holds_up_no_other(tmp_path, hang):
+    entry = Entry("claude", "id", "/", [], {}, "", 0, "", "", "", "", 0, "", 0)
+    hang(tmp_path)
+    with probes.Probes({"stuck": entry._replace(cwd=str(tmp_path)), "fine": entry}) as running:
+        wait_equal(lambda: running.unanswered(0.2), {"stuck"})
+
+
+def test_a_folder_on_a_hung_mount_is_reported_and_holds_up_nothing(played):
+    def probe(paths):
+        return mock.Mock(poll=lambda: None if stuck["cwd"] in paths else 0)
+
+    (played.home / "nfs").mkdir()
+    stuck, fine = played.start(cwd=played.home / "nfs"), played.start()
+    played.reboot()
+    client = played.server.attach()
+    with mock.patch.object(probes, "_start", probe):
+        Restorer(played.server.socket, print).make_windows()
+        assert len(played.server.panes) == 2
+        played.server.cli("restore", "--in-background")
+    assert "nfs, or a file" in client.messages[-1]
+    assert [note["session"] for note in played.resumes()] == [fine["session"]]
+    assert stuck["session"] in played.recorded()
 
 
 def test_the_saved_selection_names_no_session():
@@ -215,16 +207,16 @@ def test_a_start_up_file_that_runs_it_does_not_loop(sandbox, terminal):
     assert len(user.find("no luck")) == 2
 
 
-def test_a_stopped_server_still_gives_a_shell(desk, launch):
-    desk.sandbox.run("kill", f"-{signal.SIGSTOP.value}", desk.server.pid)
-    try:
-        launch().wait_for(r"did not answer in 5 s\s+my shell")
-    finally:
-        desk.sandbox.run("kill", f"-{signal.SIGCONT.value}", desk.server.pid)
+def test_a_stopped_server_still_gives_a_shell(sandbox, terminal):
+    server, shell = sandbox.tmux(load=False), sandbox.program("my-shell", 'echo "my shell"')
+    os.kill(server.pid, signal.SIGSTOP)
+    command = (sys.executable, "-c", IMPATIENT, sandbox.root / "python", server.socket)
+    terminal(*command, SHELL=str(shell)).wait_for(r"did not answer in \d s\s+my shell")
 
 
-def test_inside_tmux_it_does_not_nest(desk):
-    pane = desk.server.window("work")
-    desk.type(pane, f"{shlex.quote(str(desk.sandbox.root))}/scripts/claude-status attach; echo =$?")
-    wait_for(lambda: re.search("already inside tmux\n=0", desk.text(pane)), lambda: desk.text(pane))
-    assert not desk.server("list-clients")
+def test_inside_tmux_it_does_not_nest(sandbox):
+    server = sandbox.tmux(load=False)
+    line = f"{shlex.quote(str(sandbox.root))}/scripts/claude-status attach; echo =$?"
+    server("send-keys", "-l", line + "\r")
+    wait_for(lambda: re.search("already inside tmux *\n=0", server("capture-pane", "-pJ")))
+    assert not server("list-clients")

@@ -1,4 +1,4 @@
-"""Every case of the two decision tables, and the to-do that an agent leaves behind."""
+"""Every case of the two decision tables, and the badge that an agent leaves behind."""
 
 import itertools
 
@@ -8,7 +8,7 @@ from claude_status.core import events as ev
 from claude_status.core import machine
 from claude_status.core.transitions import Transition
 from claude_status.restore.record.endings import Fate, Goodbye, action_for, judge
-from claude_status.restore.record.todos import Stop
+from claude_status.restore.record.last_badges import Stop
 
 
 @pytest.mark.parametrize(
@@ -46,7 +46,7 @@ def test_a_pane_has_closed(fate, panes_left, shutdown, action):
 
 
 @pytest.mark.parametrize(
-    ("events", "todo"),
+    ("events", "reason"),
     [
         ({}, "cut_off_mid_turn"),
         ({1: ev.DialogOpened("key")}, "cut_off_at_dialog"),
@@ -60,9 +60,9 @@ def test_a_pane_has_closed(fate, panes_left, shutdown, action):
         ({9.2: ev.Interrupted(), 9.5: ev.Reset()}, ""),
     ],
 )
-def test_the_todo_at_a_goodbye(events, todo):
+def test_the_badge_at_a_goodbye(events, reason):
     facts, stop = machine.Facts(), Stop()
     for at, event in {0: ev.TurnStarted(), **events, 10: ev.Exited()}.items():
         before, facts = machine.status(facts), machine.step(facts, event)
         stop = stop.after(Transition(at, before, machine.status(facts), (event,)))
-    assert (stop.goodbye_at, stop.todo_at_goodbye) == (10, todo)
+    assert (stop.goodbye_at, stop.badge_at_goodbye) == (10, reason)

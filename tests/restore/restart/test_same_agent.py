@@ -14,26 +14,28 @@ from support.restarts import RESTS, board, expect_back, restart
 from support.sandbox import is_running
 from support.waiting import wait_equal, wait_for
 
-CLEAN_UP = "mkdir scratch; claude; rm -rf scratch"
+CLEAN_UP = "mkdir -p scratch; claude; rm -rf scratch"
 BOX = f"{'─' * 20}\n❯\n{'─' * 20}\n"
 STASHED, LIMITED = "it has a stashed draft", "it will go on when its usage limit resets"
 
 pytestmark = pytest.mark.skipif(machine.PROCESSES == "ps", reason="ps cannot tell an environment")
 
 
-def desk_with(make_desk, shell):
-    if not shutil.which(shell.split()[0]):
-        pytest.skip(f"{shell} is not installed")
-    desk = make_desk(f"set -g default-command 'exec {shell}'\n")
+def start_in_shells(desk, lines, then):
+    """An agent for each shell and line. Shells that are not installed are left out."""
     # Without this folder, fish starts to read every manual page.
     (desk.home / ".local/share/fish/generated_completions").mkdir(parents=True, exist_ok=True)
-    return desk
+    return [
+        desk.start(desk.server.window("work", command=[f"exec {shell}"], cwd=desk.home), line, then)
+        for shell, line in lines.items()
+        if shutil.which(shell.split()[0])
+    ]
 
 
 def expect_left(desk, agent, why):
     result = restart(desk, "--pane", agent["pane"], "--yes", check=False)
     assert (result.returncode, f"not restarted, as {why}" in result.stdout) == (1, True), result
-    assert is_running(agent["pid"])
+    assert desk.is_running(agent)
 
 
 def test_it_gets_the_environment_that_it_had_through_no_file_or_argument(desk):
@@ -58,26 +60,29 @@ def test_it_gets_the_environment_that_it_had_through_no_file_or_argument(desk):
     assert not list(desk.sandbox.state.glob("*.socket"))
 
 
-@pytest.mark.parametrize(
-    ("shell", "line"),
-    [
-        *((sh, f"try() {{ {CLEAN_UP}; }}; try") for sh in ("bash --norc", "zsh -f", "sh")),
-        ("fish", f"function try; {CLEAN_UP}; end; try"),
-    ],
-)
-def test_the_rest_of_the_line_does_not_run(make_desk, shell, line):
-    desk = desk_with(make_desk, shell)
-    agent = desk.start(command=line, then=RESTS, cwd=desk.home)
-    restart(desk, "--pane", agent["pane"])
-    expect_back(desk, agent)
+def test_each_shell_drops_the_rest_of_its_line_and_gets_a_tidy_terminal(desk):
+    """These agents die of the signal as Codex does, and leave their screen and modes behind."""
+    lines = dict.fromkeys(["bash --norc", "zsh -f", "sh"], f"try() {{ {CLEAN_UP}; }}; try")
+    lines["fish"] = f"function try; {CLEAN_UP}; end; try"
+    desk.server("set", "-s", "extended-keys", "on", check=False)  # tmux 3.1 has none
+    agents = start_in_shells(desk, lines, ("prompt", "finish", "messy alternate"))
+    agents.append(desk.start(then=("prompt", "finish", "messy main")))
+    restart(desk, "--all", "--yes")
+    expect_back(desk, *agents)
     assert (desk.home / "scratch").is_dir()
+    for agent in agents:
+        assert desk.server.format("#{alternate_on}#{mouse_any_flag}", agent["pane"]) == "00"
+        assert "─" not in desk.text(agent["pane"])
 
 
-@pytest.mark.parametrize("line", [f"({CLEAN_UP})", f"sh -c '{CLEAN_UP}'", "sh try.sh"])
-def test_one_under_a_script_or_subshell_is_left(desk, line):
-    (desk.home / "try.sh").write_text(CLEAN_UP)
-    agent = desk.start(command=line, then=RESTS, cwd=desk.home)
+def test_one_under_a_real_subshell_is_left(desk):
+    agent = desk.start(command=f"({CLEAN_UP})", then=RESTS, cwd=desk.home)
     expect_left(desk, agent, "a script or subshell")
+
+
+@pytest.mark.parametrize("caller", [["sh", "-c", CLEAN_UP], ["sh", "try.sh"]])
+def test_one_under_a_script_is_left(played, caller):
+    expect_left(played, played.start(under=[caller], then=RESTS), "a script or subshell")
 
 
 @pytest.mark.parametrize(
@@ -101,27 +106,20 @@ def test_which_commands_end_with_their_agent(script, is_safe):
     assert callers.ends_with_agent(["-zsh", "-lc", script], ["claude"]) is is_safe
 
 
-@pytest.mark.parametrize(
-    ("shell", "setting"),
-    [
-        ("bash --norc", "PS1='work: '"),
-        ("zsh -f", "PS1='why? '"),
-        ("fish", "function fish_prompt; end"),
-    ],
-)
-def test_it_comes_back_at_a_prompt_of_any_look(make_desk, shell, setting):
-    desk = desk_with(make_desk, shell)
-    agent = desk.start(command=f"{setting}; claude", then=RESTS)
-    restart(desk, "--pane", agent["pane"])
-    expect_back(desk, agent)
+def test_it_comes_back_at_a_prompt_of_any_look(desk):
+    looks = {"bash --norc": "PS1='work: '", "zsh -f": "PS1='why? '"}
+    looks["fish"] = "function fish_prompt; end"
+    agents = start_in_shells(desk, {sh: f"{look}; claude" for sh, look in looks.items()}, RESTS)
+    restart(desk, "--all", "--yes")
+    expect_back(desk, *agents)
 
 
-def test_one_whose_program_would_not_start_is_left(desk):
-    agent = desk.start(then=RESTS)
-    desk.sandbox.program("claude", "echo 'not installed' >&2; exit 1")
-    expect_left(desk, agent, "claude does not start (not installed)")
-    (desk.sandbox.bin / "claude").unlink()
-    expect_left(desk, agent, "the program claude is missing")
+def test_one_whose_program_would_not_start_is_left(played):
+    agent = played.start(then=RESTS)
+    played.write_program("claude", "echo 'not installed' >&2; exit 1")
+    expect_left(played, agent, "claude does not start (not installed)")
+    (played.bin / "claude").unlink()
+    expect_left(played, agent, "the program claude is missing")
 
 
 @pytest.mark.parametrize("first_line", ["#!/gone/python -I", "#!/usr/bin/env gone"])
@@ -132,49 +130,47 @@ def test_a_script_needs_its_interpreter(tmp_path, first_line):
         programs.find("wren", {"PATH": str(tmp_path)})
 
 
-def test_a_panes_own_command_is_left_if_a_new_pane_has_no_shell_of_ours(desk):
-    pane = desk.server.window("work", command=["exec claude"])
-    wait_for(lambda: desk.notes("ready"))
-    desk.server("set", "-g", "default-command", "nu")
-    expect_left(desk, desk.tell(pane, *RESTS), "it is its pane's own command")
+def test_a_panes_own_command_is_left_if_a_new_pane_has_no_shell_of_ours(played):
+    agent = played.start(command="exec claude", then=RESTS)
+    played.server.options["", "default-command"] = "nu"
+    expect_left(played, agent, "it is its pane's own command")
 
 
-def test_one_that_is_left_after_a_wait_is_reported(desk):
-    agent = desk.start(then=(*RESTS, "footer   draft stashed"))
-    screen = desk.server.attach()
-    assert f"pending, as {STASHED}" in restart(desk, "--pane", agent["pane"]).stdout
-    (desk.sandbox.bin / "claude").unlink()
-    desk.tell(agent["pane"], "box")
-    wait_for(lambda: "was not restarted" in desk.server("show-messages"), lambda: screen)
+def test_one_that_is_left_after_a_wait_is_reported(played):
+    agent = played.start(then=(*RESTS, "footer   draft stashed"))
+    client = played.server.attach()
+    assert f"pending, as {STASHED}" in restart(played, "--pane", agent["pane"]).stdout
+    (played.bin / "claude").unlink()
+    played.tell(agent["pane"], "box")
+    wait_for(lambda: "was not restarted" in "".join(client.messages))
 
 
-def test_one_whose_conversation_has_moved_to_the_background_is_left(desk):
-    agent = desk.start(then=RESTS)
+def test_one_whose_conversation_has_moved_to_the_background_is_left(played):
+    agent = played.start(then=RESTS)
     status = {"pid": agent["pid"], "status": "idle", "parkedJobId": agent["session"][:8]}
-    (desk.home / ".claude/sessions").mkdir(parents=True)
-    (desk.home / f".claude/sessions/{agent['pid']}.json").write_text(json.dumps(status))
+    (played.home / ".claude/sessions").mkdir(parents=True)
+    (played.home / f".claude/sessions/{agent['pid']}.json").write_text(json.dumps(status))
     wait_for(
-        lambda: "status file idle" in desk.server.cli("explain", "--pane", agent["pane"]).stdout
+        lambda: "status file idle" in played.server.cli("explain", "--pane", agent["pane"]).stdout
     )
-    expect_left(desk, agent, "its pane only shows a conversation that runs in the background")
+    expect_left(played, agent, "its pane only shows a conversation that runs in the background")
 
 
-def test_after_a_wait_it_also_waits_for_the_user_to_stop_typing(desk):
-    agent = desk.start(then=(*RESTS, "prompt"))
-    restart(desk, "--pane", agent["pane"])
-    desk.server("select-window", "-t", agent["pane"])
-    desk.server.attach()
-    desk.tell(agent["pane"], "finish")
-    wait_equal(lambda: list(board(desk)["restarts"].values()), ["someone is using its pane"])
+def test_after_a_wait_it_also_waits_for_the_user_to_stop_typing(played):
+    agent = played.start(then=(*RESTS, "prompt"))
+    restart(played, "--pane", agent["pane"])
+    played.server.attach().go(agent["pane"])
+    played.tell(agent["pane"], "finish")
+    wait_equal(lambda: list(board(played)["restarts"].values()), ["someone is using its pane"])
 
 
-def test_its_mute_stays(desk):
-    agent = desk.start(then=RESTS)
-    desk.server.cli("mute", "2h", "--pane", agent["pane"])
-    [until] = board(desk)["muted"].values()
-    restart(desk, "--pane", agent["pane"])
-    expect_back(desk, agent)
-    assert board(desk)["muted"] == {board(desk)["agents"][0]["id"]: until}
+def test_its_mute_stays(played):
+    agent = played.start(then=RESTS)
+    played.server.cli("mute", "2h", "--pane", agent["pane"])
+    [until] = board(played)["muted"].values()
+    restart(played, "--pane", agent["pane"])
+    expect_back(played, agent)
+    assert board(played)["muted"] == {board(played)["agents"][0]["id"]: until}
 
 
 @pytest.mark.parametrize(
@@ -227,11 +223,10 @@ def test_claudes_transcript_tells_its_wakeups(lines, due):
     assert last_wakeup(lines, started_at=1e9) == due
 
 
-def test_one_without_hooks_whose_wakeups_we_cannot_see_needs_a_yes(desk):
-    agent = desk.start(command="gemini", then=("prompt", "start", "box"))
-    desk.crash()
-    desk.sandbox.env["STAND_IN_HOOK"] = shutil.which("true")
-    desk.server.start(desk.config)
-    desk.restore()
-    agent = desk.tell(desk.resumes()[0]["pane"], "box")
-    expect_left(desk, agent, "it would lack any wakeup or background work")
+def test_one_without_hooks_whose_wakeups_we_cannot_see_needs_a_yes(played):
+    agent = played.start(command="gemini", then=("prompt", "start", "box"))
+    played.reboot()
+    played.has_hooks = False
+    played.restore()
+    agent = played.tell(played.resumes()[0]["pane"], "box")
+    expect_left(played, agent, "it would lack any wakeup or background work")

@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 
 from support import machine, manual
-from support.sandbox import is_running
 from support.waiting import wait_equal, wait_for
 
 BY_FOLDER = "[resume]\ncommand = wren --continue\nkept = --read-only"
@@ -51,13 +50,25 @@ def test_it_waits_for_unsent_text_and_comes_back_by_its_folder(desk):
     )
 
 
-def test_two_in_one_folder_are_left_as_we_cannot_tell_their_conversations_apart(desk):
-    describe(desk, manual.SCREEN, BY_FOLDER)
-    first, second = finish_a_turn(desk), finish_a_turn(desk)
-    assert f"not restarted, as its conversation is also open in {second['pane']}" in restart(
-        desk, first
-    )
-    assert is_running(first["pid"])
+def played_wren(played, *parts):
+    """One that has finished a turn."""
+    manual.write(played.home, "wren", manual.WREN, *parts)
+    played.write_program("wren", "")
+    played.sleep(2)
+    agent = played.start(command="wren --read-only", then=())
+    for screen in ("Thinking (esc to stop)", "wren> "):
+        played.server.panes[agent["pane"]].screen = screen
+        played.processes.writes[played.server.panes[agent["pane"]].terminal.path] = played.now
+        played.server.changed()
+        played.sleep(3)
+    return agent
+
+
+def test_two_in_one_folder_are_left_as_we_cannot_tell_their_conversations_apart(played):
+    first, second = (played_wren(played, manual.SCREEN, BY_FOLDER) for _ in range(2))
+    why = f"its conversation is also open in {second['pane']}"
+    assert f"not restarted, as {why}" in restart(played, first)
+    assert played.is_running(first)
 
 
 @pytest.mark.parametrize(
@@ -68,8 +79,7 @@ def test_two_in_one_folder_are_left_as_we_cannot_tell_their_conversations_apart(
     ],
     ids=["no resume", "no draft"],
 )
-def test_one_whose_file_says_too_little_is_left_at_once(desk, parts, why):
-    describe(desk, *parts)
-    row = finish_a_turn(desk)
-    assert f"not restarted, as {why}" in restart(desk, row)
-    assert is_running(row["pid"])
+def test_one_whose_file_says_too_little_is_left_at_once(played, parts, why):
+    agent = played_wren(played, *parts)
+    assert f"not restarted, as {why}" in restart(played, agent)
+    assert played.is_running(agent)

@@ -13,7 +13,6 @@ from claude_status.restore import wrappers
 from claude_status.restore.record.record_file import Record
 from claude_status.restore.resume import lines
 from claude_status.system import slow_hash
-from support.waiting import wait_for
 
 LAST_RELEASE = Path(__file__).parents[2] / "fixtures/stored/resume-1.6.0.json"
 
@@ -134,18 +133,17 @@ def test_the_last_releases_entries_are_stored_and_checked_as_they_were(tmp_path)
     assert lines.missing_settings_in(old, variables("ANTHROPIC_API_KEY=b"))
 
 
-def test_after_a_reboot_only_the_ordinary_launch_starts(make_desk):
-    shell = "exec env PS1='$ ' GH_TOKEN=admin SSH_AUTH_SOCK=/tmp/ssh-$$/agent bash --norc"
-    desk = make_desk(f'set -g default-command "{shell}"\n')
-    ordinary = desk.start()
-    desk.start(command="env -u SSH_AUTH_SOCK claude")
-    desk.start(command="GH_TOKEN=read-only claude")
-    desk.crash()
-    wait_for(lambda: all(entry["cut_at"] for entry in desk.recorded().values()))
-    desk.sandbox.kill_tracker(15)
-    said = desk.restore(check=False).stdout
+def test_after_a_reboot_only_the_ordinary_launch_starts(played):
+    played.env |= {"GH_TOKEN": "admin", "SSH_AUTH_SOCK": "/tmp/ssh-1/agent"}
+    ordinary = played.start()
+    played.start(command="SSH_AUTH_SOCK= claude")
+    played.start(command="GH_TOKEN=read-only claude")
+    played.reboot()
+    played.kill_tracker(15)
+    played.env["SSH_AUTH_SOCK"] = "/tmp/ssh-2/agent"
+    said = played.restore(check=False).stdout
     assert "held, as it would lack an unset SSH_AUTH_SOCK" in said
     assert "held, as it would lack its GH_TOKEN" in said
-    assert [note["session"] for note in desk.resumes()] == [ordinary["session"]]
-    for file in desk.sandbox.state.rglob("*.json"):
+    assert [note["session"] for note in played.resumes()] == [ordinary["session"]]
+    for file in played.home.rglob("*.json"):
         assert "read-only" not in file.read_text()

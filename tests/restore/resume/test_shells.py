@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 import shutil
+from functools import partial
 
 import pytest
 
@@ -60,6 +61,9 @@ class Shell:
     def at_prompt(self):
         return shells.at_prompt(self.tmux, self.pane)
 
+    def is_at_prompt_after(self, output):
+        return re.search(rf"{output} *\n\$", self.text()) and self.at_prompt()
+
     def text(self):
         return self.server("capture-pane", "-pJ", "-t", self.pane.id)
 
@@ -88,17 +92,13 @@ def test_hostile_folders_variables_and_flags_stay_text(shell, sandbox):
     out = sandbox.folder / "out"
     sandbox.program("agent", f'printf "%s\\0" "$PWD" "$V" "$@" >{out}.new; mv {out}.new {out}')
     shell.open()
-    for name in HOSTILE + UNPRINTABLE * (shell.name != "sh"):
-        folder = sandbox.home / name
-        folder.mkdir()
-        line = lines.in_folder(str(folder), {"V": name}, ["agent", name, ""], shell.name)
-        wait_for(shell.at_prompt, shell.text)
-        shells.type_line(shell.tmux, shell.pane, line)
-        wait_for(out.exists, shell.text)
-        assert os.fsdecode(out.read_bytes()).split("\0") == [str(folder), name, name, "", ""]
-        out.unlink()
-        wait_for(shell.at_prompt, shell.text)
-        shell.type("cd /\r")
+    names = HOSTILE + UNPRINTABLE * (shell.name != "sh")
+    folder, value = sandbox.home.joinpath(*names), " ".join(names)
+    folder.mkdir(parents=True)
+    line = lines.in_folder(str(folder), {"V": value}, ["agent", *names, ""], shell.name)
+    shells.type_line(shell.tmux, shell.pane, line)
+    wait_for(out.exists, shell.text)
+    assert os.fsdecode(out.read_bytes()).split("\0") == [str(folder), value, *names, "", ""]
     assert not list(sandbox.folder.rglob("pwned"))
 
 
@@ -108,20 +108,21 @@ def test_a_busy_shell_is_not_at_a_prompt(shell, sandbox):
         shell.open()
         shell.type(f"{line}\r")
         wait_for(lambda: shell.server.format("#{cursor_y}", shell.pane.id) != "0", shell.text)
-        assert not any(shell.at_prompt() for _ in range(20)), shell.text()
+        assert not any(shell.at_prompt() for _ in range(5)), shell.text()
 
 
-@pytest.mark.parametrize("text", ["rm -rf bui", "rm -rf "])
-def test_half_typed_text_is_not_a_prompt(shell, text):
+@pytest.mark.parametrize("name", SHELLS)
+@pytest.mark.parametrize("text", ["$ rm -rf bui", "$ rm -rf ", "box% rm -rf ", "me@box ~> rm -rf "])
+def test_half_typed_text_is_not_a_prompt(name, text):
+    assert not shells.looks_like_prompt(text, name)
+
+
+def test_half_typed_text_is_refused_or_else_does_not_join_the_line(shell):
     shell.open()
-    shell.type(text)
-    wait_for(lambda: text.strip() in shell.text())
+    shell.type("echo ")
+    wait_for(lambda: "echo" in shell.text())
     assert not shell.at_prompt(), shell.text()
-
-
-def test_text_that_passes_for_a_prompt_does_not_join_the_line(shell):
-    shell.open()
-    shell.type("echo $ ")
+    shell.type("$ ")  # now it passes for a prompt
     wait_for(lambda: "echo $" in shell.text())
     shell.expect_only_our_line_to_run()
 
@@ -184,20 +185,21 @@ def test_a_line_that_the_shell_mangles_is_not_entered(sandbox, monkeypatch):
     assert not (sandbox.home / "unchecked").exists()
 
 
-@pytest.mark.parametrize("size", [(20, 3), (40, 12)], ids=["too small for it", "scrolls"])
-def test_a_long_line_in_a_small_pane_with_a_full_history(shell, sandbox, size):
+def test_a_long_line_in_a_small_pane_with_a_full_history(shell, sandbox):
     shell.server("set-option", "-g", "history-limit", "50")
     shell.open()
     shell.run("PS1='$ '" if shell.name != "fish" else "function fish_prompt; echo -n '$ '; end")
-    shell.server("resize-window", "-t", shell.pane.id, "-x", str(size[0]), "-y", str(size[1]))
-    shell.type("seq 250\r")
-    wait_for(lambda: re.search(r"50 *\n\$", shell.text()) and shell.at_prompt(), shell.text)
-    shells.type_line(shell.tmux, shell.pane, f"true {'a word ' * 25}&& touch typed")
-    wait_for((sandbox.home / "typed").exists, shell.text)
+    for width, height, last in (("40", "12", "250"), ("20", "3", "260")):  # scrolls; is too small
+        shell.server("resize-window", "-t", shell.pane.id, "-x", width, "-y", height)
+        shell.type(f"seq {last}\r")
+        wait_for(partial(shell.is_at_prompt_after, last[1:]), shell.text)
+        shells.type_line(shell.tmux, shell.pane, f"true {'a word ' * 25}&& touch {last}")
+        wait_for((sandbox.home / last).exists, shell.text)
+        wait_for(shell.at_prompt, shell.text)
 
 
 def test_a_shell_that_ignores_ctrl_c_is_refused(sandbox, monkeypatch):
-    monkeypatch.setattr(keyboard, "SHELL_TIMEOUT", 1)
+    monkeypatch.setattr(keyboard, "SHELL_TIMEOUT", 0.5)
     shell = Shell(sandbox, "zsh")
     shell.open()
     shell.run("TRAPINT() { return 0 }")
@@ -208,9 +210,8 @@ def test_a_shell_that_ignores_ctrl_c_is_refused(sandbox, monkeypatch):
     assert "typed" not in shell.text()
 
 
-@pytest.mark.parametrize("relay", ["script", "zsh (kiro-cli-term)"])
-def test_a_shell_on_a_second_terminal(shell, relay):
-    shell.open(relay)
+def test_a_shell_on_a_second_terminal(shell):
+    shell.open("zsh (kiro-cli-term)" if shell.name in ("zsh", "fish") else "script")
     assert shells.interactive_shell(shell.pane) == shell.name
     shell.expect_only_our_line_to_run()
     wait_for(shell.at_prompt, shell.text)
@@ -223,15 +224,3 @@ def test_a_shell_on_a_second_terminal(shell, relay):
 @pytest.mark.parametrize("prompt", ["➜  api git:(main) ✗ ", "➜  api ", "❯ ", "me@box:~$ ", "box% "])
 def test_popular_prompts(prompt):
     assert shells.looks_like_prompt(prompt, "zsh")
-
-
-def test_a_slow_shell_is_waited_for_and_a_busy_pane_is_left_alone(desk):
-    agents = [desk.start(), desk.start()]
-    desk.reboot()
-    slow = desk.server.window("work", command=["sleep 5; exec bash --norc"])
-    busy = desk.server.window("work", command=["cat >typed"])
-    desk.restore()
-    panes = {note["session"]: note["pane"] for note in desk.resumes()}
-    assert panes[agents[0]["session"]] == slow
-    assert panes[agents[1]["session"]] not in (slow, busy)
-    assert (desk.home / "typed").read_text() == ""

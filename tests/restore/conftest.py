@@ -1,0 +1,1 @@
+from support.played_desk import played  # noqa: F401
