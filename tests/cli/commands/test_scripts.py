@@ -7,7 +7,9 @@ import sys
 
 import pytest
 
-from claude_status import protocol
+from claude_status import client, protocol
+from claude_status.cli import following
+from claude_status.core.errors import UserError
 from support.waiting import wait_for
 
 
@@ -118,3 +120,14 @@ def test_wait_needs_to_know_what_for(cli):
     assert cli("wait", check=False).returncode == 2
     assert cli("wait", "--all", "--pane", "%0", check=False).returncode == 2
     assert cli("wait", "--all").stdout == ""
+
+
+def test_following_passes_on_a_lost_tracker_but_not_a_lost_agent(monkeypatch):
+    def fail(*_):
+        raise UserError("gone")
+
+    monkeypatch.setattr(client, "ask", fail)
+    monkeypatch.setattr(client, "watch", fail)
+    assert following.states_since("an id", 0) == []
+    with pytest.raises(UserError, match="gone"):
+        list(following.boards({"agents": []}, 60))
