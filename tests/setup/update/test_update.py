@@ -102,6 +102,13 @@ def test_an_updater_that_changes_nothing_is_a_failure(sandbox, update):
     assert "left it at 2.1.220" in update().stderr
 
 
+def test_a_placeholder_is_mended_though_it_names_the_newest_version(sandbox, update):
+    install(sandbox, CASK)
+    placeholder = "test -e ~/ran || { echo '2.1.358 is not installed'; exit 1; }"
+    sandbox.program("claude", f"{placeholder}; cat ~/version")
+    assert update().stdout.endswith("is now 2.1.358.\n")
+
+
 def test_a_program_that_no_longer_starts_is_a_failure(sandbox, update):
     install(sandbox, NATIVE)
     broken = "test -e ~/ran && { echo 2.1.358; exit 1; }"

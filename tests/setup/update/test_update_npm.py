@@ -76,11 +76,6 @@ def version_that_runs(sandbox, program="claude"):
     return running.stdout.split()[0]
 
 
-def test_the_install_script_runs_and_mends_a_placeholder(sandbox, registry, update):
-    install(sandbox, f"#!/bin/sh\necho '{NEW} is not installed'; exit 1\n")
-    assert (update().returncode, version_that_runs(sandbox)) == (0, NEW)
-
-
 def test_a_version_that_would_not_start_replaces_nothing(sandbox, registry, update):
     npm = installer_of(CLAUDE, install(sandbox))
     script = '#!/bin/sh\nmkdir "${CLAUDE_CONFIG_DIR:-$HOME/.claude}"; echo 2.1.400; exit 1\n'
@@ -148,7 +143,7 @@ def test_it_takes_a_users_agent_in_a_project_but_no_other_target_of_setup(sandbo
     assert version_that_runs(sandbox, "wren") == NEW
 
 
-def test_it_goes_on_to_restart_what_it_has_outdated(desk, registry):
+def test_the_install_script_runs_and_then_what_is_outdated_restarts(desk, registry):
     source = Path(manual.__file__).with_name("resumable.py").read_text()
     script = f"#!{sys.executable} -IS\n{source}"
     registry.publish_agent("@google/gemini-cli", "gemini", "3.0.0", script.replace(NEW, "3.0.0"))
@@ -157,5 +152,6 @@ def test_it_goes_on_to_restart_what_it_has_outdated(desk, registry):
     wait_for(lambda: int(desk.sandbox.run("ps", "-o", "etime=", agent["pid"]).stdout[-3:]) > 2)
     said = desk.server.cli("update", "gemini", "--yes", timeout=200).stdout
     assert "is now 3.0.0" in said
+    assert not list(desk.sandbox.home.glob(".local/share/claude-status/update-*"))
     assert said.endswith(": restarted\n")
     assert [note["session"] for note in desk.resumes()] == [agent["session"]]
