@@ -233,3 +233,11 @@ def test_a_window_named_after_claudes_version_goes_by_its_folder(tmux, client):
 )
 def test_only_vs_codes_xterm_js_has_notifications(variable, expected):
     assert program({"TERM_PROGRAM": variable}, "xterm.js(5.5.0)") == expected
+
+
+def test_an_agent_with_no_terminal_reaches_the_command(events, rig):
+    pid = rig.processes.start(["claude"])
+    for event in ("UserPromptSubmit", "PermissionRequest"):
+        rig.hook(pid, "claude", event, {"session_id": "one"})
+    rig.wait(5)
+    assert [event["state"] for event in events()] == ["question"]

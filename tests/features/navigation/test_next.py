@@ -106,3 +106,11 @@ def test_unread_puts_done_back_until_the_next_visit(tmux, client):
     assert tmux.badges() == {}
     agent.request(protocol.MarkUnread)
     assert tmux.badges() == {"api": "done"}
+
+
+def test_with_no_client_the_session_moves_and_a_client_that_is_not_there_is_refused(rig, tmux):
+    assert rig.ask(protocol.Next, client="gone") == {"error": "no tmux client gone"}
+    assert rig.ask(protocol.Next, pane="%0") == {"message": "No agent needs you"}
+    tmux.agent("api").reach("question")
+    rig.ask(protocol.Next, pane="%0")
+    assert tmux.sessions["main"].current.name == "api"
