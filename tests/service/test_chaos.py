@@ -8,7 +8,6 @@ import pytest
 
 from support import faults
 from support.fleet import Fleet
-from support.plugin_copies import compiled_copy
 from support.waiting import wait_equal
 
 needs_root = pytest.mark.skipif(
@@ -39,7 +38,7 @@ def test_after_any_faults_every_badge_is_right_and_no_event_is_lost(sandbox):
 
 @needs_root
 def test_a_full_disk(sandbox):
-    sandbox.root = compiled_copy(sandbox, "plugin")
+    sandbox.root = sandbox.copy_plugin("plugin")
     unmount = faults.mount_small_disk(sandbox)
     try:
         fleet = Fleet(sandbox.tmux(), 3)

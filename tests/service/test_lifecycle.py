@@ -6,7 +6,6 @@ import signal
 
 from claude_status import protocol
 from claude_status.tracker.store import Store
-from support.plugin_copies import add_bytecode, compiled_copy
 from support.sandbox import is_running
 from support.waiting import wait_equal, wait_for
 
@@ -37,7 +36,7 @@ def test_a_damaged_state_file_is_set_aside(tmp_path, monkeypatch):
 
 
 def test_many_hooks_at_once_start_one_tracker(sandbox):
-    sandbox.root = compiled_copy(sandbox, "plugin")
+    sandbox.root = sandbox.copy_plugin("plugin")
     server = sandbox.tmux(load=False)
     agents = [server.agent(f"w{number}") for number in range(6)]
     for agent in agents:
@@ -48,8 +47,8 @@ def test_many_hooks_at_once_start_one_tracker(sandbox):
 
 
 def test_the_newer_version_takes_over_and_stays(sandbox):
-    sandbox.root = old = compiled_copy(sandbox, "old", "1.9.0")
-    new = compiled_copy(sandbox, "new", "1.10.0")
+    sandbox.root = old = sandbox.copy_plugin("old", "1.9.0")
+    new = sandbox.copy_plugin("new", "1.10.0")
     server = sandbox.tmux()
     asking = server.agent("api").reach("question")
     agent = server.agent("web").hook("UserPromptSubmit", root=new)
@@ -66,7 +65,7 @@ def test_the_newer_version_takes_over_and_stays(sandbox):
 
 
 def test_deleting_the_plugin_leaves_no_stale_badge(sandbox):
-    sandbox.root = compiled_copy(sandbox, "plugin")
+    sandbox.root = sandbox.copy_plugin("plugin")
     server = sandbox.tmux()
     server.agent("api").reach("running")
     pid = sandbox.tracker_pid()
@@ -76,7 +75,7 @@ def test_deleting_the_plugin_leaves_no_stale_badge(sandbox):
 
 
 def test_it_leaves_when_there_is_nothing_to_watch(sandbox):
-    sandbox.root = compiled_copy(sandbox, "plugin")
+    sandbox.root = sandbox.copy_plugin("plugin")
     with open(sandbox.root / "python/claude_status/service/main.py", "a") as main:
         main.write("_LINGER = 0\n")
     server = sandbox.tmux()
@@ -125,7 +124,7 @@ def test_a_home_too_deep_for_a_socket_path_is_all_that_locates_the_tracker(sandb
 
 def test_without_proc(sandbox):
     """The branch that macOS takes: ps, kill -0, polled files, and tmux from PATH."""
-    sandbox.root = compiled_copy(sandbox, "plugin", processes="ps")
+    sandbox.root = sandbox.copy_plugin("plugin", processes="ps")
     server = sandbox.tmux("set -g remain-on-exit on")
     agent = server.agent("api", status_file=True).reach("question")
     assert sandbox.state.name == "local"
@@ -138,7 +137,6 @@ def test_without_proc(sandbox):
 def test_setting_a_server_up_comes_to_rest(sandbox):
     """Our own writes must not call us back."""
     calls = sandbox.record_hook_calls()
-    add_bytecode(sandbox.root)
     server = sandbox.tmux("set -g @claude_badge_done ok")
     agent = server.agent("api").reach("running")
     server.settle()

@@ -9,7 +9,6 @@ import signal
 
 import pytest
 
-from support.plugin_copies import compiled_copy
 from support.sandbox import is_running
 from support.waiting import wait_equal, wait_for
 
@@ -45,7 +44,7 @@ def forgive_tracebacks(sandbox):
 
 @pytest.fixture
 def server(sandbox):
-    sandbox.root = compiled_copy(sandbox, "installed", "2.0.0")
+    sandbox.root = sandbox.copy_plugin("installed", "2.0.0")
     return sandbox.tmux()
 
 
@@ -62,7 +61,7 @@ def wait_for_starter(sandbox):
 
 def test_a_clone_that_ran_once_can_be_deleted(server, sandbox):
     agent = server.agent("api").reach("question")
-    clone = compiled_copy(sandbox, "clone", "3.0.0")
+    clone = sandbox.copy_plugin("clone", "3.0.0")
     assert "question" in sandbox.run(clone / "scripts/claude-status", "list").stdout
     wait_in_charge(sandbox, "clone")
     assert link(sandbox).resolve() == sandbox.root
@@ -80,7 +79,7 @@ def test_a_broken_newer_copy_is_tried_once(server, sandbox):
     asking = server.agent("api").reach("question")
     agent = server.agent("web").reach("running")
     pid = sandbox.tracker_pid()
-    broken = compiled_copy(sandbox, "broken", "3.0.0")
+    broken = sandbox.copy_plugin("broken", "3.0.0")
     add_code(broken, *FAULTS["import error"])
     agent.hook("Stop", root=broken)
     wait_for(lambda: f"{broken} does not start" in sandbox.log())
@@ -100,7 +99,7 @@ def test_a_broken_newer_copy_is_tried_once(server, sandbox):
 
 def test_a_broken_copy_that_is_asked_to_start_the_tracker_starts_a_sound_one(server, sandbox):
     agent = server.agent("api")
-    broken = compiled_copy(sandbox, "broken", "3.0.0")
+    broken = sandbox.copy_plugin("broken", "3.0.0")
     for fault in FAULTS.values():  # the later fault stops it sooner
         agent.reach("running")
         server.settle()
@@ -137,7 +136,7 @@ def test_after_a_broken_pull_the_old_code_goes_on_until_the_fix(server, sandbox)
 
 def test_an_event_in_a_later_format_waits_for_the_copy_that_wrote_it(server, sandbox):
     agent = server.agent("api").reach("running")
-    later = compiled_copy(sandbox, "later", "3.0.0")
+    later = sandbox.copy_plugin("later", "3.0.0")
     hook = later / "scripts/hook"
     hook.write_text(hook.read_text().replace("format=1", "format=2"))
     add_code(later, "tracker/inbox.py", "HEAD = stored.Format((dict,))")

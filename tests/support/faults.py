@@ -6,7 +6,6 @@ import signal
 import subprocess
 from contextlib import suppress
 
-from support.plugin_copies import compiled_copy
 from support.waiting import wait_for
 
 # Added to a copy of the plugin: its tracker's clock runs ahead by what a file says.
@@ -25,7 +24,7 @@ def prepare(sandbox):
 
 
 def _copy(sandbox, version):
-    root = compiled_copy(sandbox, f"plugin {version}", version)
+    root = sandbox.copy_plugin(f"plugin {version}", version)
     with open(root / "python/claude_status/__init__.py", "a") as package:
         package.write(_SHIFTED_CLOCK.format(file=str(sandbox.folder / "hours")))
     return root

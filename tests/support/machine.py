@@ -19,8 +19,10 @@ def adapt(plugin, sh, processes=PROCESSES):
         script.write_text(script.read_text().replace("#!/bin/sh", f"#!{sh}", 1))
     if processes:
         for file in [*scripts, *plugin.glob("python/**/*.py")]:
-            without_proc = file.read_text().replace("/proc/", "/no-proc/")
-            file.write_text(without_proc.replace("inotify_init1", "no_inotify"))
+            source = file.read_text()
+            adapted = source.replace("/proc/", "/no-proc/").replace("inotify_init1", "no_inotify")
+            if adapted != source:  # the others keep their bytecode
+                file.write_text(adapted)
     if processes == "sysctl":
         [darwin] = plugin.glob("python/**/darwin.py")
         kernel = shutil.copy(Path(__file__).with_name("apple_kernel.py"), darwin.parent)

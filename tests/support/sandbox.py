@@ -54,8 +54,10 @@ def _line(command):
 
 
 def _copy_plugin(copy, sh, processes):
+    """With its bytecode, since compiling takes longer than a tracker's start."""
     for folder in ("bin", "scripts", "python"):
-        shutil.copytree(ROOT / folder, copy / folder, ignore=shutil.ignore_patterns("*.pyc"))
+        # Python writes bytecode under a name that ends in digits, and then renames it.
+        shutil.copytree(ROOT / folder, copy / folder, ignore=shutil.ignore_patterns("*.pyc.*"))
     for file in _PLUGIN_FILES:
         shutil.copy(ROOT / file, copy)
     machine.adapt(copy, sh, processes)
@@ -63,7 +65,7 @@ def _copy_plugin(copy, sh, processes):
 
 @cache
 def _adapted_plugin():
-    """One for all tests, since Python compiles each copy anew."""
+    """One for all tests, since Python compiles the adapted files again for each copy."""
     folder = Path(tempfile.mkdtemp(prefix="cs-plugin-", dir="/tmp")).resolve()
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     (folder / "sh").symlink_to(machine.SH)

@@ -13,7 +13,6 @@ import pytest
 
 from claude_status.system.processes import Process, darwin, linux, ps
 from support import apple_kernel
-from support.plugin_copies import compiled_copy
 from support.waiting import wait_for
 
 ON_LINUX = pytest.mark.skipif(sys.platform != "linux", reason="it plays a Mac from /proc")
@@ -112,7 +111,7 @@ def test_the_mac_that_we_play_knows_a_start_to_within_a_second(sandbox):
 
 def use_source(sandbox, name):
     """Returns the file in which the plugin notes each `ps` or `lsof` that it starts."""
-    sandbox.root = compiled_copy(sandbox, "no proc", processes=name)
+    sandbox.root = sandbox.copy_plugin("no proc", processes=name)
     calls = sandbox.folder / "calls"
     calls.touch()
     for program in ("ps", "lsof"):
