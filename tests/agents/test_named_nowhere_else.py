@@ -16,13 +16,12 @@ ALLOWED = {
     "setup/shell_plugin.py": {"claude"},
     "setup/running.py": {"claude"},
     "setup/wizard.py": {"claude"},
-    "cli/commands/setup.py": {"claude", "pi"},  # Pi is the example in a message
+    "cli/commands/setup.py": {"claude"},
     # Claude Code's status line
     "cli/commands/__init__.py": {"claude"},
     "cli/commands/statusline.py": {"claude"},
     "setup/status_line.py": {"claude"},
-    # The demo plays Claude Code
-    "cli/demo/actor.py": {"claude"},
+    # The demo keeps the user's CLAUDE_STATUS_… and CLAUDE_… variables out of its home
     "cli/demo/stage.py": {"claude"},
     # kiro-cli-term is a terminal wrapper that any agent can run under
     "restore/wrappers.py": {"kiro"},

@@ -100,7 +100,7 @@ class Spec:
 
     # Its hooks
     hooks: tuple[Hooks, ...] = ()
-    plugin_events: str = ""  # the names of the events that its shim sends, with spaces between
+    plugin_events: str = ""  # events that come from a plugin and not from `hooks`, between spaces
     pid_variable: str = ""  # names the agent's pid to its hooks
     session_member: str = "session_id"  # of a payload
     subagent_member: str = ""  # is set in a subagent's payloads, whose session id is its own

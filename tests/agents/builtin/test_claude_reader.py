@@ -229,3 +229,10 @@ def test_with_no_hooks_a_conversation_that_restore_has_named_gets_its_transcript
     content = {"status": "idle", "sessionId": "one", "cwd": "/api"}
     assert agent.feed("status", content, agent.now) == "done"
     assert agent.reader.log_path == "/home/user/.claude/projects/-api/one.jsonl"
+
+
+def test_a_failed_call_that_the_shell_plugin_passes_on_closes_its_dialog():
+    agent = claude_in_a_turn()
+    assert ask(agent, "make") == "question"
+    failed = agent.hook("PostToolUseFailure", tool_name="Bash", tool_input={"command": "make"})
+    assert failed == "running"

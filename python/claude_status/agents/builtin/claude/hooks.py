@@ -64,7 +64,7 @@ def _dialogs(turn: Turn, event: str, payload: Json, owner: str) -> Events:
     elif event == "ElicitationResult":
         yield ev.DialogClosed(server, owner)
         yield ev.DialogClosed(UNNAMED)
-    elif event == "PostToolUse":
+    elif event in ("PostToolUse", "PostToolUseFailure"):
         yield from turn.call_goes_on(key, owner)
     elif event in ("SubagentStop", "StopFailure") and owner:
         yield ev.DialogClosed(owner=owner)

@@ -145,6 +145,7 @@ SPEC = Spec(
             "PostToolUse", "AskUserQuestion|ExitPlanMode|CronCreate|CronDelete|Agent|SendMessage"
         ),
     ),
+    plugin_events="PostToolUseFailure",  # the shell plugin's hooks pass it on, as the verb `busy`
     pid_variable="CLAUDE_PID",
     log_member="transcript_path",
     ignores=Sender("CURSOR_VERSION", ("cursor_version",)),  # Cursor, which has hooks of its own
