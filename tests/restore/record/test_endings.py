@@ -178,3 +178,10 @@ def test_endings_that_the_tracker_only_finds_later(desk):
     desk.sandbox.kill_tracker()
     desk.expect_offered(renewed)
     wait_for(lambda: [entry["todo"] for entry in desk.recorded().values()] == ["finished"])
+
+
+def test_tmux_may_tell_of_a_closed_last_pane_after_its_agent_has_gone(played):
+    os.kill(played.start("%0")["pid"], signal.SIGHUP)
+    played.sleep(0.5)
+    played.server.close("%0")
+    played.expect_offered()

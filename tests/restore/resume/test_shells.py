@@ -62,7 +62,8 @@ class Shell:
         return shells.at_prompt(self.tmux, self.pane)
 
     def is_at_prompt_after(self, output):
-        return re.search(rf"{output} *\n\$", self.text()) and self.at_prompt()
+        """After a resize, zsh may leave its mark of a partial line above the prompt."""
+        return re.search(rf"{output} *\n([#%] *\n)?\$", self.text()) and self.at_prompt()
 
     def text(self):
         return self.server("capture-pane", "-pJ", "-t", self.pane.id)
