@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import signal
+import time
 
 import pytest
 
@@ -194,9 +195,12 @@ def test_agents_that_run_without_one_of_their_signals_are_degraded(sandbox, serv
     """Claude has no status file, and the others have not loaded our plugin."""
     names = ("opencode", "kilo")
     sandbox.cli("setup", *names, "--yes")
+    set_up_at = time.time()
     before = faults(server, "ok")
     assert all(f"{name}: set up in" in before for name in names)
     claude, panes = server.agent("api").reach("running"), []
+    # A process's age is known to a second, and one that may be older than its hooks is outdated.
+    wait_for(lambda: time.time() > set_up_at + 2)
     for name in names:
         (sandbox.bin / name).symlink_to(shutil.which("bash"))
         panes.append(server.window("api", command=[str(sandbox.bin / name), "-c", "read"]))
