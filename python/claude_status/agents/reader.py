@@ -24,6 +24,7 @@ from claude_status.core import typed_json
 from claude_status.core.asks import Ask, Receipt, prompt_digest
 from claude_status.core.controls import Controls
 from claude_status.core.machine import MAX_ITEMS, Facts
+from claude_status.core.text import one_line
 from claude_status.screen.rules import Match
 
 Events = Iterable[ev.Event]
@@ -33,6 +34,7 @@ TASK_TIMER = "task:"
 _NEXT_TURN_LAG = 1.0  # from a subagent's end to the turn that it starts
 _LONGEST_COMPACTION = 300.0
 _SHORTEST_RETRY = 0.4
+_MAX_ACTIVITY = 120  # characters
 
 
 def ask_key(key: str, owner: str) -> str:
@@ -81,6 +83,8 @@ class Reader:
     title_rule: str = ""  # the spec's title rule that matches now
     last_turn: int | None = None  # a checksum of the last `turn` that a screen rule found
     asks: dict[str, Json] = field(default_factory=dict)  # each an Ask, by its key
+    # By the agent's id for each tool call that runs: the call in a few words, and when it began.
+    running_calls: dict[str, tuple[str, float]] = field(default_factory=dict)
 
     def __post_init__(self, context: Context) -> None:
         self.agent = context
@@ -227,6 +231,15 @@ class Reader:
         for each in [*self.asks]:
             if each == ask_key(key, owner) if key else each.startswith(ask_key("", owner)):
                 del self.asks[each]
+
+    def call_began(self, id: str, words: str) -> None:
+        """The latest call that still runs is the row's activity. A turn's end forgets them all."""
+        self.running_calls.setdefault(id, (one_line(words, _MAX_ACTIVITY), round(self.now, 3)))
+        if len(self.running_calls) > MAX_ITEMS:
+            self.call_ended(next(iter(self.running_calls)))
+
+    def call_ended(self, id: str) -> None:
+        self.running_calls.pop(id, None)
 
     def confirm_prompt(self, prompt: str) -> None:
         self.receipts.append((Receipt.PROMPT, prompt_digest(prompt)))

@@ -62,13 +62,16 @@ class Row(NamedTuple):
     project: str | None = None
     branch: str | None = None
     title_is_private: bool = False
+    activity: str | None = None
+    activity_since: float | None = None
 
-    def without_prompt(self) -> Row:
-        """The row without a title that may be a prompt. tmux may have named the window so too."""
+    def without_private_text(self) -> Row:
+        """Drops the tool call, and a title that may be a prompt, also from the window's name."""
+        row = self._replace(activity=None, activity_since=None)
         if not self.title_is_private:
-            return self
+            return row
         repeats_title = (self.title or "")[:8] in (self.window or "")
-        return self._replace(
+        return row._replace(
             title=None, title_is_private=False, window="" if repeats_title else self.window
         )
 
@@ -122,6 +125,12 @@ class Row(NamedTuple):
     def words(self) -> str:
         """What the agent wants or last said, or else what it is doing."""
         return self.detail or _REASON_WORDS.get(self.reason, "")
+
+    def words_at(self, now: float) -> str:
+        """Like `words`, but a working agent's are its tool call, such as `pytest -x · 4m`."""
+        if not self.activity or self.activity_since is None:
+            return self.words
+        return f"{self.activity} · {age_text(now - self.activity_since)}"
 
     @property
     def _chosen_window_name(self) -> str:

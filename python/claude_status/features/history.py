@@ -92,7 +92,7 @@ class History(Feature):
     def _note(self, wait: str, row: Row) -> None:
         # An open wait with no entry was put back by `unread` or `restore`, or was trimmed.
         if wait in self._entries or wait not in self._open:
-            row = row.without_prompt()
+            row = row.without_private_text()
             names = row.agent, row.name, row.title, row.project, row.branch, row.place
             self._put(wait, Happening(row.since, event_of(row), *names))
         self._open.add(wait)

@@ -95,6 +95,15 @@ class Agent:
         return machine.status(self.facts)
 
     @property
+    def activity(self) -> tuple[str, float] | tuple[None, None]:
+        """The tool call that the agent works on, and when that call began."""
+        calls = self.reader.running_calls
+        if calls and self.status.state is State.RUNNING:
+            words, began_at = next(reversed(calls.values()))
+            return words, max(began_at, round(self.since, 3))  # a dialog may have held the call up
+        return None, None
+
+    @property
     def is_script(self) -> bool:
         return self.spec is SCRIPT
 
@@ -154,6 +163,8 @@ class Agent:
         self.since = round(self.since, 3) - seconds  # as on its row, by which a wait is known
         self.now = self.now and self.now - seconds
         self.timers = {name: due - seconds for name, due in self.timers.items()}
+        calls = self.reader.running_calls
+        calls.update({id: (words, at - seconds) for id, (words, at) in calls.items()})
         for name, moment in vars(self.reader).items():
             if name.endswith("_at") and isinstance(moment, float) and moment:
                 setattr(self.reader, name, moment - seconds)
@@ -168,6 +179,8 @@ class Agent:
             if self.facts.working and not before.working:
                 reader.receipts.append((Receipt.TURN, ""))
                 self.message = reader.said = ""
+            if before.working and not self.facts.working:
+                reader.running_calls.clear()
             if isinstance(event, TurnEnded):
                 self.message = whole(event.message)
             elif isinstance(event, (TurnStarted, Reset)):

@@ -59,6 +59,7 @@ class Rows:
         project, branch = self._checkouts.of(agent.reader.cwd)
         # Some agents call a conversation after its folder until they have a name for it.
         own_name = "" if agent.reader.cwd.endswith("/" + agent.reader.title) else agent.reader.title
+        activity, activity_since = agent.activity
         return Row(
             agent.id,
             agent.stands_for or agent.spec.name,
@@ -79,4 +80,6 @@ class Rows:
             title_is_private=bool(own_name and not agent.given_name and not agent.safe_title),
             project=one_line(project, MAX_TITLE) or None,
             branch=one_line(branch, MAX_TITLE) or None,
+            activity=activity,
+            activity_since=activity_since,
         )

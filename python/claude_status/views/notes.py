@@ -25,7 +25,8 @@ def notes(board: Board) -> list[str]:
 
 
 def words_of(row: Row, board: Board) -> str:
-    return f"(restart pending) {row.words}" if row.id in board.get("restarts", {}) else row.words
+    words = row.words_at(time.time())
+    return f"(restart pending) {words}" if row.id in board.get("restarts", {}) else words
 
 
 def unreachable(board: Board) -> list[str]:

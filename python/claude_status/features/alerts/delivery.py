@@ -156,7 +156,7 @@ def escape(via: str, title: str, body: str) -> str:
 
 def event_json(alerts: Sequence[Alert], is_away: bool = False) -> bytes:
     """For @claude_notify_command (docs/notifications.md). Most are a push, so no prompt goes."""
-    alerts = [Alert(event, row.without_prompt()) for event, row in alerts]
+    alerts = [Alert(event, row.without_private_text()) for event, row in alerts]
     title, body = words(alerts)
     first, *others = ({"event": event, **row._asdict()} for event, row in alerts[:20])
     head = {"version": EVENT_VERSION, **first, "agent_title": first["title"]}

@@ -138,7 +138,7 @@ class _Channel:
 
     def _job(self, alerts: list[Alert]) -> Job:
         settings = self._push.settings_of(self._server)
-        alerts = [Alert(event, row.without_prompt()) for event, row in alerts]
+        alerts = [Alert(event, row.without_private_text()) for event, row in alerts]
         if not settings.is_on("@claude_push_detail"):
             alerts = [Alert(event, row._replace(detail="")) for event, row in alerts]
         row_id = alerts[0].row.id if len(alerts) == 1 else ""

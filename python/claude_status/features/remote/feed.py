@@ -84,6 +84,8 @@ def _row(host: str, entry: Json) -> Row | None:
         title_is_private=entry.get("title_is_private", bool(text("title"))) is not False,
         project=text("project", 80),
         branch=text("branch", 80),
+        activity=text("activity"),
+        activity_since=number("activity_since"),
     )
     can_queue = row.waits or (state is State.SHELLS and not row.parked)
     return row._replace(queued=can_queue and entry.get("queued") is True)

@@ -138,7 +138,7 @@ class LiveEntries:
         # An automatic window name is left out, so that tmux names the new window too.
         automatic_names = (pane.command, "bash", "zsh", "fish", "sh", *agent.spec.programs)
         row = self._tracker.local_rows()[id]
-        safe_row = row.without_prompt()
+        safe_row = row.without_private_text()
         # An agent that is being ended may first call its turn interrupted, which unparks it.
         was_parked = key in process.record.entries and process.record.entries[key].parked
         entry = Entry(

@@ -83,7 +83,7 @@ def _entry(row: Row, looks: Looks, is_here: bool, is_roomy: bool, width: int) ->
         Segment(fit(name, room - len(number) - 4), BOLD if row.waits else PLAIN),
         Segment(f"{age_text(time.time() - row.since):>4}", DIM),
     ]
-    said = f"parked · {row.words}" if row.parked else row.words
+    said = "parked · " * row.parked + row.words_at(time.time())
     rest = [(row.checkout, DIM), (said, PLAIN if row.waits else DIM)]
     if not is_roomy:  # what an agent wants matters more than its folder
         wordings = (" · ".join(filter(None, (at, said))) for at in (row.checkout, row.project, ""))

@@ -4,7 +4,7 @@ import { now } from "./connection.js";
 import { byId, duration, element, linkTo, setText } from "./dom.js";
 
 const GROUPS = ["waiting", "working", "resting"];
-const items = new Map(); // by id: { card, node, age }
+const items = new Map(); // by id: { card, node, age, words }
 let order = [];
 let shownCount;
 
@@ -14,6 +14,13 @@ export const waiting = () => order.map(cardOf).filter((card) => card.group === "
 
 // Under a minute is "now", so that a page at rest need not redraw each second.
 export const ageOf = (card) => (now() - card.since < 60 ? "now" : duration(now() - card.since));
+
+// A tool call comes with how long it has run, once that is worth a look.
+function wordsOf(card) {
+  const seconds = card.activitySince ? now() - card.activitySince : 0;
+  const words = seconds < 60 ? card.words : `${card.words} · ${duration(seconds)}`;
+  return card.parked ? `Parked: ${words}` : words;
+}
 
 export function update(board) {
   const focused = document.activeElement;
@@ -38,7 +45,10 @@ export function update(board) {
 }
 
 export function updateAges() {
-  for (const { card, age } of items.values()) setText(age, ageOf(card));
+  for (const { card, age, words } of items.values()) {
+    setText(age, ageOf(card));
+    if (card.activitySince) setText(words, wordsOf(card));
+  }
 }
 
 export function markOpen(id) {
@@ -66,6 +76,7 @@ function fill(card) {
   const node = items.get(card.id)?.node ?? element("li", {}, element("a", { href: linkTo(card) }));
   const part = (className, text) => element("span", { className }, text, " ");
   const age = part("age", ageOf(card));
+  const words = part("words", wordsOf(card));
   const state = card.parked ? `${card.state}, parked` : card.state;
   node.firstChild.className = `card ${card.state}`;
   node.firstChild.replaceChildren(
@@ -73,10 +84,10 @@ function fill(card) {
     part("name", card.name),
     part("spoken", state),
     age,
-    part("words", card.parked ? `Parked: ${card.words}` : card.words),
+    words,
     part("about", card.about.join(" · ")),
   );
-  items.set(card.id, { card, node, age });
+  items.set(card.id, { card, node, age, words });
 }
 
 // Moves few nodes, since each move costs a layout.
