@@ -123,3 +123,67 @@ def test_only_the_screen_tells_that_esc_cancelled_a_wakeup(claude):
     assert claude.state == "loop"
     claude.machine.show(claude.pane, "Pending wakeup cancelled")
     claude.wait("done")
+
+
+# Activity
+
+
+def write_log(claude, *entries, path="t.jsonl"):
+    lines = "".join(json.dumps(entry) + "\n" for entry in entries)
+    claude.machine.write(claude.machine.home / path, lines, "a")
+    claude.machine.wait(0.5)
+    return claude.machine.tracker.board()[0].activity
+
+
+def use(id, tool="Bash", **arguments):
+    call = {"type": "tool_use", "id": id, "name": tool, "input": arguments}
+    return {"type": "assistant", "message": {"content": [call]}}
+
+
+def result(id):
+    return {"type": "user", "message": {"content": [{"type": "tool_result", "tool_use_id": id}]}}
+
+
+@pytest.fixture
+def logging(claude):
+    return claude.hook("UserPromptSubmit", transcript_path=str(claude.machine.home / "t.jsonl"))
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        (use("1", command="pytest -x", description="Test"), "pytest -x"),
+        (use("1", "Edit", file_path="/project/src/a.py"), "Edit src/a.py"),
+        (use("1", "Grep", pattern="TODO", path="src"), "Grep TODO"),
+        (use("1", "Agent", description="Find the leak", prompt="Long"), "Agent Find the leak"),
+        (use("1", "mcp__db__vacuum"), "mcp__db__vacuum"),
+        (use("1", "ExitPlanMode", plan="# Plan"), None),
+    ],
+)
+def test_a_call_is_the_activity_until_its_result(logging, call, words):
+    assert write_log(logging, call) == words
+    assert write_log(logging, result("1")) is None
+
+
+def test_a_call_that_waits_for_an_earlier_one_is_not_the_activity(logging):
+    calls = [use(name, command=name) for name in ("make", "test", "lint")]
+    assert write_log(logging, *calls) == "make"
+    assert write_log(logging, result("make")) == "test"
+    assert write_log(logging, {"type": "call-started", "toolUseId": "lint"}) == "lint"
+    assert write_log(logging, result("lint")) == "test"
+
+
+def test_a_call_with_no_result_does_not_outlast_its_turn(logging):
+    write_log(logging, use("1", command="make secret"))
+    logging.status("idle").wait("idle")
+    logging.machine.tracker.save()
+    assert "secret" not in (logging.machine.home / "state.json").read_text()
+    assert write_log(logging.prompt(), use("2", command="ls")) == "ls"
+
+
+def test_a_subagents_call_is_the_activity_until_the_subagent_ends(logging):
+    write_log(logging, use("1", "Agent", description="Look"))
+    logging.hook("SubagentStart", agent_id="a")
+    assert write_log(logging, use("2", command="make"), path="t/subagents/agent-a.jsonl") == "make"
+    logging.hook("SubagentStop", agent_id="a").machine.wait(2)
+    assert write_log(logging) == "Agent Look"

@@ -4,7 +4,9 @@ import json
 import sys
 
 from live import scenario
+from live.agents.claude import bash
 from live.driver import FILES, SHELL_PROMPT
+from live.mock import CLOSING, Reply
 from live.scenarios.all_agents import (
     approve_job,
     approve_subagent_after_turn,
@@ -18,6 +20,14 @@ LOG_ALERTS = "set -g @claude_notify_command 'cat >>alerts'"
 
 def expect_detail(s, words):
     s.wait(lambda: not s.product or words in s.cli("list"), f"{words!r} on the board", timeout=6)
+
+
+def rows(s, member):
+    return [row[member] for row in json.loads(s.cli("list", "--json"))["agents"]]
+
+
+def expect_rows(s, member, *values):
+    s.wait(lambda: not s.product or rows(s, member) == list(values), f"{member} {values}", 6)
 
 
 def alerts(s):
@@ -249,3 +259,27 @@ def moved_to_background(s):
 @scenario("claude", env={"CLAUDE_CONFIG_DIR": "~/work claude"})
 def config_dir(s):
     permission_approved(s)
+
+
+@scenario("claude")
+def activity_of_a_batch(s):
+    """The second call has been asked for, but waits for the first."""
+    calls = (*bash("sh job.sh").calls, *bash("sh job.sh again").calls)
+    s.mock.script["batch"] = [Reply(calls=calls), CLOSING]
+    s.start("--allowedTools", "Bash")
+    s.send("batch")
+    s.wait_job()
+    expect_rows(s, "activity", "sh job.sh")
+    s.end_job()
+    s.streaming()
+    expect_rows(s, "activity", None)
+
+
+@scenario("claude")
+def activity_of_a_subagent(s):
+    s.start("--allowedTools", "Bash")
+    s.send("agent_asks")
+    s.wait_job()
+    expect_rows(s, "activity", "sh job.sh")
+    s.end_job()
+    expect_rows(s, "activity", None)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from claude_status.agents.builtin.claude import activity
 from claude_status.agents.builtin.claude.asks import ask_of
 from claude_status.agents.builtin.claude.turn import (
     DIALOG_TOOLS,
@@ -36,6 +37,7 @@ def read(turn: Turn, event: str, payload: Json) -> Events:
     yield from _dialogs(turn, event, payload, owner)
     if event == "SubagentStart":
         yield ev.TaskStarted(SUBAGENT + owner)
+        activity.follow_subagent(turn, owner)
     elif event == "SubagentStop" and SUBAGENT + owner not in turn.facts.tasks:
         # An agent that we never saw start writes a compaction's summary.
         if not turn.facts.compacting:

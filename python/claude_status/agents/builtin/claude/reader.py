@@ -8,13 +8,14 @@ and names the endings that no hook does. The screen stands in for the file when 
 when subagents or teammates keep it at `busy`. Any one of the four is enough for a fair answer.
 
 The first three each have a file of their own, and turn.py has what all four share.
+activity.py tells which tool call runs.
 """
 
 from __future__ import annotations
 
 import re
 
-from claude_status.agents.builtin.claude import hooks, screen, status_file, transcript
+from claude_status.agents.builtin.claude import activity, hooks, screen, status_file, transcript
 from claude_status.agents.builtin.claude.turn import SETTLE, SUBAGENT, Cron, Phase, Turn, digest_of
 from claude_status.agents.reader import UNNAMED, Events, Json, task_timers
 from claude_status.agents.witness import DIALOGS
@@ -52,12 +53,21 @@ class ClaudeReader(Turn):
     def read_hook(self, event: str, payload: Json) -> Events:
         yield from hooks.read(self, event, payload)
         yield from status_file.follow(self)
+        activity.forget_ended(self)
 
     def on_status(self, content: Json | None, written_at: float) -> Events:
-        return status_file.read(self, content, written_at)
+        yield from status_file.read(self, content, written_at)
+        activity.forget_ended(self)
 
     def on_log(self, entry: Json) -> Events:
-        return transcript.read(self, entry)
+        yield from transcript.read(self, entry)
+        if not entry.get("isSidechain"):
+            activity.read(self, ev.MAIN, entry)
+        activity.forget_ended(self)
+
+    def on_subagent_log(self, owner: str, entry: Json) -> Events:
+        activity.read(self, owner, entry)
+        return ()
 
     def on_screen(self, shown: str) -> Events:
         notice = "Pending wakeup cancelled" in shown  # by Esc at the prompt
@@ -91,6 +101,7 @@ class ClaudeReader(Turn):
             self.leave(Phase.AT_DIALOG)
             yield ev.DialogClosed()
         yield from self._turn_shown(Sign.AT_REST if match.rule is screen.WAITING else sign)
+        activity.forget_ended(self)
 
     def _turn_shown(self, sign: Sign) -> Events:
         if sign in (Sign.RUNNING, Sign.RETRYING) and self._may_miss_turn():
@@ -114,6 +125,7 @@ class ClaudeReader(Turn):
         else:
             yield from super().on_timer(name)
         yield from status_file.follow(self)
+        activity.forget_ended(self)
 
     @staticmethod
     def upgrade_version_1(saved: Json) -> Json:

@@ -65,6 +65,7 @@ class Turn(Reader):
     prompt_digest: str = ""
     has_queued_prompt: bool = False  # a prompt waits for this turn to end
     calls: dict[str, str] = field(default_factory=dict)  # the key of each running call, by id
+    open_calls: dict[str, str] = field(default_factory=dict)  # see activity.py
     asked_at: float = 0.0  # when the last dialog opened
 
     has_team: bool = False  # even an idle teammate keeps the file at `busy`
