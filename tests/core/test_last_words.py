@@ -3,6 +3,7 @@
 import pytest
 
 from claude_status.core.last_words import summarise
+from claude_status.core.text import Excerpt
 
 ASKS = [
     "Push it? (y/n)",
@@ -21,6 +22,12 @@ ASKS = [
     "Shall I go on? 🙂",
     "There are two ways. Let me know which you prefer.",
     "This drops the table. Please confirm before I continue.",
+    "Which database?\n\n1. Postgres\n2. SQLite\n\nLet me know and I will go on.",
+    "Which database?\n1. Postgres\n2. SQLite\nLet me know and I will go on.",
+    "Keep the cache?\n\n- Yes\n- No\n\nI lean to yes.\n\nOnce you decide, I'll start.",
+    "Two things:\n\n1. Which database?\n2. Is downtime fine?\n\nTell me, and I'll begin.",
+    "How would you like it stored?\n\n1. In a file\n2. In memory\n\nI recommend the first.",
+    "Is the old API still in use?\n\nLet me know and I will go on.",
     "完了しました。続けますか？",
     "Voulez-vous continuer ?",
 ]
@@ -38,6 +45,10 @@ TELLS = [
     "I replaced the check with a ??",
     "Did you mean the old parser? I assumed so.\n\nAll 40 tests pass.",
     "All done. Let me know if you need anything else.",
+    "What changed?\n\n1. The parser\n2. Its tests\n\nLet me know if you need anything else.",
+    "What changed?\n\n- The parser\n\nIf it breaks, let me know and I will mend it.",
+    "Why did it fail?\n\n1. A typo\n2. A missing index\n\nBoth are fixed.",
+    "I did this:\n\n1. The parser\n2. Its tests\n\nLet me know how it goes.",
     "Changes:\n- `a?.b` is null-safe\n- `count: Int?`",
 ]
 
@@ -58,3 +69,9 @@ def test_what_it_tells_shows_without_markdown():
 
 def test_the_question_is_what_the_board_shows():
     assert summarise("Done.\n\n**Which one?**\n1. Red\n2. Blue\n") == (True, "Which one?")
+
+
+def test_a_question_is_found_above_long_choices_and_closing_words():
+    choices = "".join(f"{number}. {'A way to store it. ' * 20}\n" for number in (1, 2, 3))
+    message = f"{'I looked. ' * 40}\n\nWhich store?\n\n{choices}\nLet me know and I will go on."
+    assert summarise(Excerpt.of(message)) == (True, "Which store?")
