@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from claude_status.agents import specs
-from support.readers import CONTEXT
+from support.readers import CONTEXT, Agent
 from support.replay import node
 
 PLAY_PI = """
@@ -65,3 +65,45 @@ def test_a_shim_is_harmless_without_the_hook(tmp_path):
 
 def test_a_shim_can_be_disabled(tmp_path):
     assert play_pi(tmp_path, "pi", CLAUDE_STATUS_DISABLE="1") == []
+
+
+PLAY_OPENCODE = """
+import { readFileSync } from "node:fs";
+import children from "node:child_process";
+import { syncBuiltinESMExports } from "node:module";
+const sent = [];
+children.spawn = (_hook, [, event]) => {
+  const stdin = { on: () => stdin, end: (input) => sent.push([event, JSON.parse(input)]) };
+  const child = { on: (_name, next) => (setImmediate(next), child), unref() {}, stdin };
+  return child;
+};
+syncBuiltinESMExports();
+const plugin = await (await import(process.argv[1])).ClaudeStatus({});
+const tell = (type, more) =>
+  plugin.event({ event: { type, properties: { sessionID: "s", ...more } } });
+await tell("session.status", { status: { type: "busy" } });
+for (const status of ["pending", "running", "running", "completed"]) {
+  const state = { status, input: { filePath: "a.py", content: "secret" } };
+  await tell("message.part.updated", { part: { type: "tool", tool: "write", callID: "c", state } });
+}
+await new Promise(setImmediate);
+console.log(JSON.stringify([sent, readFileSync(sent[0][1].calls, "utf8")]));
+"""
+
+
+def test_opencodes_calls_run_no_hook_and_reach_the_reader_in_a_log_that_goes(tmp_path):
+    shim = tmp_path / "shim.mjs"
+    shim.write_text(specs()["opencode"].integration(CONTEXT).edits[0].text, encoding="utf-8")
+    command = [node(), "--input-type=module", "-e", PLAY_OPENCODE, shim]
+    [(event, busy)], log = json.loads(subprocess.check_output(command, env={"TMPDIR": tmp_path}))
+    assert "secret" not in log
+    assert [*tmp_path.iterdir()] == [shim]
+    agent, seen = Agent("opencode"), []
+    agent.feed("hook", event, busy)
+    assert agent.reader.subagent_logs == {"s": busy["calls"]}
+    for line in log.splitlines():
+        agent.feed("subagent_log", "s", json.loads(line))
+        seen.append([words for words, _ in agent.reader.running_calls.values()])
+    assert seen == [["write a.py"], []]
+    agent.feed("hook", event, {"root": "s", "session": "s", "status": "idle"})
+    assert not agent.reader.subagent_logs

@@ -18,6 +18,7 @@ STATE_HEADINGS = {
     "shells": "`shells`",
     "loop": "`loop`",
     "interrupt": "Interrupt",
+    "activity": "Activity",
 }
 _CHANGES = {
     recipes.SharedHooks: "Hooks",

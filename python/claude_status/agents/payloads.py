@@ -11,6 +11,8 @@ from claude_status.core.text import Excerpt
 Json = dict[str, Any]
 Environment = Mapping[str, str]
 
+_TARGETS = ("pattern", "query", "url", "file_path", "filePath", "path", "dir_path", "description")
+
 
 def dig(value: Any, *keys: str) -> Any:
     """A nested member, or None."""
@@ -40,6 +42,11 @@ def describe_tool(tool: str, arguments: Any) -> str:
         return text(question, "question")
     target = first_text(arguments, "file_path", "path", "url", "query", "pattern")
     return first_text(arguments, "question", "command", "plan") or f"{tool} {target}".strip()
+
+
+def describe_call(tool: str, arguments: Any) -> str:
+    """What a tool call does, for a row's activity: the command, or the tool and its target."""
+    return first_text(arguments, "command", "cmd") or f"{tool} {first_text(arguments, *_TARGETS)}"
 
 
 def logged_at(entry: Json) -> float:

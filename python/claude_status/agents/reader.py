@@ -17,7 +17,7 @@ from typing import ClassVar, Protocol
 from claude_status.agents import witness
 from claude_status.agents.payloads import Environment as Environment
 from claude_status.agents.payloads import Json as Json
-from claude_status.agents.payloads import text
+from claude_status.agents.payloads import describe_call, text
 from claude_status.agents.spec import Role, Spec
 from claude_status.core import events as ev
 from claude_status.core import typed_json
@@ -238,8 +238,18 @@ class Reader:
         if len(self.running_calls) > MAX_ITEMS:
             self.call_ended(next(iter(self.running_calls)))
 
+    def tool_called(self, id: str, tool: str, arguments: object) -> None:
+        """For a log that lags: a call that we read of after its turn's end is over."""
+        if self.facts.working:
+            self.call_began(id, describe_call(tool, arguments))
+
     def call_ended(self, id: str) -> None:
         self.running_calls.pop(id, None)
+
+    def end_calls_of(self, owner: str) -> None:
+        """For a reader whose ids of calls start with their owner and a slash."""
+        for id in [id for id in self.running_calls if id.startswith(f"{owner}/")]:
+            self.call_ended(id)
 
     def confirm_prompt(self, prompt: str) -> None:
         self.receipts.append((Receipt.PROMPT, prompt_digest(prompt)))

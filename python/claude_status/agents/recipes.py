@@ -65,6 +65,7 @@ class Shim(NamedTuple):
 
     path: str
     source: str  # a file under builtin/. It follows send.js, which all shims share
+    needs: tuple[str, ...] = ()  # more such files, which come between the two
 
 
 Recipe = Union[SharedHooks, NamedHooks, HookFile, TomlHooks, Shim, edits.TomlList]
@@ -85,7 +86,7 @@ def edit_for(
     if isinstance(recipe, edits.TomlList):
         return recipe._replace(path=path)
     if isinstance(recipe, Shim):
-        return edits.OwnFile(path, _shim_text(recipe.source, agent, context))
+        return edits.OwnFile(path, _shim_text(recipe, agent, context))
 
     entries = {}
     for event, hooks in hook_by_event.items():
@@ -132,11 +133,12 @@ def _toml_table(entry: Json) -> str:
     return "[[hooks]]\n" + "".join(lines)
 
 
-def _shim_text(source: str, agent: str, context: edits.InstallContext) -> str:
+def _shim_text(shim: Shim, agent: str, context: edits.InstallContext) -> str:
     """A plugin in one file, since the agent would load a second file as another plugin."""
     head = (
         "// Written by `claude-status setup`; `claude-status uninstall` removes it.\n"
         f"const HOOK = {json.dumps(context.hook)};\nconst AGENT = {json.dumps(agent)};\n"
     )
-    parts = (context.read(f"{_HERE}/{file}") for file in ("send.js", f"builtin/{source}"))
+    files = ["send.js", *(f"builtin/{file}" for file in (*shim.needs, shim.source))]
+    parts = (context.read(f"{_HERE}/{file}") for file in files)
     return "\n".join([head, *parts])

@@ -79,7 +79,8 @@ class Manual(NamedTuple):
     """What the tables in docs/agents.md say. Their other cells come from the rest of the spec."""
 
     version: str = ""  # that was run and recorded
-    shows: str = ""  # any of: question plan failed retrying compacting shells loop interrupt
+    # Any of: question plan failed retrying compacting shells loop interrupt activity
+    shows: str = ""
     notes: Mapping[str, str] = {}  # cells that say more than yes, under the same words
     without_hooks: str = ""  # what still shows, if that is more than a title can say
     left_to_you: str = ""

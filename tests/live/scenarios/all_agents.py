@@ -1,7 +1,10 @@
 """Scenarios whose steps are the same in every agent that has the feature."""
 
+import json
+
+from claude_status.agents import built_in
 from live import scenario
-from live.driver import SHELL_PROMPT
+from live.driver import BADGE_DEADLINE, SHELL_PROMPT
 
 
 def ask_permission(s, word="shell"):
@@ -81,6 +84,24 @@ def quiet_tool(s):
     approve_job(s)
     s.expect("running", hold=12)
     s.end_job()
+    s.finish()
+
+
+@scenario(*(n for n, spec in built_in().items() if "activity" in spec.manual.shows), needs="shell")
+def activity(s):
+    """The row names a command for as long as it runs, and not for the rest of the turn."""
+
+    def shown():
+        rows = json.loads(s.cli("list", "--json"))["agents"]
+        return [row["activity"] for row in rows if row["pane"] == s.pane]
+
+    s.start()
+    ask_permission(s)
+    approve_job(s)
+    s.wait(lambda: shown() == ["sh job.sh"], "activity", timeout=BADGE_DEADLINE)
+    s.end_job()
+    s.streaming()
+    s.wait(lambda: shown() == [None], "end of the activity", timeout=BADGE_DEADLINE)
     s.finish()
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from claude_status.agents.builtin._providers import ANY_PROVIDER
 from claude_status.agents.builtin.opencode import screen
 from claude_status.agents.builtin.opencode import spec as opencode
-from claude_status.agents.recipes import Shim
 from claude_status.agents.resuming import Mode
 from claude_status.agents.spec import Manual, Role, RoleRule, Spec
 
@@ -53,11 +52,11 @@ SPEC = Spec(
     name_in_title=r"(?:\W )?Kilo CLI(?: \| (.+))?",
     config_variables=("KILO_CONFIG_DIR", "KILO_CONFIG", "XDG_CONFIG_HOME", "XDG_DATA_HOME"),
     folders=("{KILO_CONFIG_DIR}", "{XDG_CONFIG_HOME}/kilo", "{HOME}/.config/kilo"),
-    install=(Shim("{folder}/plugins/claude-status.js", "opencode/opencode.js"),),
+    install=opencode.SPEC.install[:1],
     resume=RESUME,
     manual=Manual(
         version="7.7.7",
-        shows="question plan failed retrying compacting interrupt",
+        shows="question plan failed retrying compacting interrupt activity",
         notes={"shells": "✓ subagents"},
         without_hooks=opencode.SPEC.manual.without_hooks,
     ),

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from claude_status.agents import call_asks
 from claude_status.agents.builtin._providers import ANY_PROVIDER
 from claude_status.agents.builtin.pi import screen
-from claude_status.agents.builtin.pi.reader import PiReader
+from claude_status.agents.builtin.pi.reader import LOG_MARKERS, PiReader
 from claude_status.agents.builtin.pi.spec import SHARED_EVENTS
 from claude_status.agents.payloads import brief, describe_tool, text
 from claude_status.agents.reader import Events, Json
@@ -141,6 +141,8 @@ SPEC = Spec(
     plugin_events=f"{SHARED_EVENTS} session_switch session_branch session.compacting"
     " auto_compaction_start auto_compaction_end auto_retry_start tool_execution_start"
     " tool_execution_end tool_approval_requested tool_approval_resolved",
+    log_member="log",
+    log_markers=LOG_MARKERS,
     reads_title=True,
     screen=screen.OMP_RULES,
     layout=screen.OMP_LAYOUT,
@@ -160,7 +162,7 @@ SPEC = Spec(
     resume=RESUME,
     manual=Manual(
         version="18.2.3",
-        shows="question failed retrying compacting shells interrupt",
+        shows="question failed retrying compacting shells interrupt activity",
         left_to_you="Run `setup` once for each profile",
     ),
 )

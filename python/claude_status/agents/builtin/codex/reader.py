@@ -4,7 +4,7 @@
 |---|---|
 | A prompt, an interrupt, a compaction, a request for approval | Hooks |
 | A dialog shows, or is answered | The title |
-| How a turn ended, a turn with no prompt, a command that goes on, a subagent's failure | Logs |
+| Tool calls, how a turn ended, a turn with no prompt, a subagent's failure | Logs |
 | A retry, a plan prompt that is dismissed | The screen |
 """
 
@@ -17,6 +17,7 @@ from dataclasses import dataclass, field
 from typing import ClassVar
 
 from claude_status.agents import asking, witness
+from claude_status.agents.builtin.codex import calls
 from claude_status.agents.payloads import (
     brief,
     describe_tool,
@@ -46,14 +47,14 @@ LOG_MARKERS = (
     b'"AgentMessage"',
     b'"thread_settings_applied"',
     b'"CommandExecution"',
+    b'"function_call',
+    b'"custom_tool_call',
     b'_call_output"',
 )
 _THREAD = re.compile(r"([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{5,12})(?:\.\.\.)?")
 _NO_NAME = re.compile(
     rf"Starting|Ready|Working|Thinking|Waiting|\[ . \] Action Required|{_THREAD.pattern}"
 )
-_GOES_ON = re.compile(r"(?:(?!Output:).*\n){0,4}Process running with session ID (\d+)\n")
-_PATCHED = re.compile(r"(?m)^\*\*\* (?:Add|Update|Delete) File: (.+)")
 _ASKED = "asked:"
 _AGENT, _COMMAND = "subagent:", "command:"  # the kinds of task
 
@@ -70,6 +71,8 @@ class CodexReader(TitleReader):
     requests: list[list[str]] = field(default_factory=list)  # key, detail and owner; not yet shown
     tool_returned: bool = False  # since the last request, which must then have been settled
     last_command: str = ""  # the task of the last command that ended
+    # By task, the commands that have outlived their calls, each as it was in `running_calls`.
+    commands: dict[str, tuple[str, float]] = field(default_factory=dict)
     subagent_turns: dict[str, str] = field(default_factory=dict)
     log_missed_end: bool = False  # of the last turn
 
@@ -133,7 +136,7 @@ class CodexReader(TitleReader):
         arguments = payload.get("tool_input")
         command, detail = text(arguments, "command"), describe_tool(tool, arguments)
         if tool == "apply_patch":
-            detail = "Edit " + (", ".join(_PATCHED.findall(command)) or "files")
+            detail = calls.describe_patch(command)
         key = _dialog_key(tool, command)
         # Not under the dialog's key: the title can close that dialog before it has been shown.
         ask = _ask_of(tool, arguments, detail)._replace(is_every_one_noted=True)
@@ -172,6 +175,7 @@ class CodexReader(TitleReader):
     def _end_subagent(self, owner: str) -> Events:
         self.subagent_logs.pop(owner, None)
         self.subagent_turns.pop(owner, None)
+        self.end_calls_of(owner)
         yield from self._forget_requests(owner)
         yield ev.TaskEnded(_AGENT + owner)
 
@@ -272,21 +276,37 @@ class CodexReader(TitleReader):
 
     def _follow_tools(self, owner: str, entry: Json) -> Events:
         item = dig(entry, "payload", "item")
+        self._follow_activity(owner, entry)
         is_news = not written_before(entry, self.opened_at)
         if text(item, "type") == "CommandExecution":
             self.last_command = _COMMAND + text(item, "process_id")
+            self.commands.pop(self.last_command, None)
             yield ev.TaskEnded(self.last_command)
             if is_news and isinstance(words := item.get("command"), list) and words:
                 self.forget_asks(_ASKED + _dialog_key("Bash", words[-1]), owner)
                 yield ev.DialogClosed(_dialog_key("Bash", words[-1]), owner)
         elif text(entry, "payload", "type").endswith("_call_output"):
-            found = _GOES_ON.match(text(entry, "payload", "output"))
-            if found and not owner and _COMMAND + found[1] != self.last_command:
-                yield ev.TaskStarted(_COMMAND + found[1])
+            process = calls.process_left_by(entry["payload"])
+            if process and not owner and _COMMAND + process != self.last_command:
+                yield ev.TaskStarted(_COMMAND + process)
             self.tool_returned |= is_news
             self.said = self.said if owner else ""
             if is_news and self.title_says == SILENT:
                 yield from self._forget_requests(owner)
+
+    def _follow_activity(self, owner: str, entry: Json) -> None:
+        kind, call = text(entry, "payload", "type"), entry.get("payload", {})
+        id = f"{owner}/{text(call, 'call_id')}"
+        if kind.endswith("_call_output"):
+            process = calls.process_left_by(call)
+            if process and not owner and id in self.running_calls:
+                self.commands = {t: c for t, c in self.commands.items() if t in self.facts.tasks}
+                self.commands[_COMMAND + process] = self.running_calls[id]
+            self.call_ended(id)
+        elif kind in ("function_call", "custom_tool_call") and self.facts.working:
+            self.call_began(id, calls.describe(call))
+            if command := self.commands.get(_COMMAND + calls.process_awaited_by(call)):
+                self.running_calls[id] = command
 
     # The title and the screen
 
@@ -379,7 +399,7 @@ def _ask_of(tool: str, arguments: object, detail: str) -> Ask:
     if tool == QUESTION_TOOL:
         return Ask(questions=asking.questions(arguments))
     if tool == "apply_patch":
-        file = next(iter(_PATCHED.findall(command)), "")
+        file = next(iter(calls.PATCHED.findall(command)), "")
         lines = command.removeprefix("*** Begin Patch\n").rstrip().removesuffix("\n*** End Patch")
         return Ask(detail, [Part(Style.DIFF, lines)], file=file)
     if tool == "Bash":

@@ -119,7 +119,7 @@ SPEC = Spec(
     resume=RESUME,
     manual=Manual(
         version="0.177.3",
-        shows="question plan failed retrying compacting shells interrupt",
+        shows="question plan failed retrying compacting shells interrupt activity",
         notes={"loop": "✓ between a goal's turns"},
         left_to_you='Trust the hooks at "Hooks need review"',
     ),

@@ -158,7 +158,11 @@ class CopilotReader(Reader):
             self.autopilot = text(entry, "data", "agentMode") == "autopilot"
         if written_before(entry, self.prompt_at):
             return
-        request = text(entry, "data", "requestId")
+        request, call = text(entry, "data", "requestId"), text(entry, "data", "toolCallId")
+        if kind == "tool.execution_start":
+            self.tool_called(call, text(entry, "data", "toolName"), dig(entry, "data", "arguments"))
+        elif kind == "tool.execution_complete":
+            self.call_ended(call)
         if kind == "permission.requested" and request:
             ask = asks.permission(dig(entry, "data", "permissionRequest"))
             ask = ask._replace(is_subagents=bool(subagent), is_every_one_noted=True)

@@ -106,7 +106,8 @@ SPEC = Spec(
         b'"session.permissions_changed"',
         b'"session.mode_changed"',
         b'"user.message"',
-        b"command started in",
+        b'"tool.execution_start"',
+        b'"tool.execution_complete"',
     ),
     screen=screen.RULES,
     layout=screen.LAYOUT,
@@ -119,7 +120,7 @@ SPEC = Spec(
     unsaved=((r"\bstashed\b(?![\s\S]*^─{8})", "it has a stashed draft"),),
     manual=Manual(
         version="1.0.102",
-        shows="question plan failed retrying compacting shells interrupt",
+        shows="question plan failed retrying compacting shells interrupt activity",
         without_hooks="Everything, from its screen",
     ),
 )

@@ -152,7 +152,12 @@ class GeminiReader(TitleReader):
     def _tool_calls(self, calls: list[Json]) -> Events:
         """An answer's calls are logged when they are made, and again when they have ended."""
         self.replied = False
-        for call in calls:
+        # Calls are logged as ended only when all have, so the one that takes long must come last.
+        for call in sorted(calls, key=lambda call: call.get("name") == "run_shell_command"):
+            if call.get("status") in ("success", "error", "cancelled"):
+                self.call_ended(text(call, "id"))
+            else:
+                self.tool_called(text(call, "id"), text(call, "name"), call.get("args"))
             if call.get("name") == "ask_user" and call.get("status") == "scheduled":
                 self.question = brief(describe_tool("ask_user", call.get("args")))
                 self.note_ask("form", ev.MAIN, _form_of(call.get("args")))

@@ -95,7 +95,7 @@ SPEC = Spec(
     resume=RESUME,
     manual=Manual(
         version="0.72.0",
-        shows="question plan failed retrying compacting shells interrupt",
+        shows="question plan failed retrying compacting shells interrupt activity",
         left_to_you="Trust the folder, or no hook runs",
     ),
 )

@@ -116,8 +116,10 @@ class GrokReader(TitleReader):
         call, tool = text(update, "toolCallId") or UNNAMED, text(update, "title")
         if text(update, "sessionUpdate") == "tool_call":
             yield from self._called(tool, update.get("rawInput"))
+            self.tool_called(call, tool, update.get("rawInput"))
             self.note_ask(call, ev.MAIN, self._ask_of(tool, update.get("rawInput")))
         elif text(update, "status") in ("completed", "failed"):
+            self.call_ended(call)
             self.forget_asks(call, ev.MAIN)
 
     def _ask_of(self, tool: str, arguments: object) -> Ask | None:

@@ -81,6 +81,11 @@ class KimiReader(Reader):
         elif kind == "interaction.request" or text(entry, "event", "type") == "content.part":
             self.last_words = brief(text(entry, "event", "part", "text"))
             yield ev.Recovered()
+        elif text(entry, "event", "type") == "tool.call":
+            call = entry["event"]
+            self.tool_called(text(call, "toolCallId"), text(call, "name"), call.get("args"))
+        elif text(entry, "event", "type") == "tool.result":
+            self.call_ended(text(entry, "event", "toolCallId"))
         elif kind == "turn.ended":
             self.ended_turn = int(_number(entry, "turnId"))
             yield self._ending(entry)

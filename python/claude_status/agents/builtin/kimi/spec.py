@@ -46,6 +46,8 @@ SPEC = Spec(
     log_markers=(
         b'"turn.',
         b'"content.part"',
+        b'"tool.call"',
+        b'"tool.result"',
         b'"interaction.',
         b'"task.',
         b'"subagent.',
@@ -62,7 +64,7 @@ SPEC = Spec(
     resume=RESUME,
     manual=Manual(
         version="2.1.0",
-        shows="question plan failed retrying compacting shells loop interrupt",
+        shows="question plan failed retrying compacting shells loop interrupt activity",
         without_hooks="Turns, dialogs and failures, from its screen",
     ),
 )

@@ -77,10 +77,14 @@ export const ClaudeStatus = async (context) => {
   }
 
   const forward = quietly((type, properties) => {
-    const { info } = properties;
+    const { info, part } = properties;
     const session = properties.sessionID ?? info?.sessionID;
     if (type.startsWith("session.") && info?.parentID) {
       roots.set(info.id, roots.get(info.parentID) ?? info.parentID);
+    }
+    if (part?.type === "tool" && part.state?.status !== "pending") {
+      const { status, input } = part.state ?? {};
+      logCall(session, status === "running" ? { id: part.callID, tool: part.tool, input } : { id: part.callID });
     }
     const fields = session && FIELDS[type]?.(properties);
     if (!fields) return;
@@ -90,7 +94,8 @@ export const ClaudeStatus = async (context) => {
     const turn = turns.get(session);
     const told = news(turn, type, fields);
     const payload = { root, session, cwd: context?.directory, ...told };
-    if (fields.status === "idle") turns.delete(session);
+    if (fields.status === "busy") payload.calls = openCallLog(session);
+    if (fields.status === "idle" && turns.delete(session)) closeCallLog(session);
     if (type.endsWith(".asked")) return ask(type, { ...payload, said: turn.said });
     release((id, its) => id === fields.id || (its === session && fields.status === "idle"));
     // The words before a call can end after its dialog has opened.
@@ -105,6 +110,7 @@ export const ClaudeStatus = async (context) => {
     [compacting]: async (input) => forward(compacting, input),
     dispose: async () => {
       quietly(release)(() => true);
+      turns.forEach((_turn, session) => closeCallLog(session));
       quietly(() => root && sendLast("dispose", { root }))();
     },
   };

@@ -23,14 +23,16 @@ function follow({ client, data, ui }) {
 
   function begin(session, parent = session) {
     if (turns.has(session)) return;
-    turns.set(session, { root: data.session.root(parent) });
-    tell("session.status", session, { status: "busy" });
+    turns.set(session, { root: data.session.root(parent), tools: new Map() });
+    const calls = session === parent ? openCallLog(session) : undefined;
+    tell("session.status", session, { status: "busy", calls });
   }
 
   function end(session, fields) {
     if (!turns.has(session)) return;
     tell("session.status", session, { status: "idle", text: turns.get(session).words, ...fields });
     turns.delete(session);
+    closeCallLog(session);
   }
 
   // With `post`, the hook waits beside the dialog, and prints the user's reply. The first reply wins.
@@ -126,11 +128,22 @@ function follow({ client, data, ui }) {
     },
     "session.text.started": recover,
     "session.reasoning.started": recover,
-    "session.tool.input.started": recover,
+    "session.tool.input.started": (event, turn) => {
+      turn.tools?.set(event.id, event.name);
+      recover(event, turn);
+    },
+    "session.tool.called": ({ sessionID, id, input }, turn) => {
+      logCall(sessionID, { id, tool: turn.tools?.get(id) ?? "tool", input });
+      turn.tools?.delete(id);
+    },
+    "session.tool.failed": ({ sessionID, id }) => logCall(sessionID, { id }),
     "session.compaction.delta": recover,
     "session.text.ended": ({ text }, turn) => (turn.words = turn.said = text),
     "session.step.ended": (_event, turn) => Object.assign(turn, { hasWorked: true, said: undefined }),
-    "session.tool.success": ({ sessionID }) => findCommands(sessionID),
+    "session.tool.success": ({ sessionID, id }) => {
+      logCall(sessionID, { id });
+      findCommands(sessionID);
+    },
     "session.compaction.started": ({ sessionID }) => tell("experimental.session.compacting", sessionID),
     "session.compaction.ended": (event, turn) => {
       turn.hasWorked = true;
@@ -177,7 +190,7 @@ function follow({ client, data, ui }) {
   const stopHearing = data.listen(quietly(hear));
   const stopLooking = createRoot((dispose) => (createEffect(quietly(look)), dispose));
   send("plugin.loaded", {});
-  return () => (stopHearing(), stopLooking(), dialogs.forEach((release) => release()));
+  return () => (stopHearing(), stopLooking(), closeCallLogs(), dialogs.forEach((release) => release()));
 }
 
 export default { id: "claude-status", setup: (context) => (DISABLED ? undefined : follow(context)) };

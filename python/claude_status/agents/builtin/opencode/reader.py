@@ -14,6 +14,7 @@ from claude_status.agents.payloads import brief, objects, text
 from claude_status.agents.reader import TASK_TIMER, Events, Json, Reader, ask_key, task_timers
 from claude_status.core import events as ev
 from claude_status.core.asks import Receipt
+from claude_status.core.machine import MAX_ITEMS
 from claude_status.core.reasons import Reason
 
 _ABORTED = "MessageAbortedError"
@@ -38,6 +39,7 @@ class OpenCodeReader(Reader):
         session, status = text(payload, "session"), text(payload, "status")
         if "saved_agent" in payload:  # OpenCode 2 keeps the mode with the conversation
             self.report_modes("saved plan" if payload["saved_agent"] == "plan" else "saved")
+        self._follow_calls(session, payload)
         if event == "dispose":
             yield ev.Exited()
         elif event == "session.shown":
@@ -65,6 +67,22 @@ class OpenCodeReader(Reader):
             session == self.spec.session_of(payload) and not self.facts.working
         ):
             yield from self._progress(event, payload)
+
+    def _follow_calls(self, session: str, payload: Json) -> None:
+        """The plugin keeps a log of tool calls for each session, while that session works."""
+        if text(payload, "calls") and len(self.subagent_logs) < MAX_ITEMS:
+            self.subagent_logs[session] = payload["calls"]
+        elif payload.get("status") == "idle":
+            self.subagent_logs.pop(session, None)
+            self.end_calls_of(session)
+
+    def on_subagent_log(self, owner: str, entry: Json) -> Events:
+        call = f"{owner}/{text(entry, 'id')}"
+        if tool := text(entry, "tool"):
+            self.tool_called(call, tool, entry.get("input"))
+        else:
+            self.call_ended(call)
+        return ()
 
     def _shown(self, session: str, payload: Json) -> Events:
         """The user has turned to a conversation. While another is at work, that stays the turn."""

@@ -10,6 +10,7 @@ from claude_status.agents.resuming import Mode, Resume, usages
 from claude_status.agents.spec import Manual, Role, RoleRule, Spec
 from claude_status.agents.updates import Updates
 
+_CALLS = ("opencode/calls.js",)
 _AGENT = r"^ *┃ +[\w-]+( [\w-]+)*?"  # its name, in the prompt box's last line
 CUSTOM = Mode("custom", None, sign=_AGENT + " +· ", is_any_other=True)
 APPROVALS = (  # the command palette switches them
@@ -70,8 +71,8 @@ SPEC = Spec(
     config_variables=("OPENCODE_CONFIG_DIR", "OPENCODE_CONFIG", "XDG_CONFIG_HOME", "XDG_DATA_HOME"),
     folders=("{OPENCODE_CONFIG_DIR}", "{XDG_CONFIG_HOME}/opencode", "{HOME}/.config/opencode"),
     install=(
-        Shim("{folder}/plugins/claude-status.js", "opencode/opencode.js"),
-        Shim("{folder}/plugins/claude-status/tui.js", "opencode/opencode2.js"),
+        Shim("{folder}/plugins/claude-status.js", "opencode/opencode.js", _CALLS),
+        Shim("{folder}/plugins/claude-status/tui.js", "opencode/opencode2.js", _CALLS),
     ),
     steps=(
         "Restart any open OpenCode. With any plugin present, version 1 next waits for npm to "
@@ -81,7 +82,7 @@ SPEC = Spec(
     resume=RESUME,
     manual=Manual(
         version="1.19.5, 2.2.5",
-        shows="question plan failed retrying compacting interrupt",
+        shows="question plan failed retrying compacting interrupt activity",
         notes={"plan": "✓ version 1", "shells": "✓ subagents; in version 2, commands too"},
         without_hooks="Turns, dialogs and failures, from its screen",
         left_to_you="Version 1: be online at its next start, or it waits about 70 s for npm",

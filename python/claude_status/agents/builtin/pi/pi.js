@@ -104,7 +104,8 @@ export default function (pi) {
     const forward = (event, ctx) => {
       const fields = ctx.hasUI && pick(event); // a subagent has no UI
       if (!fields) return;
-      const session = { session_id: ctx.sessionManager.getSessionId(), cwd: ctx.cwd };
+      const { sessionManager, cwd } = ctx;
+      const session = { session_id: sessionManager.getSessionId(), log: sessionManager.getSessionFile?.(), cwd };
       const isWhole = "input" in fields; // the user will approve what it says
       (name === "session_shutdown" ? sendLast : send)(name, { ...session, ...fields }, undefined, isWhole);
       if (name === "session_start" && AGENT === "pi") watchDialogs(ctx.ui);

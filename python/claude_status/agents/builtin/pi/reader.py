@@ -1,4 +1,4 @@
-"""Pi: its extension events, forwarded by an extension.
+"""Pi: its extension events, forwarded by an extension, and its log for tool calls.
 
 `agent_end` is not the end: a retry or a compaction may follow. From 0.80.4 `agent_settled` says
 that nothing will; before that only a pause does. Pi has no dialogs of its own, only extensions'.
@@ -10,12 +10,13 @@ import os
 from dataclasses import dataclass
 
 from claude_status.agents import flags
-from claude_status.agents.payloads import brief, text
+from claude_status.agents.payloads import brief, objects, text
 from claude_status.agents.reader import Events, Json
 from claude_status.agents.titles import TitleReader
 from claude_status.core import events as ev
 from claude_status.core.reasons import Reason
 
+LOG_MARKERS = (b'"toolCall"', b'"toolResult"')
 _SETTLE = 0.2
 _LONGEST_BACKOFF = 10.0  # by default it waits 2, 4 and 8 s
 
@@ -56,6 +57,13 @@ class PiReader(TitleReader):
             yield from self._prompt(event, payload)
         else:
             yield from self.compaction(event, payload)
+
+    def on_log(self, entry: Json) -> Events:
+        self.call_ended(text(entry, "message", "toolCallId"))
+        for part in objects(entry, "message", "content"):
+            if part.get("type") == "toolCall":
+                self.tool_called(text(part, "id"), text(part, "name"), part.get("arguments"))
+        return ()
 
     def _run_ended(self, payload: Json) -> Events:
         self.stop_reason = text(payload, "stopReason") or "stop"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from claude_status.agents.builtin._providers import ANY_PROVIDER
 from claude_status.agents.builtin.pi import screen
-from claude_status.agents.builtin.pi.reader import PiReader
+from claude_status.agents.builtin.pi.reader import LOG_MARKERS, PiReader
 from claude_status.agents.recipes import Shim
 from claude_status.agents.resuming import Resume, usages
 from claude_status.agents.spec import Manual, Spec
@@ -43,6 +43,8 @@ SPEC = Spec(
     packages=("@earendil-works/pi-coding-agent/dist/", "@mariozechner/pi-coding-agent/dist/"),
     plugin_events=f"{SHARED_EVENTS} agent_settled session_before_compact session_compact_failed"
     " ui_prompt_start ui_prompt_end",
+    log_member="log",
+    log_markers=LOG_MARKERS,
     sets_title=True,
     screen=screen.PI_RULES,
     layout=screen.PI_LAYOUT,
@@ -52,5 +54,5 @@ SPEC = Spec(
     folders=("{PI_CODING_AGENT_DIR}", "{HOME}/.pi/agent"),
     install=(Shim("{folder}/extensions/claude-status-pi.ts", "pi/pi.js"),),
     resume=RESUME,
-    manual=Manual("0.73.1, 1.10.0", "question failed retrying compacting interrupt"),
+    manual=Manual("0.73.1, 1.10.0", "question failed retrying compacting interrupt activity"),
 )

@@ -131,6 +131,9 @@ class QwenReader(TitleReader):
     def on_log(self, entry: Json) -> Events:
         for part in objects(entry, "message", "parts"):
             yield from self._follow_tasks(part, entry.get("subtype") == "notification")
+            if (call := part.get("functionCall")) and not written_before(entry, self.prompted_at):
+                self.tool_called(text(call, "id"), text(call, "name"), dig(call, "args"))
+            self.call_ended(text(part, "functionResponse", "id"))
         results = objects(entry, "systemPayload", "outputHistoryItems")
         is_compressed = any(dig(each, "compression", "isPending") is False for each in results)
         if is_compressed and not self.stop and self.facts.outcome.state is not State.DONE:

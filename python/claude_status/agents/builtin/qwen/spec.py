@@ -88,8 +88,8 @@ SPEC = Spec(
         b'"real_user"',
         b'"notification"',
         b'"compression"',
-        b"Background shell started",
-        b"Background agent launched",
+        b'"functionCall"',
+        b'"functionResponse"',
     ),
     screen=screen.RULES,
     layout=screen.LAYOUT,
@@ -105,7 +105,7 @@ SPEC = Spec(
     resume=RESUME,
     manual=Manual(
         version="0.24.4",
-        shows="question plan failed compacting shells loop interrupt",
+        shows="question plan failed compacting shells loop interrupt activity",
         notes={"retrying": "○ once it says so"},
     ),
 )
