@@ -1,6 +1,7 @@
 """What the tracker costs at rest, and whether it holds under load. This reads /proc."""
 
 import os
+import re
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -9,7 +10,7 @@ from pathlib import Path
 
 EVENTS_PER_SECOND = 200
 SENDERS = 4  # one alone cannot start 200 hooks a second on a slow machine
-REST = 60
+SETTLE, REST = 30, 120
 WORK = 15
 
 
@@ -18,12 +19,15 @@ def rest(fleet):
     for _ in range(len(fleet.agents) * 4):
         fleet.step()
     fleet.wait_until_right()
-    time.sleep(10)  # alerts, saves and screens for those events are no part of resting
+    time.sleep(SETTLE)  # alerts, saves and screens for those events are no part of resting
     pids = fleet.sandbox.tracker_pid(), fleet.server.pid
-    before = sum(map(_cpu_seconds, pids))
+    before, woken = sum(map(_cpu_seconds, pids)), _wake_ups(pids[0])
     time.sleep(REST)
-    used = sum(map(_cpu_seconds, pids)) - before
-    return {"rest_cpu_percent": used / REST * 100, "rest_memory_mb": _memory_mb(pids[0])}
+    return {
+        "rest_cpu_percent": (sum(map(_cpu_seconds, pids)) - before) / REST * 100,
+        "rest_wake_ups_in_5_s": (_wake_ups(pids[0]) - woken) / REST * 5,
+        "rest_memory_mb": _memory_mb(pids[0]),
+    }
 
 
 def at_work(fleet):
@@ -88,6 +92,12 @@ def _cpu_seconds(pid):
     """Its own time and that of the children that it has waited for."""
     fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
     return sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
+
+
+def _wake_ups(pid):
+    """How often any of its threads has gone to sleep."""
+    statuses = (file.read_text() for file in Path(f"/proc/{pid}/task").glob("*/status"))
+    return sum(int(re.search(r"\nvoluntary_ctxt_switches:\s+(\d+)", s)[1]) for s in statuses)
 
 
 def _memory_mb(pid):

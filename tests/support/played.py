@@ -9,9 +9,11 @@ import json
 import os
 import re
 import tempfile
+from functools import partial
 from pathlib import Path
 from unittest import mock
 
+from claude_status.system.alarm import Alarm
 from claude_status.system.loop import Loop
 from claude_status.system.processes import Process, ProcessTable
 from claude_status.tmux.gateway import RECORD
@@ -27,6 +29,7 @@ SERVER = 5_000_000  # above any real pid
 class PlayedProcesses(ProcessTable):
     def __init__(self):
         self.running, self.commands, self.writes, self.variables = {}, {}, {}, {}
+        self.reads = {}  # by terminal: when a program last read a key there
         self._pids = itertools.count(SERVER)
 
     def start(self, argv, parent=1, *, tty=None, job=True, pid=None, env=None):
@@ -143,6 +146,34 @@ class PlayedLoop(Loop):
         self.later(0.002, lambda: done(0, output))
 
 
+class PlayedAlarm(Alarm):
+    """Rings for its triggers alone, so every played test also shows that none is missing."""
+
+    def __init__(self, machine, loop, ring):
+        super().__init__(loop, ring)
+        self.machine, self.triggers, self._before = machine, None, None
+
+    def set(self, triggers):
+        self.triggers = triggers
+        self._before = self._look()
+        return True
+
+    def check(self):
+        if self.triggers and self._look() != self._before:
+            self.triggers = None
+            self._ring()
+
+    def _look(self):
+        processes, (pids, paths, keys, output) = self.machine.processes, self.triggers
+        files = [os.stat(path) for path in paths if os.path.exists(path)]
+        return (
+            [pid in processes.running for pid in pids],
+            [(each.st_ino, each.st_size, each.st_mtime) for each in files],
+            [processes.reads.get(terminal) for terminal in [*keys, *output]],
+            [processes.writes.get(terminal) for terminal in output],
+        )
+
+
 class PlayedMachine:
     """A context manager. It fails if the tracker logs a fault."""
 
@@ -189,17 +220,17 @@ class PlayedMachine:
         self.loop.now = now
         inbox = Inbox(str(self.home / "inbox"), self._pipe[0])
         self.tracker = Tracker(self.loop, self.processes, inbox, Store(f"{self.home}/state.json"))
-        self.sources = Sources(self.tracker, lambda message: False)
+        self.sources = Sources(self.tracker, lambda message: False, partial(PlayedAlarm, self))
         self.tracker.load()
         self._start_features()
         self.sources.start()
-        self.sources.beat.run()
+        self.tracker.beat.run()
 
     def _start_features(self):
         """None, unless a test appends them to `tracker.features`."""
 
     def _stop_tracker(self):
-        self.sources.files.watcher.close()
+        self.sources.close()
         self.loop._selector.close()
 
     def restart_tracker(self):
@@ -213,6 +244,7 @@ class PlayedMachine:
         ended = []
         self.loop.later(max(seconds, 0), lambda: ended.append(True))
         while not ended:
+            self.sources.rest.alarm.check()
             self.loop.turn()
 
     def write(self, path, text, mode="w"):
@@ -223,9 +255,16 @@ class PlayedMachine:
         os.utime(path, (self.loop.now, self.loop.now))
 
     def show(self, pane, screen):
+        self._note_output(pane)
+        self.tmux.screens[pane] = screen
+
+    def set_title(self, pane, title):
+        self._note_output(pane)
+        self.tmux.panes[pane]["pane_title"] = title
+
+    def _note_output(self, pane):
         """Linux notes a write to a terminal only once in 8 s."""
         self.tmux.open(pane)
-        self.tmux.screens[pane] = screen
         self.processes.writes[self.tmux.panes[pane]["pane_tty"]] = self.loop.now // 8
 
     def hook(self, pid, agent, event, payload=(), pane=None, **env):

@@ -57,6 +57,7 @@ class Client:
 
     def type(self):
         self.activity = int(self.server.rig.now)
+        self.server.processes.reads[self.name] = self.server.rig.now
 
     def go(self, target):
         """Moves by hand to a pane, or to a window by its name."""

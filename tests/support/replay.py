@@ -217,7 +217,7 @@ class Replay:
         if "screen" in line and "screen" in self.sources:
             machine.show(pane, line["screen"])
         if "title" in line and "title" in self.sources:
-            machine.tmux.panes[pane]["pane_title"] = line["title"]
+            machine.set_title(pane, line["title"])
         for event, payload in line["sent"] * self.copies if "hook" in self.sources else ():
             self._run_hook(event, payload, line.get("env", {}))
 

@@ -6,14 +6,17 @@ import os
 from collections.abc import Callable
 from contextlib import suppress
 
+from claude_status.system.beat import TICK
 from claude_status.tmux.options import Settings
 from claude_status.tmux.server import Server
 from claude_status.tmux.snapshot import Client
 from claude_status.tracker.interface import Feature, Tracking
 
+_NEXT_BOARD = 5.0  # seconds, at most, while the beat runs
+
 
 class Presence(Feature):
-    """Ask `is_away` in `on_board`, which follows each snapshot, and comes every few seconds."""
+    """Ask `is_away` in `on_board`, which follows each snapshot, and comes on the beat."""
 
     def __init__(self, tracker: Tracking) -> None:
         super().__init__(tracker)
@@ -29,12 +32,7 @@ class Presence(Feature):
         now, servers = self.tracker.loop.time(), self.tracker.servers
         if any(not (server.refreshed_at or server.is_idle) for server in servers.values()):
             return False  # the tracker has just started, and does not know who is attached
-        return not any(
-            now - at < _limit(servers[key].settings)
-            for key, clients in self._keys.items()
-            for at in clients.values()
-            if key in servers
-        )
+        return now >= self._away_at()
 
     def has_lately_read(self, terminal: str) -> bool:
         """Whether a program outside tmux has had input since the user would count as away."""
@@ -64,12 +62,25 @@ class Presence(Feature):
             keys.update({pid: at - seconds for pid, at in keys.items()})
 
     def on_rows(self) -> None:
+        if 0 < (wait := self._away_at() - self.tracker.loop.time()) < TICK + 1:
+            self.tracker.beat.stay_awake(wait + _NEXT_BOARD)
         if self._was_away != self.is_away():
             self._was_away = not self._was_away
             self._storage.set(self._last_key)
 
     def close(self, *, uninstalling: bool) -> None:
         self._storage.set(self._last_key)
+
+    def _away_at(self) -> float:
+        """When the user counts as away, unless a key comes first."""
+        servers = self.tracker.servers
+        times = (
+            at + _limit(servers[key].settings)
+            for key, clients in self._keys.items()
+            for at in clients.values()
+            if key in servers
+        )
+        return max(times, default=0.0)
 
     def _last_key_of(self, server: Server, client: Client, known: float) -> float:
         """Under `tmux -CC` tmux counts no keys as activity, so the pane's reads count instead.

@@ -15,6 +15,7 @@ from claude_status.system.copies import Copies, Copy
 from claude_status.system.log import log
 
 WAKE_FD = 9  # scripts/hook looks for the wake pipe on this descriptor
+_DESCRIPTORS = 4096  # system/alarm.py holds one for each process or file that it watches
 # The starter is often an agent, whose keys and tokens are not ours to pass on.
 _KEPT_VARIABLES = (
     "HOME", "PATH", "USER", "LOGNAME", "SHELL", "LANG", "LC_", "TZ", "TMPDIR", "TMUX_TMPDIR",
@@ -114,6 +115,10 @@ def _leave_starter_behind() -> None:
     os.umask(0o077)
     most = resource.getrlimit(resource.RLIMIT_FSIZE)[1]  # the hook lowered the soft limit
     resource.setrlimit(resource.RLIMIT_FSIZE, (most, most))
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 <= soft < _DESCRIPTORS:  # a Mac starts with 256
+        wanted = _DESCRIPTORS if hard == resource.RLIM_INFINITY else min(hard, _DESCRIPTORS)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
     os.closerange(3, WAKE_FD)
     os.closerange(WAKE_FD + 1, 1024)
     for name in [name for name in os.environ if not name.startswith(_KEPT_VARIABLES)]:

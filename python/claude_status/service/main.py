@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import signal
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from claude_status import agents, protocol
@@ -26,7 +27,7 @@ from claude_status.tracker.sources import Sources
 from claude_status.tracker.store import Store
 from claude_status.tracker.tracker import Tracker
 
-_LINGER = 2.0  # seconds that the tracker stays with nothing to watch
+_LINGER = 1.0  # seconds that the tracker stays with nothing to watch
 _PS_DEADLINE = 5.0
 _FULL_DISK_PAUSE = 5.0
 
@@ -42,12 +43,17 @@ def hook_variables() -> str:
     return " ".join(sorted({*agents.hook_variables(), *placement.VARIABLES})) + "\n"
 
 
+def _own_files() -> list[str]:
+    """What `_reload_settings` and `_consider_leaving` look at."""
+    return [paths.config_file(), paths.HOOK, paths.state("tracker.pid"), paths.current("scripts")]
+
+
 class Service:
     def __init__(self, lock: int, wake: int, copies: Copies) -> None:
         self.lock, self.copies = lock, copies
         self.leaving: Leaving | None = None
         self.loop = Loop()
-        self._needed_at = self.loop.monotonic()
+        self._unneeded_since: float | None = None
         self._write_hook_variables()
         processes.never_block(self._run_in_background)
 
@@ -63,13 +69,14 @@ class Service:
     def run(self, started: Callable[[], object]) -> Leaving:
         tracker, loop, sources = self.tracker, self.loop, self.sources
         for number in (signal.SIGTERM, signal.SIGINT):
-            signal.signal(number, lambda *_: self._leave(Leaving()))
+            signal.signal(number, self._leave_on_signal)
         sources.start()
         loop.later(0, started)  # before the first save, which may be in a new format
-        sources.beat.every(1, self._reload_settings)
-        sources.beat.every(1, self._consider_leaving)
+        sources.rest.paths.append(_own_files)
+        tracker.beat.every(1, self._reload_settings)
+        tracker.beat.every(1, self._consider_leaving)
         loop.watch(tracker.inbox.wake_fd, sources.hooks.read)
-        loop.later(0, sources.beat.run)
+        loop.later(0, tracker.beat.run)
         loop.turn()  # at least one turn, even if the inbox has already named a successor
         while self.leaving is None:
             loop.turn()
@@ -79,7 +86,7 @@ class Service:
             with contained():
                 feature.close(uninstalling=self.leaving.uninstalling)
         self.control.close()
-        sources.files.watcher.close()
+        sources.close()
         if self.leaving.uninstalling:
             tracker.forget_everything()
         tracker.save()
@@ -136,7 +143,10 @@ class Service:
     def _consider_leaving(self) -> None:
         now = self.loop.monotonic()
         if self._is_needed():
-            self._needed_at = now
+            self._unneeded_since = None
+        else:
+            self._unneeded_since = self._unneeded_since or now
+            self.tracker.beat.stay_awake()
         if os.path.islink(paths.current()):  # `uninstall` removes it
             self.copies.repair_link()
         if not self._is_the_tracker():
@@ -146,8 +156,8 @@ class Service:
             if successor is None:
                 self.features.badges.clear()  # no tracker would ever correct the badges
             self._leave(Leaving(successor=successor))
-        elif now - self._needed_at > _LINGER:
-            self._needed_at = now
+        elif now - (self._unneeded_since or now) > _LINGER:
+            self._unneeded_since = now
             # With our folder broken by an update, no tracker could start after us.
             if self.tracker.inbox.is_empty() and paths.ROOT not in self.copies.failures():
                 self._leave(Leaving(idle=True))
@@ -165,6 +175,11 @@ class Service:
             return mine and os.path.samestat(os.fstat(self.tracker.inbox.wake_fd), os.stat("wake"))
         except OSError:
             return False
+
+    def _leave_on_signal(self, *_: object) -> None:
+        self._leave(Leaving())
+        with suppress(OSError):  # Python goes back to waiting after a signal's handler
+            os.write(self.tracker.inbox.wake_fd, b"\0")
 
     def _quit(self) -> None:
         self.leaving = Leaving(uninstalling=True)

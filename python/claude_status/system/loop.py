@@ -90,6 +90,8 @@ class Loop:
             self._selector.unregister(fd)
 
     def turn(self) -> None:
+        while self._timers and not self._timers[0][2].callback:  # a cancelled timer wakes nobody
+            heapq.heappop(self._timers)
         self.wait(max(0, self._timers[0][0] - self.monotonic()) if self._timers else None)
         now = self.monotonic()
         while self._timers and self._timers[0][0] <= now:

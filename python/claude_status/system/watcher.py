@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 import os
-import struct
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
 from typing import Generic, TypeVar
 
+from claude_status.system import inotify
 from claude_status.system.loop import Loop
 
-_MODIFY, _MOVED_TO, _DELETE, _OVERFLOW, _IGNORED = 0x2, 0x80, 0x200, 0x4000, 0x8000
-_EVENT = struct.Struct("iIII")  # watch, mask, cookie, length of the name that follows
 Owner = TypeVar("Owner")
 
 
@@ -20,15 +17,10 @@ class Watcher(Generic[Owner]):
         self._changed = changed
         self._owners: dict[str, dict[str, set[Owner]]] = {}  # by folder and file name
         self._watches: dict[str, int] = {}  # by folder; two paths can lead to one
-        self._fd = -1
-        with suppress(ImportError, AttributeError, OSError):
-            import ctypes
-
-            self._libc = ctypes.CDLL(None)
-            self._fd = self._libc.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC)
-        self.pushes = self._fd >= 0
+        self._inotify = inotify.Inotify()
+        self.pushes = self._inotify.fd >= 0
         if self.pushes:
-            loop.watch(self._fd, self._read)
+            loop.watch(self._inotify.fd, self._read)
 
     def follow(self, owner: Owner, paths: Iterable[str]) -> None:
         for path in filter(None, paths):
@@ -42,7 +34,7 @@ class Watcher(Generic[Owner]):
         for folder in self._watches.keys() - self._owners.keys():
             watch = self._watches.pop(folder)
             if watch not in self._watches.values():
-                self._libc.inotify_rm_watch(self._fd, watch)
+                self._inotify.remove(watch)
 
     def due(self) -> set[Owner]:
         """The owners with a file in a folder that was not being watched until now."""
@@ -51,29 +43,26 @@ class Watcher(Generic[Owner]):
             if not os.path.isdir(folder):
                 continue
             owners.update(*self._owners[folder].values())
-            if self._fd >= 0:
-                mask = _MODIFY | _MOVED_TO | _DELETE
-                watch = self._libc.inotify_add_watch(self._fd, os.fsencode(folder), mask)
-                if watch >= 0:
-                    self._watches[folder] = watch
-                else:  # the user has run out of watches
-                    self.pushes = False
+            watch = self._inotify.add(folder, inotify.MODIFY | inotify.MOVED_TO | inotify.DELETE)
+            if watch >= 0:
+                self._watches[folder] = watch
+            else:  # this is not Linux, or the user has run out of watches
+                self.pushes = False
         return owners
 
+    def paths(self) -> list[str]:
+        return [f"{folder}/{name}" for folder, names in self._owners.items() for name in names]
+
     def close(self) -> None:
-        if self._fd >= 0:
-            os.close(self._fd)
+        self._inotify.close()
 
     def _read(self) -> None:
-        data, position = os.read(self._fd, 1 << 16), 0
         owners: set[Owner] = set()
-        while position < len(data):
-            watch, mask, _, length = _EVENT.unpack_from(data, position)
-            position += _EVENT.size + length
-            name = os.fsdecode(data[position - length : position].rstrip(b"\0"))
-            for folder in [f for f, w in self._watches.items() if w == watch or mask & _OVERFLOW]:
+        for watch, mask, name in self._inotify.read():
+            has_overflowed = mask & inotify.OVERFLOW
+            for folder in [f for f, w in self._watches.items() if w == watch or has_overflowed]:
                 owners.update(self._owners.get(folder, {}).get(name, ()))
-                if mask & (_IGNORED | _OVERFLOW):  # the folder is gone, or events were lost
+                if has_overflowed or mask & inotify.IGNORED:  # events or the folder are lost
                     del self._watches[folder]
         if owners:
             self._changed(owners)

@@ -127,12 +127,15 @@ HOOKS = {
     "client-session-changed": script(*CHECK_VISITS, _EXTEND_TRAIL, _RESTART_TRACKER),
     "client-attached": script(_FIRST_ATTACH, *CHECK_VISITS, _tell("client")),
     "client-detached": script(*CHECK_VISITS, _tell("client")),
-    "session-created": script(*CHECK_VISITS, _CHECK_WIRING),
+    "session-created": script(*CHECK_VISITS, _CHECK_WIRING, _tell("layout")),
     "window-pane-changed": script(*_CHECK_FOCUS, _EXTEND_TRAIL, _RESTART_TRACKER),
     "window-layout-changed": script(when(is_set("@_claude_window"), [_tell("layout")])),
     # A new pane may hold an agent that sends no hook until a dialog has been answered.
     "after-new-window": script(_tell("layout")),
     "after-split-window": script(_tell("layout")),
+    # Not `window-renamed`, which also fires for each frame of a spinner in an automatic name.
+    "after-rename-window": script(_tell("layout")),
+    "after-rename-session": script(_tell("layout")),
     # Not fired by kill-pane, so it tells an agent that crashed from one that the user closed.
     "pane-exited": script(_NOTE_EXIT),
     "after-set-option": script(_CHECK_WIRING),

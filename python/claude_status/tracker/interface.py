@@ -14,6 +14,7 @@ from claude_status.core.conversations import Entry
 from claude_status.core.events import Event
 from claude_status.core.machine import Facts, Status
 from claude_status.core.transitions import Transition
+from claude_status.system.beat import Beat
 from claude_status.system.loop import Loop
 from claude_status.system.terminals import Terminal
 from claude_status.tmux.options import Settings
@@ -103,6 +104,8 @@ class Tracking(Protocol):
     @property
     def loop(self) -> Loop: ...
     @property
+    def beat(self) -> Beat: ...
+    @property
     def settings(self) -> Settings: ...
     @property
     def servers(self) -> Mapping[str, Server]: ...
@@ -139,7 +142,7 @@ class Feature:
         """Called after a burst, with the agents that got a signal or whose pane has changed."""
 
     def on_rows(self) -> None:
-        """Called after a burst that changed a row, a snapshot or the settings, and every 5 s."""
+        """Called after a burst that changed a row, a snapshot or the settings, and on the beat."""
 
     def on_board(self, board: list[Row]) -> None:
         """Follows `on_agents` and `on_rows`, after a pause that grows with the number of agents."""

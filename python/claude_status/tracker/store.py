@@ -38,6 +38,7 @@ class Storage:
 class Store:
     def __init__(self, path: str) -> None:
         self._path = path
+        self.on_change: Callable[[], object] = lambda: None
         self._is_changed = self.is_failing = False
         self._agents: dict[str, str] = {}  # as JSON, by id, since few agents change between saves
         self._changed_agents: dict[str, Callable[[], Json]] = {}
@@ -78,6 +79,7 @@ class Store:
 
     def _mark_changed(self) -> None:
         self._is_changed = True
+        self.on_change()
 
     def _read(self) -> Json:
         try:

@@ -18,6 +18,7 @@ from claude_status.core.events import Died, Event
 from claude_status.core.states import WAITING
 from claude_status.core.text import one_line
 from claude_status.core.transitions import Transition
+from claude_status.system.beat import Beat
 from claude_status.system.checkouts import Checkouts
 from claude_status.system.log import contained, log
 from claude_status.system.loop import Loop, Paced
@@ -40,6 +41,8 @@ _BOARD_PAUSE, _BOARD_PAUSE_PER_AGENT = 0.03, 0.0005
 class Tracker:
     def __init__(self, loop: Loop, processes: ProcessTable, inbox: Inbox, store: Store) -> None:
         self.loop, self.processes, self.inbox, self.store = loop, processes, inbox, store
+        self.beat = Beat(loop)
+        self.awaited_output: set[str] = set()  # the terminals whose next output a source would read
         self.agents: dict[str, Agent] = {}
         self.servers: dict[str, Server] = {}
         self.settings = Settings.load()  # the config file's, for agents outside tmux
@@ -55,6 +58,7 @@ class Tracker:
         self._publishing = Paced(loop, self.publish)
         self._boards = Paced(loop, self._send_board, delay=0.005)  # so that badges go first
         loop.on_clock_set_back.append(self.set_clock_back)
+        store.on_change = self.beat.stay_awake  # every change of an agent is stored
 
     # Signals
 

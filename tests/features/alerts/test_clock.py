@@ -103,7 +103,7 @@ def test_the_user_counts_as_away_three_minutes_after_their_last_key(rig):
     assert not rig.presence.is_away()
     rig.machine.wait(20)
     assert rig.presence.is_away()
-    client["client_activity"] = int(rig.machine.loop.now)
+    client["client_activity"] = rig.machine.processes.reads["tty9"] = int(rig.machine.loop.now)
     rig.machine.wait(5)
     assert not rig.presence.is_away()
 

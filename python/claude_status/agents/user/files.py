@@ -48,6 +48,10 @@ class UserFiles:
         self.all_specs = {**self._built_in, **self.specs}
         return True
 
+    def paths(self) -> list[str]:
+        """Those in which a change would matter."""
+        return [folder(), *map(path_of, self._stamps)]
+
     def _clashes_with_another(self, name: str) -> bool:
         """Whether a change to another file can mend this one."""
         fault = self.faults.get(name, "")

@@ -20,6 +20,7 @@ from claude_status.features.deaths import ask_panes_not_closed
 from claude_status.features.presence import Presence
 from claude_status.features.remote.hosts import Hosts, servers_following
 from claude_status.features.tabs.zellij import ZellijTabs
+from claude_status.system.beat import TICK
 from claude_status.system.log import contained
 from claude_status.system.loop import Callback, Timer
 from claude_status.system.processes import processes
@@ -79,8 +80,8 @@ class Notifier(Feature):
             self.tracker.save()  # before sending, so that a crash cannot repeat an alert
             self._send(alerts)
         due = self._policy.due_at(now)
-        # An alert that is further off needs no timer: a board comes every few seconds.
-        if due is not None and due < now + 10 and not self._is_sending:
+        # An alert that is further off needs no timer: a board comes at each tick.
+        if due is not None and due < now + TICK + 1 and not self._is_sending:
             self._set_alarm(due - now + 0.001)
 
     def on_departure(self, agent: AgentView, row: Row) -> None:

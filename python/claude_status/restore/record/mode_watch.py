@@ -19,7 +19,7 @@ from claude_status.tmux.captures import Captures
 from claude_status.tmux.server import Server
 from claude_status.tracker.interface import AgentView, Tracking
 
-_PAUSE, _PAUSE_AT_REST = 0.4, 2.0
+_PAUSE, _PAUSE_WITHOUT_KEYS = 0.4, 2.0
 _TYPING = 10.0  # Linux moves a terminal's access time only once in 8 s
 
 
@@ -33,6 +33,7 @@ class ModeWatch:
         self._never_read: set[str] = set()
         self._captures = Captures()
         self._polls = Paced(tracker.loop, self._poll, delay=_PAUSE)
+        tracker.beat.every(_PAUSE_WITHOUT_KEYS, self._look_for_keys)
 
     def shown(self, id: str) -> list[str]:
         return self._shown.get(id, [])
@@ -50,6 +51,10 @@ class ModeWatch:
         if self._shown.pop(id, None):
             self._storage.set(self._shown)
 
+    def _look_for_keys(self) -> None:
+        if not self._polls.is_due:
+            self._poll()
+
     def _poll(self) -> None:
         due: dict[Server, list[AgentView]] = {}
         for id, tty in list(self._ttys.items()):
@@ -59,8 +64,8 @@ class ModeWatch:
                 del self._ttys[id]
             elif id in self._never_read or _is_typed_at(tty):
                 due.setdefault(server, []).append(agent)
-        if self._ttys:
-            self._polls.ask(0 if due else _PAUSE_AT_REST)
+        if due:
+            self._polls.ask(0)
         for server, agents in due.items():
             random.shuffle(agents)  # one call reads only so many, and none may always be left out
             panes = [agent.pane for agent in agents]

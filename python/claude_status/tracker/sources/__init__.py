@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from claude_status.system.beat import BEAT, Beat
+from claude_status.agents import user_files
+from claude_status.system.alarm import best_alarm
+from claude_status.system.beat import BEAT
 from claude_status.tracker.admission import Admission
 from claude_status.tracker.inbox import Message
 from claude_status.tracker.sources.discovery import Discovery
@@ -12,6 +14,7 @@ from claude_status.tracker.sources.files import Files
 from claude_status.tracker.sources.hooks import Hooks
 from claude_status.tracker.sources.lives import Lives
 from claude_status.tracker.sources.relays import Relays
+from claude_status.tracker.sources.rest import AlarmMaker, Rest
 from claude_status.tracker.sources.screens import Screens
 from claude_status.tracker.sources.timers import Timers
 from claude_status.tracker.sources.titles import Titles
@@ -24,7 +27,12 @@ _CROWD = 25  # agents
 class Sources:
     """`intercept` sees each message first, and returns True if the message is not from an agent."""
 
-    def __init__(self, tracker: Tracker, intercept: Callable[[Message], bool]) -> None:
+    def __init__(
+        self,
+        tracker: Tracker,
+        intercept: Callable[[Message], bool],
+        make_alarm: AlarmMaker = best_alarm,
+    ) -> None:
         self.tracker = tracker
         self.admission = admission = Admission(tracker)
         relays = Relays(tracker)
@@ -37,12 +45,12 @@ class Sources:
         timers = Timers(tracker, files)
 
         polled = (files, titles, screens, relays)
-        self.beat = Beat(
-            tracker.loop,
-            is_hurried=lambda: any(source.are_polled() for source in polled),
-            is_crowded=lambda: len(tracker.agents) > _CROWD,
-        )
-        every = self.beat.every
+        tracker.beat.is_hurried = lambda: any(source.are_polled() for source in polled)
+        tracker.beat.is_crowded = lambda: len(tracker.agents) > _CROWD
+        self.rest = Rest(tracker, make_alarm)
+        self.rest.paths += [files.watcher.paths, discovery.status_folders]
+        self.rest.paths.append(lambda: user_files().paths())
+        every = tracker.beat.every
         every(1.2, self.lives.check, is_costly=True)
         every(BEAT, self.lives.check_quickly)
         every(1.2, timers.set_all)
@@ -57,7 +65,8 @@ class Sources:
         every(0.8, relays.read)
         every(BEAT, relays.read_agents)
         every(0.8, discovery.check_terminals)
-        every(1, self._sweep_servers)
+        every(1, self.rest.sweep_servers)
+        every(1, self.rest.renew_alarm)
         every(1.2, self.read_user_files)
         every(5, hooks.sweep)
         every(5, tracker.redraw)  # colours fade, and reminders come due
@@ -80,9 +89,6 @@ class Sources:
         self.hooks.read()
         self.files.read_all()
 
-    def _sweep_servers(self) -> None:
-        """Catches what no hook tells: renames, hookless agents, a theme that uses `setw`."""
-        for server in self.tracker.servers.values():
-            pause = min(20.0, max(1.5, len(server.snapshot.panes) / 3))  # it costs for each pane
-            if self.tracker.loop.monotonic() - server.refreshed_at > pause:
-                server.refresh()
+    def close(self) -> None:
+        self.files.watcher.close()
+        self.rest.alarm.close()

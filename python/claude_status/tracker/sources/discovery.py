@@ -57,6 +57,9 @@ class Discovery:
 
     # Finding agents by their status files
 
+    def status_folders(self) -> list[str]:
+        return list(self._folders)
+
     def check_status_folders(self) -> None:
         """One `stat` of a folder shows that an agent has started, with no call to tmux."""
         for folder, spec in self._folders.items():
@@ -99,6 +102,7 @@ class Discovery:
         for server, scans in list(self._scans.items()):
             for terminal, pane in scans.free.items():
                 if pane.output.is_unread(terminal):
+                    # Not `note_reading`: a pane that prints all day must not keep us awake.
                     pane.output.read_at = self.tracker.loop.monotonic()
                     job, pane.job = pane.job, self._job_in(pane.pid)
                     if job != pane.job:

@@ -40,6 +40,8 @@ class Hooks:
         tracker = self.tracker
         messages, self.postponed = [*self.postponed, *tracker.inbox.read()], []
         senders: list[Agent] = []
+        if messages:
+            tracker.beat.stay_awake()  # they leave the inbox on the beat
         for message in messages:
             if self._sender_is_too_new(message):
                 self.postponed.append(message)

@@ -88,7 +88,7 @@ class Relays:
         for server in filter(self._captures.is_free, due):
             panes = sorted(due[server], key=lambda id: self._relays[server.key, id].output.read_at)
             for pane_id in panes[:MAX_PANES]:
-                self._relays[server.key, pane_id].output.read_at = tracker.loop.monotonic()
+                self._relays[server.key, pane_id].output.note_reading()
             self._captures.read(server, panes, partial(self._take_screens, server))
 
     def _take_screens(self, server: Server, texts: dict[str, str]) -> None:

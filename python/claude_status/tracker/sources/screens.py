@@ -57,7 +57,7 @@ class Screens:
             agents.sort(key=lambda agent: self._screens[agent].output.read_at)
             agents = agents[:MAX_PANES]
             for agent in agents:
-                self._screens[agent].output.read_at = now
+                self._screens[agent].output.note_reading()
             panes = [agent.pane for agent in agents]
             self._captures.read(server, panes, partial(self._take_screens, agents, now))
 

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from functools import partial
 
+from claude_status.system.beat import TICK
 from claude_status.system.loop import Timer
 from claude_status.tracker.agent import Agent
 from claude_status.tracker.sources.files import Files
 from claude_status.tracker.tracker import Tracker
 
 # A later timer may yet move, and a laptop may sleep, so `set_all` sets it once it is this near.
-_NEAR = 2.0
+_NEAR = TICK + 2
 
 
 class Timers:

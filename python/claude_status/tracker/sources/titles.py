@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from functools import partial
+from weakref import WeakKeyDictionary
 
 from claude_status.core.states import State
 from claude_status.tmux.gateway import record_format, records
 from claude_status.tmux.server import Server
 from claude_status.tracker.admission import Admission
+from claude_status.tracker.agent import Agent
 from claude_status.tracker.sources.hooks import Hooks
+from claude_status.tracker.sources.output import Output
 from claude_status.tracker.tracker import Tracker
 
 _QUERY = ["list-panes", "-aF", record_format("title", ["#{pane_id}", "#{pane_title}"])]
@@ -19,6 +22,7 @@ class Titles:
     def __init__(self, tracker: Tracker, admission: Admission, hooks: Hooks) -> None:
         self.tracker, self.admission, self.hooks = tracker, admission, hooks
         self._asking: set[str] = set()  # server keys; a slow server must not pile up questions
+        self._outputs: WeakKeyDictionary[Agent, Output] = WeakKeyDictionary()
         tracker.on_snapshot.append(self._take_snapshot_titles)
 
     def are_polled(self) -> bool:
@@ -32,12 +36,23 @@ class Titles:
             agent.server
             for agent in self.tracker.agents.values()
             if agent.has_title and agent.status.state not in skipped
-            if agent.reader.needs_title()
+            if agent.server not in self._asking and agent.reader.needs_title()
+            if self._may_have_new_title(agent)
         }
-        for key in wanted & self.tracker.servers.keys() - self._asking:
+        for key in wanted & self.tracker.servers.keys():
             server = self.tracker.servers[key]
             self._asking.add(key)
             server.send([_QUERY], partial(self._take_polled_titles, server))
+
+    def _may_have_new_title(self, agent: Agent) -> bool:
+        """A program sets its title by writing to its terminal."""
+        server = self.tracker.servers.get(agent.server)
+        pane = server.snapshot.panes.get(agent.pane) if server else None
+        output = self._outputs.get(agent) or self._outputs.setdefault(agent, Output(self.tracker))
+        if pane and output.is_unread(pane.tty):
+            output.note_reading()
+            return True
+        return False
 
     def _take_polled_titles(self, server: Server, ok: bool, output: str) -> None:
         self._asking.discard(server.key)
