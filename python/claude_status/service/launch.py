@@ -67,6 +67,8 @@ def launch() -> int:
 
 def _serve(lock: int, copies: Copies, is_successor: bool) -> None:
     """Run the tracker until another copy takes over, or no tracker is needed."""
+    # shutil would load two compression libraries, in case we wanted an archive.
+    sys.modules.update(dict.fromkeys(("bz2", "lzma")))  # type: ignore[arg-type]
     from claude_status.service.main import Service
 
     def started() -> None:

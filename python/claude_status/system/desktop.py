@@ -12,7 +12,6 @@ import socket
 import struct
 import sys
 from contextlib import suppress
-from urllib.parse import unquote
 
 from claude_status.system import paths
 
@@ -61,6 +60,8 @@ def _notify(title: str, body: str) -> bool:
 
 
 def _bus_path() -> str:
+    from urllib.parse import unquote  # half a megabyte, which the tracker has no use for
+
     address = os.environ.get("DBUS_SESSION_BUS_ADDRESS", "").partition(";")[0]
     keys = dict(pair.partition("=")[::2] for pair in address.removeprefix("unix:").split(","))
     if "abstract" in keys:

@@ -7,7 +7,6 @@ without a call to tmux.
 from __future__ import annotations
 
 import os
-import random
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -15,7 +14,7 @@ from functools import partial
 
 from claude_status.restore import modes
 from claude_status.system.loop import Paced
-from claude_status.tmux.captures import Captures
+from claude_status.tmux.captures import MAX_PANES, Captures
 from claude_status.tmux.server import Server
 from claude_status.tracker.interface import AgentView, Tracking
 
@@ -67,7 +66,8 @@ class ModeWatch:
         if due:
             self._polls.ask(0)
         for server, agents in due.items():
-            random.shuffle(agents)  # one call reads only so many, and none may always be left out
+            for agent in agents[:MAX_PANES]:  # one call reads no more, so these go last next time
+                self._ttys[agent.id] = self._ttys.pop(agent.id)
             panes = [agent.pane for agent in agents]
             self._captures.read(server, panes, partial(self._read, agents))
 
