@@ -336,6 +336,8 @@ class Tracker:
         if self.inbox.handled:
             self.storage("handled").set(self.inbox.handled)
         self.store.save()
+        if self.store.is_failing:
+            self.beat.stay_awake()  # nothing would tell us that the disk has room again
         self.inbox.empty_handled()  # on a full disk too, where new events need the room
 
     def forget_everything(self) -> None:
