@@ -28,6 +28,7 @@ class Reply:
     calls: tuple = ()  # (tool, arguments) pairs; arguments may be a function of the request
     held: bool = False  # until its tag is released
     silent: bool = False  # no ticks while it is held
+    pings: bool = False  # while it is held, the stream carries empty pieces
     tokens: int = 100  # the context size to report
     status: int = 200  # an HTTP error, until the tag `outage` is released
     headers: tuple = ()  # (name, value) pairs for that error
@@ -154,6 +155,8 @@ class Handler(BaseHTTPRequestHandler):
                 tick, rest = divmod(glance, round(TICK / GLANCE))
                 if not rest and not reply.silent:
                     yield f"tick {tag} {tick}\n\n"
+                elif not rest and reply.pings:
+                    yield ""
                 gate.wait(GLANCE)
             if reply.text:
                 yield reply.text.replace("{tag}", tag)

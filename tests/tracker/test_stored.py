@@ -51,6 +51,7 @@ def test_the_first_releases_agents_open_whole():
         assert agent.title == old["title"]  # a pane's title may hold a prompt, so is not rewritten
         assert all(new[name] == old[name] for name in old.keys() - {"adapter", "terminal", "title"})
         assert all(new[name] == adapter[name] for name in ("pid", "env", "now"))
+        adapter["facts"]["is_still"] = adapter["facts"].pop("stalled")
         assert adapter["facts"].items() <= new["facts"].items()
         assert (new["has_hooks"], new["has_log"]) == (adapter["hooked"], adapter["logged"])
         assert sorted(new["timers"].values()) == sorted(adapter["timers"].values())
@@ -142,7 +143,7 @@ def test_live_agents_outlast_a_state_with_other_fields(server):
     [entry] = state["agents"]
     for part in (state, *parts_of(entry)):
         part["from_another_release"] = 1
-    del state["storage"]["heard"], entry["offered"], entry["facts"]["stalled"]
+    del state["storage"]["heard"], entry["offered"], entry["facts"]["is_still"]
     state["storage"] |= {"alerts": {entry["id"]: 1}, "iterm": [[1]], "zellij": [{}], "remote": []}
     file.write_text(json.dumps(state))
     assert sandbox.board() == before
@@ -161,6 +162,14 @@ def test_the_last_releases_agents_open_whole():
     states = ["question", "error", "plan", "done", "shells", "done"]
     assert [agent.status.state for agent in agents] == states
     assert all(holds_all_of(agent.to_json(), entry) for agent, entry in zip(agents, entries))
+
+
+def test_a_still_screen_that_was_stored_under_its_earlier_name_stays_one(tmp_path):
+    state = json.loads((FIXTURES / "state-1.6.0.json").read_text())
+    state["agents"][0]["facts"] |= {"dialogs": [], "stalled": True}
+    (tmp_path / "state.json").write_text(json.dumps(state))
+    agent = Agent.from_json(FORMAT.read(tmp_path / "state.json")["agents"][0])
+    assert agent.status.reason == "interrupted"
 
 
 def test_the_last_releases_conversations_open_whole():

@@ -20,6 +20,7 @@ _REASON_WORDS = {
     Reason.QUESTION: "Has a question",
     Reason.DIALOG: "Shows a dialog",
     Reason.STILL_SCREEN: "Stands still, and may be at a dialog",
+    Reason.TERMINAL_PROMPT: "Its command waits for you",
     Reason.PLAN: "Has a plan to approve",
     Reason.RETRYING: "Trying again",
     Reason.FAILED: "Failed",
@@ -27,6 +28,7 @@ _REASON_WORDS = {
     Reason.COMPACTED: "Has compacted its context",
     Reason.UNREAD: "Marked unread",
     Reason.TURN: "Working",
+    Reason.STALLED: "Stalled",
     Reason.COMPACTING: "Compacting its context",
     Reason.BACKGROUND: "Has work in the background",
     Reason.SCHEDULED: "Will wake itself",
@@ -81,6 +83,11 @@ class Row(NamedTuple):
         return (self.state in WAITING or self.reason is Reason.DIED) and not self.parked
 
     @property
+    def wants_a_look(self) -> bool:
+        """Like `waits`, but also true of a stalled agent, which may yet go on by itself."""
+        return self.waits or (self.reason is Reason.STALLED and not self.parked)
+
+    @property
     def is_mid_turn(self) -> bool:
         return self.state in MID_TURN or self.reason is Reason.RETRYING
 
@@ -94,6 +101,11 @@ class Row(NamedTuple):
         return (self.cwd or "").rstrip("/").rpartition("/")[2]
 
     # For people
+
+    @property
+    def state_word(self) -> str:
+        """The state, or the reason where the state alone would mislead."""
+        return str(self.reason if self.reason in (Reason.DIED, Reason.STALLED) else self.state)
 
     @property
     def name(self) -> str:
@@ -126,11 +138,18 @@ class Row(NamedTuple):
         """What the agent wants or last said, or else what it is doing."""
         return self.detail or _REASON_WORDS.get(self.reason, "")
 
+    @property
+    def activity_words(self) -> str:
+        """Like `words`, but a working agent's are its tool call."""
+        if self.activity and self.reason is Reason.STALLED:
+            return f"{self.words}: {self.activity}"
+        return self.activity or self.words
+
     def words_at(self, now: float) -> str:
-        """Like `words`, but a working agent's are its tool call, such as `pytest -x · 4m`."""
+        """Like `activity_words`, with how long the call has run, such as `pytest -x · 4m`."""
         if not self.activity or self.activity_since is None:
             return self.words
-        return f"{self.activity} · {age_text(now - self.activity_since)}"
+        return f"{self.activity_words} · {age_text(now - self.activity_since)}"
 
     @property
     def _chosen_window_name(self) -> str:
@@ -144,11 +163,12 @@ class Row(NamedTuple):
 
 
 def by_urgency(rows: Iterable[Row], newest_first: bool = False) -> list[Row]:
-    """By rank, then turns that end in a question, then the longest wait. Parked rows go last."""
+    """By rank, then last words that ask and stalls, then the longest wait. Parked rows go last."""
 
     def urgency(row: Row) -> tuple[bool, int, bool, float]:
         waited = -row.since if newest_first else row.since
-        return row.parked, RANK[row.urgency], row.reason is not Reason.ASKS, waited
+        is_plain = row.reason not in (Reason.ASKS, Reason.STALLED)
+        return row.parked, RANK[row.urgency], is_plain, waited
 
     return sorted(rows, key=urgency)
 

@@ -121,11 +121,25 @@ class Died(Event):
 
 
 @dataclass(frozen=True)
-class Stalled(Event):
+class StoodStill(Event):
     """Whether the screen has stood still, for an agent that never reports an interrupt."""
 
-    stalled: bool
+    is_still: bool
     may_wait: bool = False  # the agent never reports a dialog either
+
+
+@dataclass(frozen=True)
+class TerminalPrompt(Event):
+    """Names the program of the agent that waits for a person. Empty once none does."""
+
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Progress(Event):
+    """Whether the turn has lately got anywhere."""
+
+    is_made: bool
 
 
 @dataclass(frozen=True)

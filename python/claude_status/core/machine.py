@@ -5,6 +5,7 @@ Only a script's `Pinned` sets a state outright. That keeps a badge right when ev
 - A dialog stays open until something closes that dialog, whatever else runs meanwhile.
 - A turn's end closes the main agent's dialogs, never a subagent's.
 - A failure stands until the next turn or `dismiss`: neither a late "idle" nor a visit clears it.
+- A terminal prompt comes before any dialog, and outlasts the turn: its program may have the keys.
 - `done` needs a finished turn, nothing left of it, and no visit since.
 """
 
@@ -39,8 +40,10 @@ class Facts:
     scheduled: bool = False
     outcome: Status = Status(State.IDLE, Reason.FRESH)  # noqa: RUF009 (a tuple)
     seen: bool = False
-    stalled: bool = False
-    may_wait: bool = False  # the stall may be a dialog, and the user has yet to look
+    is_still: bool = False  # the screen, of an agent that reports no interrupt
+    may_wait: bool = False  # the still screen may be a dialog, and the user has yet to look
+    terminal_prompt: str = ""  # says which program waits for a person
+    lacks_progress: bool = False
     suspended: bool = False
     exited: bool = False
     by_user: bool | None = None  # whether the user ended the agent, if the agent said so
@@ -54,6 +57,8 @@ def status(facts: Facts) -> Status:
         return Status(State.IDLE, Reason.EXITED)
     if facts.suspended:
         return Status(State.IDLE, Reason.SUSPENDED)
+    if facts.terminal_prompt:
+        return Status(State.QUESTION, Reason.TERMINAL_PROMPT, facts.terminal_prompt)
     for dialog in facts.dialogs:
         if dialog.reason is not Reason.PLAN:
             return Status(State.QUESTION, dialog.reason, dialog.detail)
@@ -63,12 +68,12 @@ def status(facts: Facts) -> Status:
         return Status(State.PLAN, Reason.PLAN, facts.dialogs[0].detail)
     if facts.compacting:
         return Status(State.COMPACTING, Reason.COMPACTING)
-    if facts.working and facts.stalled and facts.may_wait:
+    if facts.working and facts.is_still and facts.may_wait:
         return Status(State.QUESTION, Reason.STILL_SCREEN)
-    if facts.working and facts.stalled:
+    if facts.working and facts.is_still:
         return Status(State.IDLE, Reason.INTERRUPTED)
     if facts.working:
-        return Status(State.RUNNING, Reason.TURN)
+        return Status(State.RUNNING, Reason.STALLED if facts.lacks_progress else Reason.TURN)
     if facts.outcome.state not in (State.DONE, State.IDLE):
         return facts.outcome
     if facts.tasks:
@@ -86,7 +91,9 @@ def step(facts: Facts, event: ev.Event) -> Facts:
     if isinstance(event, ev.TurnStarted):
         return replace(step(_stop(facts), ev.Working()), compacting=facts.compacting)
     if isinstance(event, ev.Working):
-        return replace(facts, working=True, stalled=False, exited=False, outcome=Status(State.IDLE))
+        return replace(
+            facts, working=True, is_still=False, exited=False, outcome=Status(State.IDLE)
+        )
     if isinstance(event, ev.TurnEnded):
         if facts.outcome.state is State.ERROR:
             return _stop(facts)
@@ -106,7 +113,7 @@ def step(facts: Facts, event: ev.Event) -> Facts:
         others = step(facts, ev.DialogClosed(event.key, event.owner)).dialogs
         is_prose = event.reason in (Reason.PLAN, Reason.QUESTION)  # a command must stay exact
         opened = replace(event, detail=one_line(plain(event.detail) if is_prose else event.detail))
-        return replace(facts, dialogs=(*others, opened)[-MAX_ITEMS:], stalled=False)
+        return replace(facts, dialogs=(*others, opened)[-MAX_ITEMS:], is_still=False)
     if isinstance(event, ev.DialogClosed):
         return replace(facts, dialogs=tuple(d for d in facts.dialogs if not _closes(event, d)))
     if isinstance(event, ev.CompactionStarted):
@@ -126,16 +133,22 @@ def step(facts: Facts, event: ev.Event) -> Facts:
     if isinstance(event, ev.Scheduled):
         return replace(facts, scheduled=event.pending)
     if isinstance(event, ev.Reset):
-        return Facts(tasks=facts.tasks, scheduled=facts.scheduled)
+        return Facts(
+            tasks=facts.tasks, scheduled=facts.scheduled, terminal_prompt=facts.terminal_prompt
+        )
     if isinstance(event, ev.Exited):
         return Facts(exited=True, by_user=event.by_user)
     if isinstance(event, ev.Died):
         return Facts(exited=True, outcome=Status(State.IDLE, Reason.DIED, one_line(event.detail)))
-    if isinstance(event, ev.Stalled):
-        stalled = event.stalled and facts.working
-        return replace(facts, stalled=stalled, may_wait=stalled and event.may_wait)
+    if isinstance(event, ev.StoodStill):
+        is_still = event.is_still and facts.working
+        return replace(facts, is_still=is_still, may_wait=is_still and event.may_wait)
     if isinstance(event, (ev.Seen, ev.Dismissed)) and status(facts).reason is Reason.STILL_SCREEN:
         return replace(facts, may_wait=False)
+    if isinstance(event, ev.TerminalPrompt):
+        return replace(facts, terminal_prompt=one_line(event.detail))
+    if isinstance(event, ev.Progress):
+        return replace(facts, lacks_progress=facts.working and not event.is_made)
     if isinstance(event, ev.Suspended):
         return replace(facts, suspended=event.suspended)
     if isinstance(event, ev.Seen):
@@ -157,8 +170,8 @@ def step(facts: Facts, event: ev.Event) -> Facts:
 
 def _stop(facts: Facts, outcome: Status | None = None) -> Facts:
     """End the main agent's activity, with a new outcome if there is one."""
-    facts = step(facts, ev.DialogClosed(owner=ev.MAIN))
-    facts = replace(facts, working=False, compacting=False, retry=None, stalled=False)
+    facts = replace(step(facts, ev.DialogClosed(owner=ev.MAIN)), lacks_progress=False)
+    facts = replace(facts, working=False, compacting=False, retry=None, is_still=False)
     return replace(facts, outcome=outcome, seen=False) if outcome else facts
 
 

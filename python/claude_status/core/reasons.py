@@ -14,6 +14,7 @@ class Reason(str, Enum):
     DIALOG = "dialog"  # of a kind that we cannot tell
     PLAN = "plan"
     STILL_SCREEN = "still_screen"  # perhaps a dialog, in an agent that reports none
+    TERMINAL_PROMPT = "terminal_prompt"  # no dialog: a command of the agent waits for a person
 
     # error
     RETRYING = "retrying"
@@ -28,8 +29,11 @@ class Reason(str, Enum):
     UNREAD = "unread"
     CUT_OFF_BACKGROUND = "cut_off_background"
 
-    # running, compacting, shells and loop have one each
+    # running
     TURN = "turn"
+    STALLED = "stalled"  # the turn has made no progress for a long time
+
+    # compacting, shells and loop have one each
     COMPACTING = "compacting"
     BACKGROUND = "background"
     SCHEDULED = "scheduled"

@@ -31,4 +31,14 @@ def _agent_from_version_1(agent: Json) -> Json:
     }
 
 
-FORMAT = Format((_from_version_1,))
+def _from_version_2(content: Json) -> Json:
+    """The fact `is_still` was called `stalled`, which is now the word for another thing."""
+
+    def renamed(facts: Json) -> Json:
+        return {"is_still" if name == "stalled" else name: fact for name, fact in facts.items()}
+
+    agents = [{**agent, "facts": renamed(agent.get("facts", {}))} for agent in content["agents"]]
+    return {**content, "agents": agents}
+
+
+FORMAT = Format((_from_version_1, _from_version_2))

@@ -29,7 +29,7 @@ class AntigravityReader(Reader):
         transcript, session = text(payload, "transcriptPath"), self.spec.session_of(payload)
         if transcript and "/antigravity-cli/" not in transcript:
             return  # the desktop app and the IDE read the same hooks
-        busy = (self.facts.working and not self.facts.stalled) or self.facts.tasks
+        busy = (self.facts.working and not self.facts.is_still) or self.facts.tasks
         if session not in ("", self.session_id) and self.session_id and busy:
             # A subagent has a conversation of its own.
             if event == "Stop" and not self.facts.working and payload.get("fullyIdle") is not False:

@@ -8,7 +8,6 @@ import time
 
 from claude_status import client, protocol
 from claude_status.core.board import Row, age_text
-from claude_status.core.reasons import Reason
 from claude_status.core.text import one_line
 from claude_status.system.columns import columns
 from claude_status.views.notes import notes, words_of
@@ -37,7 +36,7 @@ def table(board: protocol.Board) -> str:
 
 
 def _cells(row: Row, board: protocol.Board) -> tuple[str, ...]:
-    state = "died" if row.reason is Reason.DIED else str(row.state)
+    state = row.state_word
     if row.parked or row.id in board.get("muted", {}):
         state += " (parked)" if row.parked else " (muted)"
     age = age_text(time.time() - row.since)

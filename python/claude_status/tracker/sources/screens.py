@@ -74,15 +74,15 @@ class Screens:
         is_wanted = agent.reader.needs_screen() and bool(
             agent.facts.dialogs or not server.snapshot.clients or server.snapshot.viewers(pane)
         )
-        may_stall = _is_in_turn(agent) and not agent.reader.hears_interrupts()
-        if not (is_wanted or may_stall or _is_in_doubt(agent, now)):
+        may_stand_still = _is_in_turn(agent) and not agent.reader.hears_interrupts()
+        if not (is_wanted or may_stand_still or _is_in_doubt(agent, now)):
             return False
         if agent not in self._screens:
             self._screens[agent] = _Screen(Output(self.tracker))
         screen = self._screens[agent]
         has_news = screen.output.read_at < _drawn_at(agent)
-        awaits_stall = may_stall and not agent.facts.stalled
-        is_unread = screen.output.is_unread(pane.tty) or has_news or awaits_stall
+        awaits_stillness = may_stand_still and not agent.facts.is_still
+        is_unread = screen.output.is_unread(pane.tty) or has_news or awaits_stillness
         return is_unread and agent.is_on_board
 
     def _take_screens(self, agents: list[Agent], asked_at: float, texts: dict[str, str]) -> None:
@@ -104,19 +104,19 @@ class Screens:
         screen, now = self._screens[agent], self.tracker.loop.monotonic()
         if hash(text) != screen.hash:
             # The first sight after a restart is no sign of life.
-            if screen.hash or not agent.facts.stalled:
+            if screen.hash or not agent.facts.is_still:
                 screen.changed_at = now
             screen.hash = hash(text)
             if agent.reader.needs_screen() or not agent.reader.hears_interrupts():
                 self.tracker.feed(agent, "screen", partial(agent.reader.on_screen, text))
         quiet_since = (
-            screen.changed_at if agent.facts.stalled else max(screen.changed_at, agent.news_at)
+            screen.changed_at if agent.facts.is_still else max(screen.changed_at, agent.news_at)
         )
         is_still = now - quiet_since >= STILL_SCREEN
-        if not agent.reader.hears_interrupts() and is_still != agent.facts.stalled:
+        if not agent.reader.hears_interrupts() and is_still != agent.facts.is_still:
             label = "screen stands still" if is_still else "screen changes"
-            stalled = ev.Stalled(is_still, may_wait=not agent.reader.tells_of_dialogs())
-            self.tracker.apply(agent.id, label, stalled)
+            event = ev.StoodStill(is_still, may_wait=not agent.reader.tells_of_dialogs())
+            self.tracker.apply(agent.id, label, event)
 
     def _take_sign(self, agent: Agent, text: str) -> None:
         screen, match = self._screens[agent], rules.match(agent.spec.screen, rules.plain(text))
@@ -161,7 +161,7 @@ def _drawn_at(agent: Agent) -> float:
 
 
 def _is_in_turn(agent: Agent) -> bool:
-    return agent.facts.working and not agent.facts.dialogs
+    return agent.facts.working and not (agent.facts.dialogs or agent.facts.terminal_prompt)
 
 
 def _is_in_doubt(agent: Agent, now: float) -> bool:
