@@ -47,7 +47,12 @@ VnodeStat = structure(
 )
 VnodePath = structure(structure(VnodeStat, c_int * 2, c_int * 2), ("path", c_char * 1024))
 VnodePaths = structure(("cwd", VnodePath), ("root", VnodePath))
+TaskInfo = structure(
+    c_int64 * 2, ("user", c_int64), ("system", c_int64), c_int64 * 2, c_int * 7, ("calls", c_int),
+    c_int * 4,
+)
 # fmt: on
+TIMEBASE = 125, 3  # Apple silicon's
 STATUSES = {"R": 2, "T": 4, "Z": 5}
 SLEEPING = 3
 BOOT_FRACTION = 0.0  # of a second, which /proc/stat and `ps` drop. A plugin's copy is given it
@@ -90,6 +95,14 @@ def describe(pid):
     )
 
 
+def task_info(pid):
+    info, fields = TaskInfo(), read(pid, "stat").rpartition(b")")[2].split()
+    units = 1e9 / os.sysconf("SC_CLK_TCK") * TIMEBASE[1] / TIMEBASE[0]
+    info.user, info.system = (int(int(ticks) * units) for ticks in fields[11:13])
+    info.calls = sum(int(count) for count in read(pid, "io").split()[5:8:2])
+    return bytes(info)
+
+
 def answer(name):
     if name[:3] == [1, 14, 0]:
         return b"".join(describe(int(pid)) for pid in os.listdir("/proc") if pid.isdecimal())
@@ -124,7 +137,16 @@ class Libc:
         except OSError:
             return -1
 
+    def mach_timebase_info(self, ratio):
+        ratio[:] = TIMEBASE
+
     def proc_pidinfo(self, pid, flavour, argument, buffer, size):
+        if (flavour, size) == (4, sizeof(TaskInfo)):
+            try:
+                memmove(buffer, task_info(pid), size)
+            except OSError:
+                return 0
+            return size
         assert (flavour, size) == (9, sizeof(VnodePaths))
         paths = VnodePaths()
         try:

@@ -15,7 +15,7 @@ from contextlib import suppress
 from itertools import dropwhile, takewhile
 from typing import Any
 
-from claude_status.system.processes.table import Process, ProcessTable
+from claude_status.system.processes.table import Process, ProcessTable, Usage
 
 _CTL_KERN, _KERN_PROC, _KERN_PROCARGS2 = 1, 14, 49
 _KERN_PROC_ALL, _KERN_PROC_PID = 0, 1
@@ -25,11 +25,16 @@ _NO_TERMINAL = -1
 _KINFO_PROC = struct.Struct("<q28xb3xi516xii4xii68x")
 _PROC_PIDVNODEPATHINFO = 9
 _VNODEPATHINFO_SIZE, _CWD_OFFSET = 2352, 152
+_PROC_PIDTASKINFO = 4
+# Of `struct proc_taskinfo`: user and system time in Mach's units, and the count of system calls.
+_TASKINFO = struct.Struct("<16xQQ44xI16x")
 # The first of the strings that the kernel puts after the environment.
 _KERNELS_OWN = ("pfz=", "stack_guard=", "malloc_entropy=", "ptr_munge=", "main_stack=")
 
 
 class Kernel(ProcessTable):
+    tells_usage = True
+
     def __init__(self, libc: Any) -> None:
         import ctypes  # some Pythons are built without it
 
@@ -42,6 +47,10 @@ class Kernel(ProcessTable):
     def everything(self) -> list[Process]:
         return parse_processes(self._sysctl([_KERN_PROC, _KERN_PROC_ALL]))
 
+    def pids(self) -> set[int]:
+        data = self._sysctl([_KERN_PROC, _KERN_PROC_ALL])
+        return {fields[2] for fields in _KINFO_PROC.iter_unpack(data)}
+
     def _argv(self, pid: int) -> list[str]:
         return parse_arguments(self._sysctl([_KERN_PROCARGS2, pid]))[0]
 
@@ -49,10 +58,20 @@ class Kernel(ProcessTable):
         return parse_arguments(self._sysctl([_KERN_PROCARGS2, pid]))[1]
 
     def cwd(self, pid: int) -> str:
-        buffer = self._ctypes.create_string_buffer(_VNODEPATHINFO_SIZE)
-        unused = self._ctypes.c_uint64(0)
-        self._libc.proc_pidinfo(pid, _PROC_PIDVNODEPATHINFO, unused, buffer, len(buffer))
-        return os.fsdecode(buffer.raw[_CWD_OFFSET:].partition(b"\0")[0])
+        paths = self._pidinfo(pid, _PROC_PIDVNODEPATHINFO, _VNODEPATHINFO_SIZE)
+        return os.fsdecode(paths[_CWD_OFFSET:].partition(b"\0")[0])
+
+    def usage(self, pid: int) -> Usage:
+        user, system, calls = _TASKINFO.unpack(
+            self._pidinfo(pid, _PROC_PIDTASKINFO, _TASKINFO.size)
+        )
+        ratio = (self._ctypes.c_uint32 * 2)(1, 1)  # to nanoseconds; 125/3 on Apple silicon
+        self._libc.mach_timebase_info(ratio)
+        return Usage((user + system) * ratio[0] / ratio[1] / 1e9, calls)
+
+    def run_stamp(self, pid: int) -> object:
+        info = self._pidinfo(pid, _PROC_PIDTASKINFO, _TASKINFO.size)
+        return info if any(info) else None
 
     def confinement(self, pid: int) -> frozenset[str]:
         """sandbox-exec becomes the program that it starts, so only the kernel can tell."""
@@ -60,6 +79,12 @@ class Kernel(ProcessTable):
             if self._libc.sandbox_check(pid, None, 0) == 1:
                 return frozenset({"sandbox:1"})
         return frozenset()
+
+    def _pidinfo(self, pid: int, flavour: int, size: int) -> bytes:
+        """All zeros on any failure."""
+        buffer = self._ctypes.create_string_buffer(size)
+        self._libc.proc_pidinfo(pid, flavour, self._ctypes.c_uint64(0), buffer, size)
+        return bytes(buffer.raw)
 
     def _sysctl(self, name: list[int], size: int = 0) -> bytes:
         """Empty on any failure. Without `size`, the kernel is first asked how much it has."""

@@ -10,7 +10,11 @@ import os
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from enum import Enum
 from typing import NamedTuple
+
+from claude_status.system.processes import terminal_modes
+from claude_status.system.processes.terminal_modes import Modes
 
 # Starts a program with an environment, and calls back with what it printed.
 Runner = Callable[[Sequence[str], Mapping[str, str], Callable[[str], None]], None]
@@ -26,6 +30,33 @@ class Process(NamedTuple):
     started: str  # with the pid, this names one process for ever
 
 
+class Usage(NamedTuple):
+    """Totals, which only grow."""
+
+    cpu: float  # seconds. On Linux, with those of its children that have ended
+    moved: int  # bytes written, or read from a disk. macOS counts system calls instead
+
+
+class OpenFiles(NamedTuple):
+    """What a process has open, besides its plain files and pipes."""
+
+    terminals: frozenset[int] = frozenset()  # that it could read, by device
+    opened_terminals: frozenset[int] = frozenset()  # of those, the ones beyond standard input
+    output_terminal: int = 0  # its standard output, if that is a terminal
+    connections: frozenset[int] = frozenset()  # TCP sockets, as `traffic` names them
+    has_local_socket: bool = False
+    inherits_input: bool = False  # its standard input is a terminal, and not by way of /dev/tty
+
+
+class Sleep(Enum):
+    """What a process waits for."""
+
+    READ = "read"  # of a terminal or a connection
+    POLL = "poll"  # of several files, which may include a terminal
+    OTHER = "other"  # a child, a timer, a pipe or a lock
+    UNKNOWN = "unknown"  # it runs, or the system does not tell us
+
+
 def _is_blanked(argv: list[str]) -> bool:
     """A title blanks the arguments after it. macOS shows only as many as there were, even one."""
     return argv[-2:] == ["", ""] or argv[1:] == [""]
@@ -34,6 +65,7 @@ def _is_blanked(argv: list[str]) -> bool:
 class ProcessTable:
     boot = ""  # on Linux, a name for this boot
     namespace = ""  # on Linux, a name for our own pid namespace
+    tells_usage = False  # whether we can follow what a command does
 
     # Each system supplies the methods below.
 
@@ -146,6 +178,34 @@ class ProcessTable:
         with suppress(OSError):
             return os.stat(terminal).st_mtime
         return 0.0
+
+    def pids(self) -> set[int]:
+        return {process.pid for process in self.everything()}
+
+    def usage(self, pid: int) -> Usage:
+        return Usage(0.0, 0)
+
+    def run_stamp(self, pid: int) -> object:
+        """A cheap value that changes whenever the process has run. None if we cannot tell."""
+        return None
+
+    def open_files(self, process: Process) -> OpenFiles | None:
+        """None on macOS, and for a process with more rights than ours, such as sudo."""
+        return None
+
+    def sleep_of(self, process: Process) -> Sleep:
+        return Sleep.UNKNOWN
+
+    def has_threads(self, pid: int) -> bool:
+        return False
+
+    def modes_of(self, device: int, pid: int) -> Modes | None:
+        """Of a pseudo-terminal that this process uses."""
+        return terminal_modes.read(terminal_modes.path_of(device), device)
+
+    def traffic(self) -> dict[int, tuple[int, int]]:
+        """The bytes that each TCP connection has received and sent. Only Linux tells."""
+        return {}
 
     def never_block(self, run: Runner) -> None:
         """From now on, a program that we need runs through `run`."""
