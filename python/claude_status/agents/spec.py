@@ -98,6 +98,8 @@ class Spec:
     packages: tuple[str, ...] = ()  # parts of a script's path that prove it is this agent
     interpreters: str = ""  # a pattern for what may run its script, besides Node, Python and so on
     roles: tuple[RoleRule, ...] = ()  # the first rule that holds decides; the default is OWNER
+    viewer_commands: tuple[str, ...] = ()  # subcommands that only list or open hosted sessions
+    list_title: str = ""  # a pattern for the whole pane title, while that list shows
 
     # Its hooks
     hooks: tuple[Hooks, ...] = ()

@@ -33,7 +33,7 @@ _serials = itertools.count(time.time_ns() // 1000)
 _PLAIN = (
     "id", "pid", "started", "server", "pane", "env", "hints",
     "since", "parked", "offered", "title", "has_hooks", "has_log", "now", "timers",
-    "namespace", "own_pid", "given_name", "stands_for",
+    "namespace", "own_pid", "given_name", "stands_for", "is_listed",
 )  # fmt: skip
 
 
@@ -53,6 +53,7 @@ class Agent:
     hints: Mapping[str, str] = field(default_factory=dict)  # variables that describe its terminal
     terminal: Terminal | None = None  # outside tmux. Kept, since an alert may follow its death
     is_viewer: bool = False  # the process shows a hosted session, which has the row
+    is_listed: bool = False  # a hosted session that its pane lists, but does not have open
     added_at: float = 0.0  # monotonic, when it got its place
 
     facts: Facts = field(default_factory=Facts)

@@ -84,11 +84,13 @@ def _shown_by(tracker: Tracker, id: str) -> Agent:
     if agent and agent.is_viewer and agent.server in tracker.servers:
         in_its_pane = tracker.agents_of(tracker.servers[agent.server])
         hosted = (a for a in in_its_pane if a.role is Role.HOSTED and a.pane == agent.pane)
-        agent = next(hosted, agent)
+        agent = next((each for each in hosted if not each.is_listed), agent)
     if agent is None or agent.facts.exited:
         raise UserError(EXITED)
     if not agent.pane or agent.server not in tracker.servers:
         raise UserError("it runs outside tmux")
+    if agent.is_listed:
+        raise UserError("it runs in the background: open it from the list in its pane")
     return agent
 
 

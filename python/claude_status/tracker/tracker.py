@@ -200,6 +200,8 @@ class Tracker:
 
     def viewer_of(self, id: str) -> Agent | None:
         """The process that shows a hosted session."""
+        if self.agents[id].is_listed:
+            return None
         place = self.agents[id].server, self.agents[id].pane
         viewers = (agent for agent in self.agents.values() if agent.is_viewer)
         return next((viewer for viewer in viewers if (viewer.server, viewer.pane) == place), None)

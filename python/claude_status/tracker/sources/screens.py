@@ -69,10 +69,15 @@ class Screens:
         pane = server.snapshot.panes.get(agent.pane)
         if pane is None or agent.role is Role.RELAYED or agent.facts.suspended:
             return False
+        if agent.is_listed:  # the screen is a list's, or another session's
+            return False
         # What a reader wants from a screen follows a key press, so only where the user can be.
         # But the dashboard can answer any dialog.
         is_wanted = agent.reader.needs_screen() and bool(
-            agent.facts.dialogs or not server.snapshot.clients or server.snapshot.viewers(pane)
+            agent.facts.dialogs
+            or agent.reader.awaits_screen()
+            or not server.snapshot.clients
+            or server.snapshot.viewers(pane)
         )
         may_stand_still = _is_in_turn(agent) and not agent.reader.hears_interrupts()
         if not (is_wanted or may_stand_still or _is_in_doubt(agent, now)):

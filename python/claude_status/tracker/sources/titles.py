@@ -67,7 +67,7 @@ class Titles:
             return
         self.hooks.read()  # a hook that came before the title must be heard before it
         for agent in agents:
-            title = titles.get(agent.pane)
+            title = None if agent.is_listed else titles.get(agent.pane)
             if title is not None and title != agent.title and not agent.facts.suspended:
                 agent.title = title
                 agent.reader.take_name_from(title)
