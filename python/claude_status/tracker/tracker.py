@@ -239,10 +239,7 @@ class Tracker:
         self.redraw()
 
     def _take_snapshot(self, server: Server) -> None:
-        for callback in self.on_snapshot:
-            with contained():
-                callback(server)
-        self._tell(lambda feature: feature.on_snapshot(server))
+        """The rows go first: a callback can set off a drawing, which must fit this snapshot."""
         panes = server.snapshot.panes
         before, self._panes[server.key] = self._panes.get(server.key, {}), panes
         for agent in self.agents_of(server):
@@ -250,6 +247,10 @@ class Tracker:
                 self._renew_row(agent)
             else:  # the pane is unchanged, but the git branch may not be
                 self._rows.renew(agent)
+        for callback in self.on_snapshot:
+            with contained():
+                callback(server)
+        self._tell(lambda feature: feature.on_snapshot(server))
         self.redraw()
 
     # The board

@@ -74,3 +74,24 @@ def test_the_option_and_the_users_own_line_choose_what_is_added(sandbox):
     server("set", "-gu", "@claude_badge_auto_append")
     server.settle()
     wait_right(screen, "❓other .")
+
+
+def test_a_starting_tracker_takes_nothing_down_and_counts_no_wait_of_this_session(rig, tmux):
+    tmux.session("other")
+    tmux.agent("api").reach("question")
+    drawn, answer, seen = dict(tmux.options), tmux.answer, []
+
+    def answer_and_look(*call):
+        printed = answer(*call)
+        seen.append({key: tmux.options.get(key) for key in shown})
+        return printed
+
+    shown = [key for key in drawn if key[1] in ("@claude_status", "@_claude_elsewhere")]
+    shown.append((tmux.sessions["main"].id, "@_claude_elsewhere"))
+    tmux.answer = answer_and_look
+    # Finding this agent asks for a second snapshot, while the first is still being taken in.
+    rig.agent(tmux.panes[tmux.window("found")].terminal, "codex")
+    rig.restart_tracker()
+    rig.wait(1)
+    assert seen
+    assert all(each == {key: drawn.get(key) for key in shown} for each in seen)
