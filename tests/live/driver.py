@@ -118,6 +118,8 @@ class Session:
         }
         conf = [
             "set -s escape-time 0",
+            # With these, tmux answers an agent that asks for the colours, as most terminals do.
+            "set -g window-style 'fg=#d0d0d0,bg=#1e1e2e'",
             "set -g default-command \"exec env PS1='live$ ' bash --norc\"",
             self.tmux_conf,
         ]

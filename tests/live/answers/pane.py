@@ -48,6 +48,8 @@ class Pane:
         s.write("project/notes.txt", NOTES)
         if self.launch.background:
             s.tmux("set", "-g", "window-style", f"bg={self.launch.background}")
+        else:
+            s.tmux("set", "-gu", "window-style")
         s.see(SHELL_PROMPT)
         args = s.profile.plan_args if in_plan_mode and s.profile.plan_args else s.profile.args
         variables = "COLORTERM=truecolor " * self.launch.truecolor

@@ -5,7 +5,12 @@ import json
 from live import scenario
 from live.driver import SHELL_PROMPT
 from live.mock import Reply
-from live.scenarios.all_agents import approve_job, approve_subagent_after_turn, ask_permission
+from live.scenarios.all_agents import (
+    approve_job,
+    approve_subagent_after_turn,
+    ask_permission,
+    propose_plan,
+)
 
 
 @scenario("codex")
@@ -35,6 +40,30 @@ def no_daemon(s):
     s.turn()
     s.kill_agent()
     s.expect("idle")
+
+
+def retry_and_dismiss_plan(s):
+    """Only the screen tells of these two."""
+    propose_plan(s)
+    s.press("deny")
+    s.expect("idle")
+    s.send("flaky")
+    s.expect("error", "retrying", within=2)
+    s.release("outage")
+    s.finish()
+
+
+@scenario("codex")
+def shaded_prompt_box(s):
+    retry_and_dismiss_plan(s)
+    assert "─\n›" not in s.screen()
+
+
+@scenario("codex", tmux_conf="set -gu window-style")
+def bordered_prompt_box(s):
+    """Codex draws borders in a terminal that does not tell its background colour."""
+    retry_and_dismiss_plan(s)
+    assert "─\n›" in s.screen()
 
 
 @scenario("codex")

@@ -3,7 +3,7 @@
 from live.walk.looks import ANSWER, COMMON_PROMPTS, Looks
 
 LOOKS = Looks(
-    prompt_box=r"^─{20}.*\n›(.*(?:\n(?!─).*){0,9})\n─{20}",
+    prompt_box=r"^›(.*(?:\n  .+){0,9})\n(?:─{20}.*)?\n  mock default",  # shaded, or in borders
     placeholder="Ask Codex to do",
     permission="Press enter to confirm or esc to cancel",
     question="enter to submit answer",
