@@ -13,7 +13,9 @@ from claude_status.tmux.snapshot import Snapshot
 
 def by_session(snapshot: Snapshot, settings: Settings, rows: Iterable[Row]) -> dict[str, str]:
     # An inner server's agent is among the rows once for each pane that shows it.
-    waits = list({row.id: row for row in rows if row.waits and row.pane}.values())
+    # A row with no window yet may belong to any session.
+    placed = (row for row in rows if row.pane and (row.window_id or row.host))
+    waits = list({row.id: row for row in placed if row.waits}.values())
     sessions = {session for linked in snapshot.sessions_of.values() for session in linked}
     summaries = dict.fromkeys(sessions, _summary(waits, settings))  # what most sessions show
     for session in {session for row in waits for session in _sessions_of(row, snapshot)}:
