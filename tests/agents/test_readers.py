@@ -40,7 +40,8 @@ def test_no_payload_raises_or_spoils_the_saved_state(name):
             sender_of(name, {}, variant)
         agent.reader.watched_pids()
         saved = json.loads(json.dumps(asdict(agent.reader)))
-        assert type(agent.reader)(agent, **saved) == agent.reader
+        again = type(agent.reader)(agent, **saved)
+        assert json.loads(json.dumps(asdict(again))) == saved
 
 
 @pytest.mark.parametrize("name", specs())

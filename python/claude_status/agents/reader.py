@@ -12,7 +12,7 @@ import re
 import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import InitVar, dataclass, field
-from typing import ClassVar, Protocol
+from typing import Protocol
 
 from claude_status.agents import witness
 from claude_status.agents.payloads import Environment as Environment
@@ -63,8 +63,6 @@ class Context(Protocol):
 
 @dataclass
 class Reader:
-    title_tells_turns: ClassVar[bool] = True
-
     context: InitVar[Context]
     session_id: str = ""  # of a resumed agent, the tracker may set it before any signal
     cwd: str = ""
@@ -81,6 +79,7 @@ class Reader:
     told_flags: list[list[str]] | None = None  # kept and missing flags, if argv is overwritten
     last_words: str = ""  # an excerpt of the latest message, for the end of the turn
     title_rule: str = ""  # the spec's title rule that matches now
+    title_works: bool = False  # the title has shown a turn, so we can go by it
     last_turn: int | None = None  # a checksum of the last `turn` that a screen rule found
     asks: dict[str, Json] = field(default_factory=dict)  # each an Ask, by its key
     # By the agent's id for each tool call that runs: the call in a few words, and when it began.
@@ -105,6 +104,11 @@ class Reader:
         return self.agent.now
 
     # What the tracker should poll
+
+    @property
+    def title_tells_turns(self) -> bool:
+        """tmux or the agent's settings can keep the title still. Then the screen must tell."""
+        return self.title_works or not self.spec.screen
 
     def hears_prompts(self) -> bool:
         """Whether the agent's hooks tell that a turn has started."""

@@ -88,6 +88,7 @@ class TableReader(Reader):
         if self.title_rests:
             yield from self._end_by_title()
             return
+        self.title_works = True
         if not self.facts.working and not self.hears_prompts():
             yield ev.TurnStarted()
         self.cancel("screen")

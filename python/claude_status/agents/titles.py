@@ -2,6 +2,7 @@
 
 Titles are polled, so a title can be stale, early or missed. Without hooks the title decides all.
 With hooks, the title only supplies what no hook says, and first gives the hooks time to speak.
+Until the title has been BUSY, it may never change, and the screen stands in for it.
 """
 
 from __future__ import annotations
@@ -9,9 +10,11 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import ClassVar
 
+from claude_status.agents import witness
 from claude_status.agents.reader import UNNAMED, Events, Reader
 from claude_status.core import events as ev
 from claude_status.core.reasons import Reason
+from claude_status.screen.rules import Match, Sign
 
 BUSY, ASKS, RESTS, SILENT = "busy", "asks", "rests", ""  # what a title can say
 SKEW = 0.5  # how far apart a hook and the title that goes with it usually reach us
@@ -24,7 +27,6 @@ class TitleReader(Reader):
 
     title_says: str = SILENT
     title_at: float = 0.0  # when `title_says` last changed
-    title_works: bool = False  # the title has been BUSY, so RESTS is a real sign of rest
     title_deferred: bool = False  # the hooks have time to speak before we follow the title
     answered_at: float = 0.0  # when the title last stopped being ASKS
     opened_at: float = 0.0  # of the last dialog that a hook described
@@ -43,6 +45,24 @@ class TitleReader(Reader):
 
     def needs_title(self) -> bool:
         return super().needs_title() or self.facts.compacting or self.title_deferred
+
+    def needs_screen(self) -> bool:
+        return bool(self._dialogs_left_to_screen())
+
+    def _dialogs_left_to_screen(self) -> list[ev.DialogOpened]:
+        """The dialogs whose answers the title would have told of."""
+        kinds = () if self.title_works else self.dialogs_in_title
+        return [dialog for dialog in self.facts.dialogs if dialog.reason in kinds]
+
+    def close_answered(self, match: Match | None) -> Events:
+        """With no title, a dialog has been answered once the prompt box is back."""
+        if match and match.rule.sign in (Sign.RUNNING, *witness.ENDINGS):
+            for dialog in self._dialogs_left_to_screen():
+                yield ev.DialogClosed(dialog.key, dialog.owner)
+
+    def on_sign(self, match: Match | None) -> Events:
+        yield from self.close_answered(match)
+        yield from super().on_sign(match)
 
     def hears_interrupts(self) -> bool:
         return self.title_works

@@ -37,6 +37,12 @@ class Pane(NamedTuple):
     session_name: str
     in_current_window: bool = False  # of that session
     window_layout: str = ""
+    allow_set_title: str = ""  # empty before tmux 3.5, which has no such option
+
+    @property
+    def title_is_locked(self) -> bool:
+        """tmux ignores the titles that the pane's program sets."""
+        return self.allow_set_title == "0"
 
 
 class Client(NamedTuple):
@@ -65,6 +71,7 @@ _PANE = {
     "active": "pane_active",
     "zoomed": "window_zoomed_flag",
     "in_current_window": "window_active",
+    "allow_set_title": "allow-set-title",
 }
 _CLIENT = {
     "name": "client_name",

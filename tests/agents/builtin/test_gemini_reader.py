@@ -168,3 +168,30 @@ def test_the_screen_tells_of_an_approval_too_quick_for_the_title():
     assert agent.wait(0) == "question"
     agent.feed("screen", "│ ⊶  Shell sh job.sh")
     assert agent.wait(0) == "running"
+
+
+def sign_of(agent, name):
+    text = (SCREENS / f"{name}.45.txt").read_text(encoding="utf-8")
+    return rules.match(agent.spec.screen, rules.plain(text))
+
+
+@pytest.mark.parametrize("titles", [("✦  Working…",), ()], ids=["followed", "found mid-turn"])
+def test_a_silent_command_is_no_dialog_whatever_the_title_says(titles):
+    agent = Agent("gemini")
+    for title in titles:
+        agent.title(title)
+        agent.feed("sign", sign_of(agent, "running.quiet_shell"))
+    assert agent.title("✋  Action Required") != "question"
+    agent.feed("sign" if titles else "sole_sign", sign_of(agent, "running.quiet_shell"))
+    assert agent.wait(60) == "running"
+    agent.feed("sign", None)  # a dialog that no rule knows follows at once
+    assert agent.wait(2) == "question"
+
+
+def test_a_silent_command_that_the_log_tells_of_needs_no_screen():
+    agent = Agent("gemini", has_log=True)
+    agent.hook("BeforeAgent")
+    agent.title("✦  Working…")
+    agent.feed("log", {"type": "gemini", "toolCalls": [{"id": "c", "status": "scheduled"}]})
+    agent.title("✋  Action Required")
+    assert agent.wait(60) == "running"

@@ -5,6 +5,11 @@ import json
 from claude_status.agents import built_in
 from live import scenario
 from live.driver import BADGE_DEADLINE, SHELL_PROMPT
+from live.mock import Reply
+
+
+def rows_of(s):
+    return json.loads(s.cli("list", "--json"))["agents"]
 
 
 def ask_permission(s, word="shell"):
@@ -92,8 +97,7 @@ def activity(s):
     """The row names a command for as long as it runs, and not for the rest of the turn."""
 
     def shown():
-        rows = json.loads(s.cli("list", "--json"))["agents"]
-        return [row["activity"] for row in rows if row["pane"] == s.pane]
+        return [row["activity"] for row in rows_of(s) if row["pane"] == s.pane]
 
     s.start()
     ask_permission(s)
@@ -218,6 +222,60 @@ def cleared(s):
 def no_hooks(s):
     """Only claude-status.tmux is loaded: the status file or the title has to tell it all."""
     permission_approved(s)
+
+
+def lock_titles(s):
+    """Before tmux 3.5, which cannot do this, the scenario runs with titles."""
+    s.tmux("set", "-gq", "allow-set-title", "off")
+    return s.format("#{allow-set-title}") == "0"
+
+
+@scenario("codex", "gemini", "grok", "omp", "qwen", "vibe")
+def titles_locked(s):
+    is_locked = lock_titles(s)
+    s.start()
+    s.send("plain")
+    s.expect("running", f"tick {s.tag}", within=2)  # only the screen may tell, here and below
+    s.release()
+    s.expect("done", f"Finished {s.tag}", within=2)
+    s.send("shell")
+    s.expect("question", "permission", within=2)
+    approve_job(s)
+    if s.product:
+        assert [row["pane"] for row in rows_of(s)] == [s.pane], s.cli("list")
+        assert ("allow-set-title" in s.cli("doctor", check=False)) == is_locked
+    s.end_job()
+    s.streaming()
+    s.press("interrupt")
+    s.expect("idle", "interrupted", within=3)
+    s.prompt(s.profile.clear_command)
+    s.see_gone("tick")
+    s.send("fatal")
+    s.expect("error", "mock failure", within=3)
+
+
+@scenario("codex", "gemini", "grok", "omp", "qwen", "vibe", install=None)
+def titles_locked_and_no_hooks(s):
+    lock_titles(s)
+    s.start()
+    s.send("shell")
+    s.expect("question", "permission", within=2)
+    approve_job(s)
+    s.end_job()
+    s.streaming()
+    s.release()
+    s.expect("done", f"Finished {s.tag}", within=2)
+
+
+@scenario("claude", "codex")
+def asks_above_a_list(s):
+    words = "Which store?\n\n1. A file\n2. Memory\n\nLet me know and I will go on."
+    s.mock.script["asks"] = [Reply(words)]
+    s.start()
+    s.send("asks")
+    s.expect("done", "Let me know", within=2)
+    if s.product:
+        assert [(row["reason"], row["detail"]) for row in rows_of(s)] == [("asks", "Which store?")]
 
 
 @scenario()

@@ -2,6 +2,8 @@
 
 from live import scenario
 from live.driver import SHELL_PROMPT
+from live.mock import CLOSING, call
+from live.scenarios.all_agents import approve_job, ask_permission
 
 
 @scenario("gemini")
@@ -41,3 +43,26 @@ def retry_interrupted(s):
     s.press("interrupt")
     s.see_gone("retrying")
     s.expect("idle")
+
+
+@scenario("gemini")
+def command_prints_and_falls_silent(s):
+    """After 30 s of that, its title asks for action. A real dialog follows the command."""
+    compile = call("run_shell_command", {"command": "echo Compiling; sh job.sh"})
+    s.mock.script["compile"] = [compile, call("run_shell_command", {"command": "rm x"}), CLOSING]
+    s.start()
+    ask_permission(s, "compile")
+    approve_job(s)
+    s.wait(lambda: "Action Required" in s.format("#{pane_title}"), "title that asks for action")
+    s.expect("running", hold=4)
+    if s.product:
+        assert s.cli("explain", "--pane", s.pane).count("DialogOpened") <= 1
+    s.end_job()
+    s.expect("question", "rm x[\\s\\S]*Allow once", within=2)
+    s.press("approve")
+    s.finish()
+
+
+@scenario("gemini", install=None)
+def command_prints_and_falls_silent_with_no_hooks(s):
+    command_prints_and_falls_silent(s)

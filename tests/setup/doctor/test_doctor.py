@@ -8,8 +8,10 @@ import time
 
 import pytest
 
+from claude_status.setup.doctor import tmux as doctor_of_tmux
 from claude_status.setup.doctor import tracker
 from claude_status.system import paths
+from claude_status.tmux import snapshot
 from support.commands import in_process, run
 from support.waiting import wait_for
 
@@ -215,3 +217,14 @@ def test_opencode_without_the_plugin_for_version_2_is_broken(account):
     account.cli("setup", "opencode", "--yes")
     (account.home / ".config/opencode/plugins/claude-status/tui.js").unlink()
     assert "opencode: our hooks are incomplete" in faults(account, "broken")
+
+
+@pytest.mark.parametrize(
+    ("values", "fix"),
+    [(["", ""], ""), (["1", "1"], ""), (["0", "0"], "set -g"), (["1", "0"], "set -p -t %1")],
+)
+def test_titles_that_tmux_ignores(values, fix):
+    pane = snapshot.Pane(*[""] * len(snapshot.Pane._fields))
+    panes = {f"%{n}": pane._replace(allow_set_title=value) for n, value in enumerate(values)}
+    findings = [*doctor_of_tmux.check_titles(snapshot.Snapshot(panes=panes))]
+    assert [f"{fix} allow-set-title on" in each.fix for each in findings] == [True] * bool(fix)

@@ -18,7 +18,7 @@ from claude_status.tmux import formats, hooks, wiring
 from claude_status.tmux.gateway import Tmux
 from claude_status.tmux.language import value
 from claude_status.tmux.options import Settings
-from claude_status.tmux.snapshot import parse_version
+from claude_status.tmux.snapshot import Snapshot, parse_version
 
 _OLDEST = (3, 1)
 _REFERENCE = re.compile(r"#\{[ET]:(@[\w-]+)\}")
@@ -85,6 +85,7 @@ def _check_server(tmux: Tmux, survey: wiring.Survey) -> Findings:
         yield from _check_formats(tmux, survey.settings)
         yield from _check_keys(survey)
     yield from _check_display(tmux, survey.settings)
+    yield from check_titles(Snapshot.of(tmux))
     ours = [*formats.fragments(survey.settings), "@claude_status"]
     yield from check_tmux_options(survey.options, ours)
 
@@ -134,6 +135,19 @@ def _check_display(tmux: Tmux, settings: Settings) -> Findings:
     if "0" in clients and not plain:
         fix = "attach with `tmux -u`, or set @claude_badge_icons to ascii"
         yield Finding("status line", "warning", "a client without UTF-8 shows badges as _", fix)
+
+
+def check_titles(snapshot: Snapshot) -> Findings:
+    panes = snapshot.panes
+    if locked := [id for id, pane in panes.items() if pane.title_is_locked]:
+        where = "" if len(locked) == len(panes) else f" in pane {', '.join(locked[:5])}"
+        message = (
+            f"allow-set-title is off{where}, so agents' titles tell nothing: badges rest on hooks "
+            "and screens, and some conversations get no name"
+        )
+        scope = f"-p -t {locked[0]}" if where else "-g"
+        fix = f"run `tmux set {scope} allow-set-title on`, and change it in your config"
+        yield Finding("pane titles", "warning", message, fix)
 
 
 def _check_keys(survey: wiring.Survey) -> Findings:

@@ -88,7 +88,8 @@ class Screens:
         has_news = screen.output.read_at < _drawn_at(agent)
         awaits_stillness = may_stand_still and not agent.facts.is_still
         is_unread = screen.output.is_unread(pane.tty) or has_news or awaits_stillness
-        return is_unread and agent.is_on_board
+        # A viewer with no title may have turned to another conversation: see untitled.py.
+        return is_unread and (agent.is_on_board or (agent.is_viewer and agent.has_only_screen))
 
     def _take_screens(self, agents: list[Agent], asked_at: float, texts: dict[str, str]) -> None:
         self.hooks.read()  # a hook that has come meanwhile is fresher

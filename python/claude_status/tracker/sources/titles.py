@@ -13,6 +13,7 @@ from claude_status.tracker.admission import Admission
 from claude_status.tracker.agent import Agent
 from claude_status.tracker.sources.hooks import Hooks
 from claude_status.tracker.sources.output import Output
+from claude_status.tracker.sources.untitled import UntitledViewers
 from claude_status.tracker.tracker import Tracker
 
 _QUERY = ["list-panes", "-aF", record_format("title", ["#{pane_id}", "#{pane_title}"])]
@@ -23,6 +24,7 @@ class Titles:
         self.tracker, self.admission, self.hooks = tracker, admission, hooks
         self._asking: set[str] = set()  # server keys; a slow server must not pile up questions
         self._outputs: WeakKeyDictionary[Agent, Output] = WeakKeyDictionary()
+        UntitledViewers(tracker, admission)
         tracker.on_snapshot.append(self._take_snapshot_titles)
 
     def are_polled(self) -> bool:
@@ -68,8 +70,12 @@ class Titles:
         self.hooks.read()  # a hook that came before the title must be heard before it
         for agent in agents:
             title = None if agent.is_listed else titles.get(agent.pane)
+            pane = server.snapshot.panes.get(agent.pane)
+            if title and pane and pane.title_is_locked:
+                title = ""
             if title is not None and title != agent.title and not agent.facts.suspended:
                 agent.title = title
+                agent.reader.title_works &= bool(title)
                 agent.reader.take_name_from(title)
                 if agent.has_title:
                     self.tracker.feed(agent, "title", partial(agent.reader.on_title, title))

@@ -84,6 +84,9 @@ class CodexReader(TitleReader):
         return super().needs_title() or may_start_turn or bool(self.requests)
 
     def needs_screen(self) -> bool:
+        return self._shows_plan() or super().needs_screen()
+
+    def _shows_plan(self) -> bool:
         return any(dialog.reason is Reason.PLAN for dialog in self.facts.dialogs)
 
     def signal_warnings(self) -> list[str]:
@@ -351,7 +354,8 @@ class CodexReader(TitleReader):
 
     def on_sign(self, match: Match | None) -> Events:
         sign = match and match.rule.sign
-        if sign is Sign.AT_REST and self.needs_screen():  # the plan prompt was dismissed
+        yield from self.close_answered(match)
+        if sign is Sign.AT_REST and self._shows_plan():  # the plan prompt was dismissed
             self.plan = ""
             yield ev.Interrupted()
         elif sign in (Sign.PERMISSION, Sign.QUESTION) and not self.facts.dialogs:

@@ -29,7 +29,6 @@ _WAITING = "waiting"  # stands for whatever the title says is in the background
 
 @dataclass
 class CopilotReader(Reader):
-    title_tells_turns = False
     prompt_at: float = 0.0
     opened_at: float = 0.0
     failures: int = 0  # in a row

@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from claude_status.agents import asking
+from claude_status.agents.builtin.gemini.screen import QUIET
 from claude_status.agents.payloads import (
     brief,
     describe_tool,
@@ -21,12 +22,12 @@ from claude_status.agents.payloads import (
     text,
     written_before,
 )
-from claude_status.agents.reader import Events, Json
+from claude_status.agents.reader import UNNAMED, Events, Json
 from claude_status.agents.titles import ASKS, BUSY, RESTS, SILENT, SKEW, TitleReader
 from claude_status.core import events as ev
 from claude_status.core.asks import Ask, Choice, Option
 from claude_status.core.reasons import Reason
-from claude_status.screen.rules import Match, Sign
+from claude_status.screen.rules import Match
 
 _SIGNS = {"◇": RESTS, "✦": BUSY, "⏲": BUSY, "✋": ASKS}
 _DIALOGS = {"ask_user": Reason.QUESTION, "exit_plan_mode": Reason.PLAN}
@@ -50,6 +51,7 @@ class GeminiReader(TitleReader):
     replied: bool = False  # the log has the answer to the last call
     awaits_log: bool = False  # the turn has ended, and the log is about to say how
     question: str = ""
+    shell_is_quiet: bool = False  # so the title may ask for action though no dialog shows
 
     @staticmethod
     def upgrade_version_1(saved: Json) -> Json:
@@ -59,7 +61,12 @@ class GeminiReader(TitleReader):
         return self.title_works or self.agent.has_log
 
     def needs_screen(self) -> bool:
-        return bool(self.facts.dialogs) and (not self.title_works or self.title_says == BUSY)
+        if self.title_says == ASKS and not self._has_named_dialog():
+            return True
+        return (bool(self.facts.dialogs) and self.title_says == BUSY) or super().needs_screen()
+
+    def _has_named_dialog(self) -> bool:
+        return any(dialog.key != UNNAMED for dialog in self.facts.dialogs)
 
     def watched_pids(self) -> Sequence[int]:
         return [int(task) for task in self.facts.tasks]
@@ -109,9 +116,34 @@ class GeminiReader(TitleReader):
             yield ev.DialogClosed("tool")
 
     def on_sign(self, match: Match | None) -> Events:
-        if match and match.rule.sign is Sign.RUNNING and not self.title_works:
-            yield ev.DialogClosed()
         yield from super().on_sign(match)
+        yield from self._follow_quiet_shell(match)
+
+    def on_sole_sign(self, match: Match | None) -> Events:
+        yield from super().on_sole_sign(match)
+        yield from self._follow_quiet_shell(match)
+
+    def _follow_quiet_shell(self, match: Match | None) -> Events:
+        """Gemini takes any command that has printed, and then is silent, to wait for input.
+
+        Its screen says so after 5 s, and its title asks for action after 30 s.
+        """
+        was_quiet, self.shell_is_quiet = self.shell_is_quiet, bool(match and match.rule is QUIET)
+        if self.shell_is_quiet:
+            yield ev.DialogClosed(UNNAMED)
+        elif was_quiet and self.title_says == ASKS:
+            self.defer_title(SKEW * 2)  # the title goes back with the screen, unless a dialog came
+
+    def title_now_says(self, says: str) -> Events:
+        if says == ASKS and not (self.title_at or self.agent.has_hooks):
+            self.shell_is_quiet = True  # we have come in mid-turn, so the screen must say
+        return super().title_now_says(says)
+
+    def follow_title(self) -> Events:
+        # A dialog about a call has its hook, even where we cannot make out the screen.
+        if self.title_says == ASKS and (self.shell_is_quiet or self.running_calls):
+            return ()
+        return super().follow_title()
 
     def ending(self) -> Events:
         # /compress runs under a title at rest.

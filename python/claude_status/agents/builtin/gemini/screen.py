@@ -38,6 +38,7 @@ _LOGIN = (
     r"|\(Press Enter to submit, Esc to cancel, Ctrl\+C to clear stored"
 )
 _RETRY = r"This is taking a bit longer|Trying to reach [^(\n]+|Rate limit reached"
+QUIET = ScreenRule("quiet shell", Sign.RUNNING, rf"^(?:\S )?! Shell awaiting{_STATUS}")
 
 RULES = (
     ScreenRule(
@@ -67,11 +68,15 @@ RULES = (
     ScreenRule("loop", Sign.QUESTION, rf"(?P<detail>A potential loop was detected){_REST_OF_BOX}"),
     ScreenRule("retry", Sign.RETRYING, rf"^(?:{SPINNER} )?(?P<detail>{_RETRY}){_STATUS}"),
     ScreenRule("compression", Sign.COMPACTING, rf"^{SPINNER} Compressing chat{_STATUS}"),
+    QUIET,
+    ScreenRule(
+        "focused shell", Sign.RUNNING, rf"\(Shift\+Tab to unfocus\){lines_until('╰', 99)}╰{_STATUS}"
+    ),
     # These hide the usual status, in a turn and outside one.
     ScreenRule(
         "other work",
         Sign.OWN_MENU,
-        rf"^\S (?:Executing Hook|Shell awaiting|Connecting to|Initializing|Resuming){_STATUS}",
+        rf"^\S (?:Executing Hook|Connecting to|Initializing|Resuming){_STATUS}",
     ),
     ScreenRule("turn", Sign.RUNNING, rf"(?:^{SPINNER} |\(esc to cancel, \d){_STATUS}"),
     ScreenRule("failure", Sign.FAILED, rf"^✕ (?P<detail>\[API Error.*)${_LAST_MESSAGE}"),

@@ -47,7 +47,8 @@ class GrokReader(TitleReader):
         return True
 
     def needs_screen(self) -> bool:
-        return self.title_says == ASKS  # the screen tells an answer from a blink
+        """The screen tells an answer from a blink."""
+        return self.title_says == ASKS or super().needs_screen()
 
     def signal_warnings(self) -> list[str]:
         return ["its title is in a form that we do not know"] if self.title_is_strange else []

@@ -23,7 +23,6 @@ _PLAN_HEADERS = ("Build Agent", "Implement")  # the second is Kilo's
 
 @dataclass
 class OpenCodeReader(Reader):
-    title_tells_turns = False
     refused: bool = False  # idle, if it comes next, is the user's doing
     failure: str = ""  # the same for an error: OpenCode goes on after some
     in_session: bool = False  # the title names a conversation

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass
+from typing import ClassVar
 
 from claude_status.agents import flags
 from claude_status.agents.payloads import brief, objects, text
@@ -24,6 +25,8 @@ _LONGEST_BACKOFF = 10.0  # by default it waits 2, 4 and 8 s
 @dataclass
 class PiReader(TitleReader):
     """Oh My Pi extends this. Only that fork has a title to read."""
+
+    dialogs_in_title: ClassVar[set[Reason]] = set()  # the extension tells of each answer
 
     stop_reason: str = ""  # of a run that has ended but not settled
 

@@ -57,7 +57,8 @@ class QwenReader(TitleReader):
 
     def needs_screen(self) -> bool:
         """For an Esc that neither a hook nor the title tells of."""
-        return self.facts.compacting or self.now < self.stop_heard_at + _LATE_ESCAPE
+        may_escape = self.facts.compacting or self.now < self.stop_heard_at + _LATE_ESCAPE
+        return may_escape or super().needs_screen()
 
     def awaits_screen(self) -> bool:
         return self.facts.working and not self.title_works
@@ -201,9 +202,12 @@ class QwenReader(TitleReader):
         yield from super().follow_title()
 
     def on_sign(self, match: Match | None) -> Events:
-        if not (self.title_works or witness.is_starting(self.facts)):
+        if self.title_works or witness.is_starting(self.facts):
+            yield from super().on_sign(match)
+        elif match and match.rule.sign is Sign.AT_REST and self.facts.working:
+            yield from self.ending()  # only a hook makes it a finished turn
+        else:
+            yield from self.close_answered(match)
             yield from witness.tell_all(self.facts, match)
-            return
-        yield from super().on_sign(match)
         if match and match.rule.sign is Sign.INTERRUPTED and not self.facts.working:
             yield ev.Interrupted()

@@ -36,8 +36,11 @@ class VibeReader(TitleReader):
     def upgrade_version_1(saved: Json) -> Json:
         return {"ending_is_open": "unread" in saved["timers"]}
 
+    def hears_prompts(self) -> bool:
+        return False
+
     def needs_title(self) -> bool:
-        return True  # no hook tells of a prompt
+        return True
 
     def needs_screen(self) -> bool:
         return not self.facts.working  # a turn can fail between two looks at the title
@@ -113,6 +116,13 @@ class VibeReader(TitleReader):
 
     def on_sign(self, match: Match | None) -> Events:
         yield from super().on_sign(match)
+        yield from self._note_ending(match)
+
+    def on_sole_sign(self, match: Match | None) -> Events:
+        yield from super().on_sole_sign(match)
+        yield from self._note_ending(match)
+
+    def _note_ending(self, match: Match | None) -> Events:
         self.screen_ending = self.screen_detail = ""
         if match and match.rule.sign in _ENDINGS:
             self.screen_ending, self.screen_detail = match.rule.sign.value, brief(match.detail)
