@@ -9,6 +9,7 @@ from claude_status.answering.pane import Pane, sight_of
 from claude_status.answering.showing import Situation, situation
 from claude_status.answering.shown import KEYS, MAX_TEXT, Action, Outcome, Result, Shown, Verb
 from claude_status.core.errors import UserError
+from claude_status.core.reasons import Reason
 from claude_status.screen.model import Kind
 from claude_status.screen.sight import Sight
 from claude_status.tmux.keyboard import CONTROL
@@ -82,7 +83,8 @@ def _admit(pane: Pane, fingerprint: str | None, action: Action) -> Situation:
     def is_settled(sight: Sight) -> bool:
         kind = sight.screen.kind
         is_behind = kind is Kind.WORKING and not sight.row.is_mid_turn
-        return fits(sight) or not (is_behind or kind is Kind.UNKNOWN)
+        is_covered = sight.row.reason is Reason.TERMINAL_PROMPT
+        return fits(sight) or is_covered or not (is_behind or kind is Kind.UNKNOWN)
 
     pane.check_time()
     if not is_settled(pane.sight):

@@ -11,6 +11,7 @@ from claude_status.answering.matching import ask_on_screen, is_label_of
 from claude_status.answering.shown import Shown, Verb
 from claude_status.core.asks import Ask, Choice, Option, Part, Question, Style
 from claude_status.core.digests import one_way
+from claude_status.core.reasons import Reason
 from claude_status.core.states import BLOCKED, State
 from claude_status.core.text import only_colours, visible, without_colours
 from claude_status.screen.model import Item, Kind, Picking, Screen
@@ -35,7 +36,11 @@ class Situation(NamedTuple):
 def situation(sight: Sight, last_act: str) -> Situation:
     """`last_act` changes with each action, so that no two callers answer the same thing."""
     waiting = (a for a in sight.asks if a.waiter and waiting_hooks.is_waiting(a.waiter))
-    if ask := next(waiting, None):
+    obstacle = sight.obstacle
+    if sight.row.reason is Reason.TERMINAL_PROMPT:  # any key could reach the command instead
+        found = Situation(Shown("", Kind.UNKNOWN))
+        obstacle = f"its command {sight.row.detail}, and we type nothing there. Go to its pane"
+    elif ask := next(waiting, None):
         found = _by_channel(sight, ask)
     elif sight.screen.kind is Kind.DIALOG:
         found = _by_keys(sight)
@@ -47,8 +52,8 @@ def situation(sight: Sight, last_act: str) -> Situation:
         verbs += [Verb.CLEAR_BOX] * bool(sight.controls.clear and not sight.row.is_mid_turn)
         verbs += [Verb.SEND_BOX] * (shown.kind in (Kind.PROMPT, Kind.DIALOG))
     verbs += [Verb.LEAVE_COPY_MODE] * sight.is_in_copy_mode
-    if sight.obstacle:
-        verbs, shown = [], shown._replace(note=_sentence(sight.obstacle), choices=(), questions=())
+    if obstacle:
+        verbs, shown = [], shown._replace(note=_sentence(obstacle), choices=(), questions=())
     pressed_on = (sight.screen.subject, sight.screen.items) if Verb.PRESS in verbs else None
     meaning = shown.kind, shown.parts, shown.choices, shown.draft, ask and ask.asked_at, pressed_on
     shown = shown._replace(

@@ -69,6 +69,7 @@ class Navigation(Feature):
         """Returns a message if there is nowhere to go."""
         newest_first = here.server.settings["@claude_next_order"] == "newest"
         queue = by_urgency((row for row in self._reachable(here) if row.queued), newest_first)
+        queue.sort(key=lambda row: row.reason is Reason.STALLED)
         tour = self._tour(here)
         if tour.target != here.pane or self.tracker.loop.monotonic() - tour.at > _TOUR_LASTS:
             tour.offered.clear()
@@ -77,7 +78,7 @@ class Navigation(Feature):
             for row in queue:
                 if row.reason is not Reason.UNREAD:
                     self._arrive(here, row)
-            is_dealt_with = all(row.state in (State.DONE, State.SHELLS) for row in queue)
+            is_dealt_with = all(row.state is State.DONE or _is_offered_once(row) for row in queue)
             if is_dealt_with and self._go_home(here):
                 return ""
             return self._tell(here, "No other agent needs you" if queue else "No agent needs you")
@@ -178,7 +179,7 @@ class Navigation(Feature):
         """A jump within one window fires no visit."""
         if here.server.settings.is_on("@claude_badge_clear_on_visit"):
             self.tracker.apply(row.id, "visit", Seen())
-        if row.state is State.SHELLS:
+        if _is_offered_once(row):
             self.tracker.mark_offered(row.id)
 
     def _reachable(self, here: Position) -> list[Row]:
@@ -219,6 +220,11 @@ class Navigation(Feature):
         if here.client:
             status_line.show(here.server, message, here.client)
         return message
+
+
+def _is_offered_once(row: Row) -> bool:
+    """No visit clears such a row, and the user may well leave it as it is."""
+    return row.state is State.SHELLS or row.reason is Reason.STALLED
 
 
 def _is_inner(client: Client, server: Server) -> bool:

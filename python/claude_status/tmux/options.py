@@ -78,6 +78,8 @@ TABLE = (
            "A shell command that gets each alert as JSON on stdin"),
     Option("@claude_notify_reminder_minutes", "5", "number",
            "Minutes until the one reminder of an ignored question; `0` sends none"),
+    Option("@claude_stall_minutes", "5", "number",
+           "Minutes without progress until a turn is stalled; with `0`, none is"),
     Option("@claude_away_minutes", "3", "number",
            "Minutes without a key until you count as away; with `0`, only while detached"),
     Option("@claude_push_url", "", "text",

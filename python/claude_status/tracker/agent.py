@@ -129,7 +129,7 @@ class Agent:
     @property
     def queued(self) -> bool:
         """Whether `next` would come here."""
-        if self.status.reason is Reason.DIED:
+        if self.status.reason in (Reason.DIED, Reason.STALLED):
             return not self.offered and not self.parked
         if self.status.state is State.SHELLS:
             finished = self.facts.outcome.state is State.DONE

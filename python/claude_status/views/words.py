@@ -10,7 +10,6 @@ from rich.segment import Segment
 from rich.style import Style
 
 from claude_status.core.board import Row
-from claude_status.core.reasons import Reason
 from claude_status.core.text import one_line
 
 Line = list[Segment]
@@ -75,7 +74,7 @@ def count(number: int, noun: str) -> str:
 
 
 def state_word(row: Row) -> str:
-    return "parked" if row.parked else "died" if row.reason is Reason.DIED else str(row.state)
+    return "parked" if row.parked else row.state_word
 
 
 def twins(rows: Sequence[Row]) -> set[str]:

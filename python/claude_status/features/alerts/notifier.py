@@ -242,7 +242,7 @@ class _Audience:
         board = self._tracker.board()
         if board is not self._board:
             self._board = board
-            self._waits = {(each.id, each.state, each.since) for each in board if each.waits}
+            self._waits = {(each.id, each.state, each.since) for each in board if each.wants_a_look}
         since = row.since if row.host else round(row.since - self.seconds_lost, 3)
         return (row.id, row.state, since) in self._waits and not self._is_in_view(row)
 

@@ -1,6 +1,7 @@
 """Which waits deserve an alert, when, and in what words. Pure: the time is an argument.
 
 - A wait is one agent's stay in one state. A wait alerts once, after lasting for SETTLE.
+- A stall counts as a wait, though its state is `running`.
 - Waits that begin close together are held back to go as one message.
 - An agent that is still blocked gets one reminder.
 - A wait that began while the user was here and is still open is announced when they leave.
@@ -28,11 +29,13 @@ _SILENT_REASONS = {Reason.RETRYING, Reason.UNREAD, *CUT_OFF}
 _WANTS = {
     (State.QUESTION, Reason.PERMISSION): "needs permission",
     (State.QUESTION, Reason.STILL_SCREEN): "may be waiting",
+    (State.QUESTION, Reason.TERMINAL_PROMPT): "waits at a terminal prompt",
     (State.QUESTION, Reason.NONE): "has a question",
     (State.PLAN, Reason.NONE): "has a plan to approve",
     (State.ERROR, Reason.NONE): "hit an error",
     (State.DONE, Reason.ASKS): "asks",
     (State.DONE, Reason.NONE): "is done",
+    (State.RUNNING, Reason.STALLED): "has stalled",
 }
 _NAMED_IN_A_BURST = 4
 _FOUND = "found"  # replaces an old wait's first alert: nothing is sent, but a reminder is set
@@ -87,6 +90,8 @@ class Policy:
             if wait is None or wait.name != name:
                 if row.host:  # another machine's clock cannot be compared with ours
                     is_old = row.host not in self._hosts
+                elif row.reason is Reason.STALLED:  # its `since` is that of the turn
+                    is_old = False
                 else:  # a failure after retries has the `since` of the first retry
                     is_old = (now - row.since > OLD and wait != _RETRY) or was_found(row)
                 wait = _Wait(name, _FOUND if is_old else "wait", now + SETTLE)
@@ -190,7 +195,8 @@ def _name(state: State, since: float) -> str:
 
 
 def _is_wait(row: Row) -> bool:
-    return row.urgency in WAITING and row.reason not in _SILENT_REASONS
+    is_waiting = row.urgency in WAITING and row.reason not in _SILENT_REASONS
+    return is_waiting or row.reason is Reason.STALLED
 
 
 def words(alerts: Sequence[Alert]) -> tuple[str, str]:

@@ -87,5 +87,5 @@ def _row(host: str, entry: Json) -> Row | None:
         activity=text("activity"),
         activity_since=number("activity_since"),
     )
-    can_queue = row.waits or (state is State.SHELLS and not row.parked)
+    can_queue = row.wants_a_look or (state is State.SHELLS and not row.parked)
     return row._replace(queued=can_queue and entry.get("queued") is True)

@@ -58,6 +58,7 @@ def busy_reason(facts: Facts) -> str:
     """What a restart would cut off. The state alone does not tell: an error can hide a task."""
     causes = {
         "it is suspended": facts.suspended,
+        "its command waits for you": facts.terminal_prompt,
         "it is at a dialog": facts.dialogs,
         "it is in a turn": facts.working or facts.compacting,
         "it has work in the background": facts.tasks,

@@ -88,7 +88,7 @@ class Table:
 
     def _one_line(self, row: Row, widths: Sequence[int]) -> Line:
         glyph, cells = self.looks.glyph(row), self._cells(row)
-        strong, weak = (BOLD, PLAIN) if row.waits else (PLAIN, DIM)
+        strong, weak = (BOLD, PLAIN) if row.wants_a_look else (PLAIN, DIM)
         styles = [self.looks.style(row), DIM, strong, PLAIN, DIM, DIM, weak]
         return [Segment(f" {glyph} ", styles[0]), *map(Segment, _padded(cells, widths), styles)]
 
@@ -106,7 +106,7 @@ class Table:
         place = fit(cells.place, width // 2).rstrip()
         start = " " * indent + place + (" · parked · " if row.parked else " · ")
         detail = fit(cells.detail, width - cell_len(start))
-        return [first, [Segment(start, DIM), Segment(detail, PLAIN if row.waits else DIM)]]
+        return [first, [Segment(start, DIM), Segment(detail, PLAIN if row.wants_a_look else DIM)]]
 
 
 def _widths(table: Sequence[_Cells], width: int) -> list[int]:

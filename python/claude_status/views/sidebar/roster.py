@@ -84,7 +84,7 @@ def _entry(row: Row, looks: Looks, is_here: bool, is_roomy: bool, width: int) ->
         Segment(f"{age_text(time.time() - row.since):>4}", DIM),
     ]
     said = "parked · " * row.parked + row.words_at(time.time())
-    rest = [(row.checkout, DIM), (said, PLAIN if row.waits else DIM)]
+    rest = [(row.checkout, DIM), (said, PLAIN if row.wants_a_look else DIM)]
     if not is_roomy:  # what an agent wants matters more than its folder
         wordings = (" · ".join(filter(None, (at, said))) for at in (row.checkout, row.project, ""))
         rest = [(words.first_that_fits(room, *wordings), rest[1][1])]

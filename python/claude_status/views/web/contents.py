@@ -24,10 +24,10 @@ def card(row: Row) -> Json:
     return {
         "id": page_id(row.id),
         "name": row.name,
-        "state": "died" if row.urgency is not row.state else row.state,
+        "state": row.state_word,
         "glyph": _GLYPHS.get(row.urgency, "·"),
         "group": "waiting" if row.waits else "working" if is_at_work else "resting",
-        "words": row.activity or row.words,
+        "words": row.activity_words,
         "activitySince": row.activity_since if row.activity else None,
         "about": [part for part in (row.agent, row.checkout, place) if part not in ("", row.name)],
         "since": row.since,

@@ -28,7 +28,7 @@ const FAILURES = { refused: "Not sent", unknown: "Not confirmed" };
 const STATES = {
   question: "Waits for an answer", error: "Hit an error", plan: "Has a plan to approve",
   done: "Finished", running: "Working", compacting: "Compacting", shells: "Works in the background",
-  loop: "Will wake itself", idle: "At rest", died: "Died mid-turn",
+  loop: "Will wake itself", idle: "At rest", died: "Died mid-turn", stalled: "Has stalled",
 };
 
 const drafts = new Map(); // prompts that were typed and not sent, by agent
