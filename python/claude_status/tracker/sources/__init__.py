@@ -18,6 +18,7 @@ from claude_status.tracker.sources.rest import AlarmMaker, Rest
 from claude_status.tracker.sources.screens import Screens
 from claude_status.tracker.sources.timers import Timers
 from claude_status.tracker.sources.titles import Titles
+from claude_status.tracker.sources.turns import Turns
 from claude_status.tracker.sources.user_agents import follow_user_files
 from claude_status.tracker.tracker import Tracker
 
@@ -43,6 +44,7 @@ class Sources:
         titles = Titles(tracker, admission, hooks)
         screens = Screens(tracker, hooks)
         timers = Timers(tracker, files)
+        Turns(tracker)
 
         polled = (files, titles, screens, relays)
         tracker.beat.is_hurried = lambda: any(source.are_polled() for source in polled)

@@ -1,0 +1,95 @@
+"""Tells an agent that one of its commands waits for a person.
+
+A prompt counts once two looks in a row have found it, and its command did nothing between them.
+It stands until its process ends or two looks in a row miss it, since typing wakes the process.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from claude_status.core.events import TerminalPrompt
+from claude_status.system.processes import prompts
+from claude_status.system.processes.census import Member, Program
+from claude_status.system.processes.prompts import Prompt
+from claude_status.system.processes.table import Usage
+from claude_status.tracker.agent import Agent
+from claude_status.tracker.sources.commands import Commands, programs
+from claude_status.tracker.tracker import Tracker
+
+_IDLE_CPU = 0.05  # seconds between two looks. An editor's timers use less
+_SAME_SECOND = 1.0  # macOS gives a process's start in whole seconds
+
+
+class PromptWatch:
+    """For one turn of one agent, which began at `began_at` on the monotonic clock."""
+
+    def __init__(self, tracker: Tracker, commands: Commands, agent: Agent, began_at: float) -> None:
+        self._tracker, self._commands, self._agent = tracker, commands, agent
+        self._began_at = began_at - _SAME_SECOND
+        self._suspects: dict[Prompt, Usage] = {}
+        self._standing: Prompt | None = None
+        self._was_missed = False
+
+    def look(self) -> None:
+        agent, table = self._agent, self._tracker.processes
+        before, self._suspects = self._suspects, dict(self._find())
+        if self._standing not in self._suspects:
+            is_alive = self._standing is None or table.find(self._standing.pid) is not None
+            if agent.facts.terminal_prompt and is_alive and not self._was_missed:
+                self._was_missed = True
+                return
+            confirmed = (p for p, now in self._suspects.items() if _is_idle(before.get(p), now))
+            self._standing = next(confirmed, None)
+        self._was_missed = False
+        if (detail := _detail(self._standing)) != agent.facts.terminal_prompt:
+            self._tracker.apply(agent.id, "its command", TerminalPrompt(detail))
+
+    def _find(self) -> Iterator[tuple[Prompt, Usage]]:
+        table = self._tracker.processes
+        for command in self._commands.of(self._agent, if_sure=True):
+            members = [member for member in command if member.started_at >= self._began_at]
+            if not (running := programs(members)):
+                continue
+            for prompt in self._prompts_of(members, running):
+                usages = [table.usage(each.pid) for each in members if not prompt.is_secret]
+                yield prompt, Usage(sum(u.cpu for u in usages), sum(u.moved for u in usages))
+
+    def _prompts_of(self, members: list[Member], running: list[Program]) -> Iterator[Prompt]:
+        agent, table = self._agent, self._tracker.processes
+        for asker in self._commands.askers(members[0].started_at):
+            if asker not in running:
+                yield from prompts.on_behalf_of(table, running, asker, self._own_terminals())
+        for prompt in prompts.among(table, running):
+            if _was_given(running[0], self._own_terminals()):
+                return
+            if prompt.terminal in self._own_terminals():
+                yield prompt
+            elif agent.facts.working or agent.reader.subagent_logs:
+                started_at = next(each.started_at for each in members if each.pid == prompt.pid)
+                if prompt.is_secret or started_at >= self._commands.awaited_since(agent):
+                    yield prompt
+
+    def _own_terminals(self) -> set[int]:
+        """Those on which the user sees the agent."""
+        agent, table = self._agent, self._tracker.processes
+        server, process = self._tracker.servers.get(agent.server), table.find(agent.pid)
+        pane = server.snapshot.panes.get(agent.pane) if server else None
+        return {table.device(pane.tty) if pane else 0, process.tty if process else 0} - {0}
+
+
+def _was_given(command: Program, terminals: set[int]) -> bool:
+    """An agent hands over its terminal when the user asks for that, as to edit a prompt."""
+    files, terminal = command.files, command.process.tty
+    has_it = files is None or (files.output_terminal == terminal and files.inherits_input)
+    return terminal in terminals and has_it
+
+
+def _is_idle(before: Usage | None, now: Usage) -> bool:
+    return before is not None and now.cpu - before.cpu < _IDLE_CPU and now.moved == before.moved
+
+
+def _detail(prompt: Prompt | None) -> str:
+    if prompt is None:
+        return ""
+    return f"{prompt.program} waits for {'a password' if prompt.is_secret else 'input'}".lstrip()
