@@ -125,6 +125,7 @@ class Spec:
     layout: Layout = field(default_factory=Layout)
     controls: Controls = field(default_factory=Controls)
     domain_member: str = ""  # of a status file: the machine and namespace that its pid is from
+    start_member: str = ""  # of a status file: when its process started, in Linux's clock ticks
     status_files: str = ""  # a template for `status_folder`
 
     # Setting it up

@@ -135,10 +135,11 @@ def test_another_job_that_the_pane_has_opened_is_held(played, moved, other):
 
 
 def test_a_pane_that_goes_back_to_its_own_job_is_followed(played, moved, other):
-    viewer, _, job = moved
+    _, _, job = moved
     other.show(watched=False)
     job.show(watched=True)
-    expect_shown(played, viewer, job)
+    job.turn()
+    wait_equal(lambda: list(played.recorded()), [job.session])
 
 
 @pytest.mark.parametrize(
