@@ -9,8 +9,10 @@ from __future__ import annotations
 from weakref import WeakKeyDictionary
 
 from claude_status.agents import sender_of, witness
+from claude_status.agents.flags import command_line
 from claude_status.agents.reader import Environment
 from claude_status.agents.spec import Role, Spec
+from claude_status.core.reasons import Reason
 from claude_status.system import paths
 from claude_status.system.processes import Process
 from claude_status.system.terminals import Terminal
@@ -18,18 +20,20 @@ from claude_status.tmux.server import Server
 from claude_status.tracker import placement
 from claude_status.tracker.agent import Agent
 from claude_status.tracker.inbox import Message, to_pid
-from claude_status.tracker.opened_jobs import opened_jobs
+from claude_status.tracker.opened_jobs import NO_JOB, lister_of, opened_jobs, shows_list
 from claude_status.tracker.placement import Place
 from claude_status.tracker.tracker import Tracker
 
 KEEP_UNSHOWN = 3600.0  # seconds for which an idle hosted session is kept with no viewer
 _MAX_SENDERS = 8192
+_TITLE_LAG = 0.3  # seconds by which a viewer's title can follow its job's status file
 
 
 class Admission:
     def __init__(self, tracker: Tracker) -> None:
         self.tracker, self.table = tracker, tracker.processes
         self._opened: dict[str, str] = {}  # see `opened_jobs`
+        self._jobs: set[tuple[str, bool]] = set()  # each job's id, and whether it is watched
         self._senders: dict[tuple[object, ...], str] = {}  # a cache of each sender's agent id
         self._pane_pids: WeakKeyDictionary[Server, set[int]] = WeakKeyDictionary()
         self._has_hosted = False
@@ -153,6 +157,11 @@ class Admission:
         agent.namespace, agent.own_pid = self.table.inside(process.pid)
         agent.since = self.tracker.loop.time()
         agent.reader.cwd = self.table.cwd(process.pid) or env.get("PWD", "")
+        if spec.viewer_commands and spec.resume:
+            words = spec.arguments(self.table.argv(process.pid)) or []
+            line = command_line(spec.resume, words, exact=self.table.has_exact_argv())
+            if line.subcommands & set(spec.viewer_commands):
+                agent.reader.shown_session = NO_JOB
         return agent
 
     def _check_places(self, server: Server) -> None:
@@ -201,25 +210,46 @@ class Admission:
         self._has_hosted = bool(hosted)
         # A session that has ended must not hide the process that resumes it.
         showable = [agent for agent in hosted if agent.pane or not agent.facts.exited]
-        self._opened = opened_jobs(showable, others, tracker.servers, self._opened)
-        viewers = placement.find_viewers(showable, others, self._opened)
+        viewers = [agent for agent in others if self._is_viewer(agent)]
+        self._look_at_titles(hosted, viewers)
+        self._opened = opened_jobs(showable, viewers, tracker.servers, self._opened)
+        openers = placement.find_viewers(showable, viewers, self._opened)
+        viewing = set()
         for agent in hosted:
-            viewer = tracker.agents.get(viewers.get(agent.id, ""))
-            place = (viewer.server, viewer.pane) if viewer else ("", "")
-            if place != (agent.server, agent.pane):
-                agent.server, agent.pane = place
+            opener = tracker.agents.get(openers.get(agent.id, ""))
+            viewer = opener or lister_of(agent, viewers, tracker.servers, self._opened)
+            place = (viewer.server, viewer.pane, not opener) if viewer else ("", "", False)
+            if place != (agent.server, agent.pane, agent.is_listed):
+                agent.server, agent.pane, agent.is_listed = place
                 agent.hints = viewer.hints if viewer else {}
-                if viewer and viewer.given_name:  # given before the conversation's first hook
-                    agent.given_name, viewer.given_name = viewer.given_name, ""
+                if opener and opener.given_name:  # given before the conversation's first hook
+                    agent.given_name, opener.given_name = opener.given_name, ""
                 agent.title, agent.added_at = None, tracker.loop.monotonic()
                 tracker.touch(agent)
-            if not viewer and self._is_over(agent):
+            if viewer:
+                viewing.add(viewer.id)
+            elif self._is_over(agent):
                 tracker.remove(agent.id)
-        viewing = set(viewers.values())
         for agent in others:
             if agent.is_viewer != (agent.id in viewing):
                 agent.is_viewer = agent.id in viewing
                 tracker.touch(agent)
+
+    def _is_viewer(self, agent: Agent) -> bool:
+        """A setting can make an agent start at its list, with no word of that in its arguments."""
+        may_be_list = witness.is_starting(agent.facts) and not agent.status_file.is_readable
+        if may_be_list and shows_list(agent, self.tracker.servers):
+            agent.reader.shown_session = agent.reader.shown_session or NO_JOB
+        return bool(agent.reader.shown_session)
+
+    def _look_at_titles(self, hosted: list[Agent], viewers: list[Agent]) -> None:
+        """When a job is begun, opened or left, only a new snapshot tells in which pane."""
+        used = (a for a in hosted if a.reader.job and a.status.reason is not Reason.FRESH)
+        jobs = {(agent.id, agent.reader.is_watched) for agent in used}
+        if jobs - self._jobs:
+            for key in {viewer.server for viewer in viewers} & self.tracker.servers.keys():
+                self.tracker.loop.later(_TITLE_LAG, self.tracker.servers[key].refresh)
+        self._jobs = jobs
 
     def _is_over(self, agent: Agent) -> bool:
         """Some sessions never report an exit, so a long idle time counts as the end too."""
