@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from functools import partial
+from weakref import WeakSet
 
 from claude_status.agents.payloads import Json, text
 from claude_status.agents.spec import Role, Spec
@@ -24,6 +25,7 @@ class Files:
             Agent, tuple[str, ...]
         ] = {}  # each agent's logs when it was last followed
         self._unread: set[Agent] = set()  # new, or with a status file caught half-written
+        self._sharing: WeakSet[Agent] = WeakSet()  # another agent has written their status files
         tracker.on_change.append(self._follow)
 
     def are_polled(self) -> bool:
@@ -43,7 +45,8 @@ class Files:
     def read_status(self, agent: Agent, until: float | None = None) -> None:
         """With `until`, a hook's time, the file counts only if it was written before that hook."""
         path, now = _paths(agent)[0], self.tracker.loop.time()
-        news = agent.status_file.poll(path, now, until) if path else None
+        own_path = "" if path and self._shares(agent, path) else path  # which counts as missing
+        news = agent.status_file.poll(own_path, now, until) if path else None
         if agent.status_file.is_torn:
             self._unread.add(agent)
         if news:
@@ -67,6 +70,17 @@ class Files:
         for id, tail in agent.subagent_tails.items():
             for entry in tail.poll(paths[id], agent.spec.log_markers) or ():
                 self.tracker.feed(agent, "log", partial(agent.reader.on_subagent_log, id, entry))
+
+    def _shares(self, agent: Agent, path: str) -> bool:
+        """Agents in two sandboxes can have one pid, and then each changes the other's file."""
+        if agent.own_pid and agent not in self._sharing:
+            for other in self.tracker.agents.values():
+                is_twin = (other.own_pid or other.pid) == agent.own_pid and other.pid != agent.pid
+                is_rival = is_twin and _paths(other)[0] == path
+                if is_rival and self.tracker.processes.is_alive(other.pid, other.started):
+                    self._sharing |= {agent, other}
+                    self._unread.add(other)
+        return agent in self._sharing
 
     def _follow(self, agent: Agent) -> None:
         if self._followed.get(agent) != _logs(agent):
@@ -96,4 +110,8 @@ def _paths(agent: Agent) -> tuple[str, ...]:
 
 def is_about(spec: Spec, content: Json | None, pid: int, processes: ProcessTable) -> bool:
     """A status file is named after a pid, which another sandbox or machine can have too."""
-    return processes.is_in_domain(pid, text(content, spec.domain_member))
+    domain, start = text(content, spec.domain_member), text(content, spec.start_member)
+    if start.isdecimal() and not domain and processes.inside(pid)[1]:
+        process = processes.find(pid)
+        return process is None or process.started.rpartition(":")[2] == start
+    return processes.is_in_domain(pid, domain)
