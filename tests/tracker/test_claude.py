@@ -1,11 +1,13 @@
 """Claude's three signals together, on the played machine. The first test is the real wire."""
 
 import json
+from pathlib import Path
 
 import pytest
 
 from support.played_standin import PlayedStandIn
 
+SCREENS = Path(__file__).parents[1] / "screens/claude"
 BASH = {"tool_name": "Bash", "tool_input": {"command": "make"}}
 STOP_WAS_BLOCKED = {
     "type": "user",
@@ -187,3 +189,123 @@ def test_a_subagents_call_is_the_activity_until_the_subagent_ends(logging):
     assert write_log(logging, use("2", command="make"), path="t/subagents/agent-a.jsonl") == "make"
     logging.hook("SubagentStop", agent_id="a").machine.wait(2)
     assert write_log(logging) == "Agent Look"
+
+
+# Dialogs and commands that no hook tells of
+
+
+def show(claude, name, then=1.5):
+    claude.machine.show(claude.pane, (SCREENS / f"{name}.80.txt").read_text(encoding="utf-8"))
+    claude.machine.wait(then)
+    return claude.machine.tracker.board()[0]
+
+
+def open_dialog(claude):
+    return claude.status("waiting", waitingFor="dialog open")
+
+
+@pytest.fixture
+def rested(claude):
+    claude.finish().wait("done").machine.wait(5)
+    return claude
+
+
+def test_any_dialog_that_holds_up_a_turn_is_a_question(claude):
+    open_dialog(claude).wait("question")
+    assert show(claude, "question.auto_mode").detail.startswith("Auto mode can't check")
+    claude.status("busy").wait("running")
+
+
+@pytest.mark.parametrize(("hook", "state"), [("Stop", "done"), ("StopFailure", "error")])
+def test_a_menu_that_is_open_as_the_turn_ends_is_no_question(claude, hook, state):
+    open_dialog(claude.hook(hook)).machine.wait(3)
+    assert claude.state == state
+
+
+def test_with_no_hooks_a_menu_at_the_end_of_a_turn_is_no_question(machine):
+    open_dialog(PlayedStandIn(machine, status_file=True).status("busy").wait("running")).wait(
+        "done"
+    )
+
+
+def test_auto_mode_halts_a_subagent_after_the_turn(claude):
+    claude.hook("Stop", background_tasks=[{"id": "a", "type": "subagent"}]).wait("shells")
+    assert show(open_dialog(claude), "question.auto_mode").state == "question"
+    claude.status("busy").wait("shells")
+
+
+def test_a_slash_command_at_rest_changes_nothing(rested):
+    before = rested.machine.tracker.board()[0]
+    assert show(rested.status("busy"), "running.slash_command", then=20) == before
+    assert show(rested.status("idle"), "at_rest.fresh") == before
+
+
+def test_a_shell_command_at_rest_is_a_turn(rested):
+    assert show(rested.status("busy"), "running.tool_2_1_220", then=1).state == "running"
+
+
+def test_a_request_to_the_model_is_a_turn_whatever_the_screen_shows(rested):
+    show(rested.status("busy"), "running.slash_command")
+    rested.status("busy", promptedAt=rested.machine.loop.now * 1000).wait("running")
+
+
+@pytest.mark.parametrize("version", ["", "_2_1_220"])
+def test_a_side_question_at_rest_runs_and_ends(rested, version):
+    open_dialog(rested.status("busy"))
+    assert show(rested, f"own_menu.btw_runs{version}", then=30).state == "running"
+    assert show(rested, "own_menu.btw_retries").detail == "Server error"
+    row = show(rested, f"own_menu.btw_answered{version}")
+    assert (row.state, row.detail) == ("done", "All done.")
+
+
+def test_closing_a_side_question_early_keeps_a_wakeup(claude):
+    claude.finish(session_crons=[{"id": "1", "loop": True}]).wait("loop")
+    assert show(open_dialog(claude), "own_menu.btw_runs").state == "running"
+    claude.status("idle").wait("loop")
+
+
+def test_a_side_questions_answer_does_not_end_the_turn(claude):
+    show(claude, "own_menu.btw_runs")
+    assert show(claude, "own_menu.btw_answered").state == "running"
+
+
+@pytest.mark.parametrize(
+    ("name", "detail"),
+    [
+        ("waiting", "Waiting for API response"),
+        ("second_turn_and_status_line", "500 mock failure 500"),
+    ],
+)
+def test_a_retrys_detail_is_its_cause_alone(claude, name, detail):
+    row = show(claude, f"retrying.{name}")
+    assert (row.state, row.detail) == ("error", detail)
+
+
+# Sandboxes
+
+
+def in_sandbox(machine, pane):
+    machine.processes.inside = lambda pid: (f"pid:[{pid}]", 2)
+    claude = PlayedStandIn(machine, pane)
+    claude.status_path, claude.keeps_status = f"{machine.home}/.claude/sessions/2.json", True
+    return claude.hook("SessionStart").status("idle")
+
+
+def test_two_that_write_one_status_file_do_not_get_each_others_state(machine):
+    first, second = in_sandbox(machine, "%0"), in_sandbox(machine, "%1")
+    first.prompt().ask()
+    machine.wait(2)
+    assert (first.state, second.state) == ("question", "idle")
+    machine.processes.end(first.pid)
+    machine.wait(20)
+    assert second.state == "idle"
+
+
+def test_a_status_file_with_another_start_time_is_not_about_a_sandboxed_process(machine):
+    claude = in_sandbox(machine, "%0")
+    process = machine.processes.running[claude.pid]
+    machine.processes.running[claude.pid] = process._replace(started="boot:7")
+    machine.tracker.agents[machine.tracker.board()[0].id].started = "boot:7"
+    claude.status("waiting", procStart="8").machine.wait(2)
+    assert claude.state == "idle"
+    claude.status("waiting", procStart="7").wait("question")

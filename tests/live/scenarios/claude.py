@@ -1,6 +1,8 @@
 """Scenarios for what only Claude Code does."""
 
 import json
+import shlex
+import shutil
 import sys
 
 from live import scenario
@@ -283,3 +285,120 @@ def activity_of_a_subagent(s):
     expect_rows(s, "activity", "sh job.sh")
     s.end_job()
     expect_rows(s, "activity", None)
+
+
+def open_list(s):
+    s.see(SHELL_PROMPT)
+    s.prompt("claude agents --permission-mode manual")
+    s.see("(?i)describe a task")
+
+
+@scenario("claude", tmux_conf=LOG_ALERTS)
+def task_typed_into_the_list(s):
+    open_list(s)
+    s.send("shell")
+    s.expect("question", "1 awaiting input")
+    expect_alerts(s, "question")
+    expect_rows(s, "pane", s.pane)
+    if s.product:
+        assert "in the background" in s.cli("send", "--pane", s.pane, "hello", check=False)
+    s.key("Enter")
+    s.expect("question", "permission")
+    approve_job(s)
+    expect_rows(s, "pane", s.pane)
+    s.end_job()
+    s.streaming()
+    s.key("Left")
+    s.expect("running", "(?i)describe a task")
+    s.release()
+    s.expect("done")
+    expect_rows(s, "pane", s.pane)
+
+
+@scenario("claude", exact=True)
+def job_attached_beside_the_list(s):
+    """The job moves to the pane that opens it, and back to the list when that pane closes."""
+    open_list(s)
+    listing = s.pane
+    s.run("claude", "--bg", "--permission-mode", "manual", "-n", "tidy up", "do:shell-1")
+    s.expect("question", "1 awaiting input")
+    s.new_window()
+    s.see(SHELL_PROMPT)
+    s.prompt("claude attach tidy")
+    s.expect("question", "permission", within=3)
+    s.tmux("kill-pane", "-t", s.pane)
+    s.pane = listing
+    s.expect("question", within=3)
+    expect_rows(s, "title", "tidy up")
+
+
+@scenario("claude", exact=True)
+def auto_mode_halts(s):
+    """The mock API, like many gateways, does not pass on the safety check."""
+    s.start("--permission-mode", "auto")
+    s.send("shell")
+    s.expect("question", "can't check actions in this session")
+    expect_detail(s, "Auto mode can't check")
+    s.key("Enter")
+    s.expect("question", "permission")
+    s.press("deny")
+    s.expect("idle", "interrupted")
+
+
+@scenario("claude", exact=True)
+def waiting_for_the_api(s):
+    """Claude says so once a stream has been silent for 45 s."""
+    s.start()
+    s.send("silent")
+    s.expect("running", hold=20)
+    s.expect("error", "Waiting for API response", within=2)
+    s.release()
+    s.expect("done", f"Finished {s.tag}")
+
+
+@scenario("claude")
+def second_turns_retry_above_a_tall_status_line(s):
+    s.start("--settings", json.dumps({"statusLine": {"type": "command", "command": "seq 9"}}))
+    s.turn()
+    s.send("flaky")
+    s.expect("error", "mock failure 500 · [Rr]etrying", within=2)
+    expect_rows(s, "detail", "500 mock failure 500")
+
+
+@scenario("claude")
+def commands_at_rest(s):
+    s.start()
+    s.turn()
+    before = rows(s, "since") if s.product else []
+    s.prompt("/context")
+    s.expect("done", hold=4)
+    s.see("(?i)context usage")
+    expect_detail(s, f"Finished {s.tag}")
+    expect_rows(s, "since", *before)
+    s.prompt("/btw do:child")
+    s.expect("running", "Answering", within=2)
+    s.release("child")
+    s.expect("done", "Finished child")
+    s.key("Escape")
+    s.expect("done", "ready")
+
+
+if shutil.which("unshare"):
+
+    @scenario("claude")
+    def two_with_one_pid(s):
+        """Both write sessions/2.json."""
+        claude = shlex.join(["claude", *s.profile.args])
+        panes = [s.pane, s.new_window()]
+        for s.pane in panes:
+            s.see(SHELL_PROMPT)
+            s.prompt(f"unshare -c -pf --mount-proc sh -c '{claude}; exit'")
+            s.expect("idle", "ready")
+        for asking, resting in (panes, panes[::-1]):
+            s.pane = asking
+            ask_permission(s)
+            s.pane = resting
+            s.expect("idle", hold=2)
+            s.pane = asking
+            s.press("deny")
+            s.expect("idle", "interrupted")

@@ -39,8 +39,10 @@ def read(turn: Turn, event: str, payload: Json) -> Events:
         yield ev.TaskStarted(SUBAGENT + owner)
         activity.follow_subagent(turn, owner)
     elif event == "SubagentStop" and SUBAGENT + owner not in turn.facts.tasks:
-        # An agent that we never saw start writes a compaction's summary.
-        if not turn.facts.compacting:
+        # An agent that we never saw start writes a compaction's summary, or answers /btw.
+        if turn.phase == Phase.ASIDE:
+            yield from turn.finish()
+        elif not turn.facts.compacting:
             turn.leave(Phase.SUMMARY)
         elif turn.phase != Phase.STOPPING:
             turn.phase = Phase.SUMMARY
@@ -86,6 +88,8 @@ def _open(turn: Turn, dialog: ev.DialogOpened) -> Events:
 def _main_agent(turn: Turn, event: str, payload: Json) -> Events:
     if event in _TURN_HOOKS + _SESSION_HOOKS:
         turn.hook_at = turn.now
+    if event == "UserPromptSubmit" and not turn.status:
+        turn.shown_session = ""  # a list of jobs takes no prompt, so its title was left over
     resumes_compacted = event == "SessionStart" and payload.get("source") == "compact"
     if event == "UserPromptSubmit":
         yield from _prompt(turn, payload)

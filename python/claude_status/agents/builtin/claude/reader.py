@@ -13,10 +13,16 @@ activity.py tells which tool call runs.
 
 from __future__ import annotations
 
-import re
-
 from claude_status.agents.builtin.claude import activity, hooks, screen, status_file, transcript
-from claude_status.agents.builtin.claude.turn import SETTLE, SUBAGENT, Cron, Phase, Turn, digest_of
+from claude_status.agents.builtin.claude.turn import (
+    LOOK,
+    SETTLE,
+    SUBAGENT,
+    Cron,
+    Phase,
+    Turn,
+    digest_of,
+)
 from claude_status.agents.reader import UNNAMED, Events, Json, task_timers
 from claude_status.agents.witness import DIALOGS
 from claude_status.core import events as ev
@@ -33,14 +39,18 @@ class ClaudeReader(Turn):
     def needs_screen(self) -> bool:
         if dialogs := self.facts.dialogs:
             return not self.status or len(dialogs) > 1 or dialogs[0].key == UNNAMED
+        if self.is_looking() or self.phase == Phase.ASIDE:
+            return True
         if self.is_active():
             return self._file_misses_esc()
         return self._may_miss_turn() or any(cron["is_wakeup"] for cron in self.crons)
 
+    def awaits_screen(self) -> bool:
+        return self.is_looking() or self.phase == Phase.ASIDE or super().awaits_screen()
+
     def controls(self) -> Controls:
         """2.1.220 loses the pastes before a newline key, and can run the rest in a shell."""
-        numbers = [int(number) for number in re.findall("[0-9]+", self.version)]
-        return self.spec.controls._replace(takes_newline_key=numbers >= [2, 1, 358])
+        return self.spec.controls._replace(takes_newline_key=self.is_current_version())
 
     def signal_warnings(self) -> list[str]:
         turns = {"status file": self.turns_without_status, "transcript": self.turns_without_log}
@@ -86,6 +96,17 @@ class ClaudeReader(Turn):
         if match is None:
             return
         sign, dialogs = match.rule.sign, self.facts.dialogs
+        if match.rule in screen.ASIDES:
+            yield from self._aside_shown(match)
+            return
+        if match.rule is screen.COMMAND and not self.is_active():
+            self.runs_command = self.status == "busy"
+            return
+        if sign is Sign.RUNNING and self.is_looking():
+            self.cancel(LOOK)
+            yield from status_file.follow(self)
+        if match.rule is screen.HALT and self.status == "waiting" and not dialogs:
+            yield ev.DialogOpened(UNNAMED, Reason.QUESTION, match.detail)  # a subagent's
         if sign in DIALOGS:
             for dialog in dialogs:
                 if dialog.key == UNNAMED and dialog.reason is not Reason.DIALOG:
@@ -102,6 +123,17 @@ class ClaudeReader(Turn):
             yield ev.DialogClosed()
         yield from self._turn_shown(Sign.AT_REST if match.rule is screen.WAITING else sign)
         activity.forget_ended(self)
+
+    def _aside_shown(self, match: Match) -> Events:
+        """A side question in a turn changes nothing. Its answer is no part of the conversation."""
+        if match.rule in (screen.ASIDE_RUNS, screen.ASIDE_RETRIES):
+            if not self.is_active() and self.waiting_for == "dialog open":
+                self.phase = Phase.ASIDE
+                yield ev.Working()
+            if self.phase == Phase.ASIDE:
+                yield ev.Retrying(match.detail) if match.detail else ev.Recovered()
+        elif self.phase == Phase.ASIDE:
+            yield from self.end(ev.TurnFailed(match.detail)) if match.detail else self.finish()
 
     def _turn_shown(self, sign: Sign) -> Events:
         if sign in (Sign.RUNNING, Sign.RETRYING) and self._may_miss_turn():

@@ -41,12 +41,18 @@ _TIPS = r".*\n(?:(?![●⏺✻∷]\s|─{8}).*\n|●.*/effort\n){0,16}?"
 _TIPS_ONLY = r".*\n(?:(?![●⏺✻∷❯]\s|─{8}).*\n|●.*/effort\n){0,16}?"  # no prompt has followed
 _BOX = r"^(?:─{8}.*\n[❯!]|─+ ↑ \d+ more ─).*\n(?:(?!─{8}).*\n){0,30}─{8,}\n"
 _EMPTY_BOX = r"^─{8}.*\n❯\n─{8,}\n"
-_STATUS_LINE = r"(?:(?!─{8}.*\n❯).*\n){0,24}?"  # with no other box in it
+_STATUS_LINE = r"(?:(?!─{8}.*\n❯.*\n(?:.*\n){0,30}?─{8}).*\n){0,24}?"  # with no other box in it
 _MODE = r"(?:-- \w+ -- )?(?:[⏸⏵]+ [\w'’]+(?: \w+)? on\b|(?=\? for shortcuts|esc to interrupt))"
 # Anything but the prompt of a shell or pager, or the words with which Claude exits.
 _NOT_CLAUDES = r"[:~^]|Resume this|.*(?:[$#>❯]|(?<!\d)%|\(END\))(?:\s|\Z)"
 _NOTICES = rf".*(?:\n(?!{_NOT_CLAUDES}).*){{0,12}}\Z"
 _PROMPT = _BOX + _STATUS_LINE + _MODE + _NOTICES
+_SPINS = rf"{_SPINNER}[^·\n]+…(?: \(|$){_TIPS}{_PROMPT}"
+# The cause can wrap, but the spinner's line is the last that starts with a mark.
+_RETRY = (
+    rf"{_SPINNER}(?P<detail>.+(?:\n(?![·✢✳✶✻✽*●⏺∷❯!⎿]\s).+){{0,2}}?)"
+    r" · (?:[Rr]etrying\b|will retry in|next try in)"
+)
 _TIME_TAKEN = r"^✻ \S+ for \d"
 _ENDS_TURN = rf"{_TIPS_ONLY}(?:{_TIME_TAKEN}{_TIPS_ONLY})?{_PROMPT}"
 
@@ -56,6 +62,43 @@ _HELD = rf"^(?:Send or clear your message to|You can answer in a moment){_TIPS_O
 # While text streams and the user types, nothing on the screen tells whether a turn runs.
 TYPING = ScreenRule("prompt box", Sign.OWN_MENU, _PROMPT)
 WAITING = ScreenRule("subagents", Sign.RUNNING, rf"^✻ Waiting for \d{_TIPS_ONLY}{_PROMPT}")
+
+# A command such as /context looks like a turn, and so does a skill until its first output.
+COMMAND = ScreenRule(
+    "slash command",
+    Sign.RUNNING,
+    rf"^❯ /[\w:-]+(?=\s).*\n(?:(?![●⏺∷❯!]\s|─{{8}}).*\n){{0,6}}?{_SPINS}",
+)
+HALT = ScreenRule(
+    "auto mode",
+    Sign.QUESTION,
+    r"^[Ee]nter to stay in auto mode · [^·]{1,80}· [Ee]sc to cancel\Z",
+    "Auto mode can't check actions in this session",
+)
+
+# The panel of /btw. It can open in a turn, so only the reader can tell what it means.
+_ASIDE = r"^/btw\s.*\n(?:.*\n){0,12}?"
+_ASIDE_KEYS = r"(?:\S+ to [^·]{1,20}· ){0,6}[Ee]sc to close\Z"
+ASIDE_RUNS = ScreenRule(
+    "side question", Sign.OWN_MENU, rf"{_SPINNER}Answering…\n{_ASIDE_KEYS}", identifies=False
+)
+ASIDE_RETRIES = ScreenRule(
+    "side question's retry",
+    Sign.OWN_MENU,
+    rf"{_ASIDE}{_RETRY}.*\n(?:.*\n){{0,2}}?{_ASIDE_KEYS}",
+    identifies=False,
+)
+ASIDES = (
+    ASIDE_RUNS,
+    ASIDE_RETRIES,
+    ScreenRule(
+        "side question's end",
+        Sign.OWN_MENU,
+        r"^(?:\((?P<detail>API error: (?s:.{1,400}?))\)\n)?"
+        rf"(?:\S+ to [a-z]+ · ){{0,3}}c to copy · {_ASIDE_KEYS}",
+        identifies=False,
+    ),
+)
 
 RULES = (
     ScreenRule(
@@ -125,6 +168,7 @@ RULES = (
         Sign.QUESTION,
         rf"^(?P<detail>MCP server “[^”]{{1,80}}” requests your input){_BODY}{_KEYS}",
     ),
+    HALT,
     ScreenRule(
         "another start-up dialog",
         Sign.START_DIALOG,
@@ -132,14 +176,11 @@ RULES = (
         "A dialog holds up the start",
         identifies=False,
     ),
-    ScreenRule(
-        "retry",
-        Sign.RETRYING,
-        rf"{_SPINNER}(?P<detail>.+(?:\n.+){{0,2}}?) · [Rr]etrying\b{_TIPS}{_PROMPT}",
-    ),
+    ScreenRule("retry", Sign.RETRYING, _RETRY + _TIPS + _PROMPT),
     ScreenRule("compaction", Sign.COMPACTING, rf"{_SPINNER}Compacting conv{_TIPS}{_PROMPT}"),
+    COMMAND,
     ScreenRule("turn", Sign.RUNNING, rf"{_BOX}{_STATUS_LINE}{_MODE}.*esc to i{_NOTICES}"),
-    ScreenRule("spinner", Sign.RUNNING, rf"{_SPINNER}[^·\n]+…(?: \(|$){_TIPS}{_PROMPT}"),
+    ScreenRule("spinner", Sign.RUNNING, _SPINS),
     WAITING,
     ScreenRule(
         "failure",
@@ -165,6 +206,7 @@ RULES = (
         rf"{_EMPTY_BOX}{_STATUS_LINE}{_MODE}(?: \(shift\+tab to cycle\))?${_NOTICES}",
     ),
     TYPING,
+    *ASIDES,
     ScreenRule("menu", Sign.OWN_MENU, _KEYS, identifies=False),
 )
 

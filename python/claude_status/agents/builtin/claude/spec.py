@@ -135,6 +135,8 @@ SPEC = Spec(
         RoleRule(Role.HOSTED, variables={"CLAUDE_CODE_SESSION_ATTENDED": "0"}),
         RoleRule(Role.HOSTED, variables={"CLAUDE_JOB_DIR": "?*", "TMUX_PANE": ""}),  # 2.1.220
     ),
+    viewer_commands=("agents", "attach"),
+    list_title=r"(?:.* · )?claude agents",
     hooks=(
         Hooks("SessionStart SessionEnd UserPromptSubmit Stop StopFailure Notification"),
         Hooks("PermissionRequest", waits=True),
@@ -171,6 +173,7 @@ SPEC = Spec(
     controls=screen.CONTROLS,
     status_files="{folder}/sessions",
     domain_member="pidDomain",
+    start_member="procStart",  # 2.1.220 names no domain
     config_variables=("CLAUDE_CONFIG_DIR",),
     folders=("{CLAUDE_CONFIG_DIR}", "{HOME}/.claude"),
     install=(SharedHooks(_SETTINGS, group({"timeout": 5})),),

@@ -7,6 +7,7 @@ The facts say whether a turn runs. The `Phase` says what a signal that is yet to
     STOPPING   Stop, with the file at `busy`    the file at rest is `done`  a prompt, a tool call,
                                                                             or a blocked stop
     SUMMARY    a compaction's summary is made   the file at rest: it failed the next compaction
+    ASIDE      /btw's panel answering, at rest  the panel closing is an Esc the answer
     PLAIN      the end of any other             the file at rest is an Esc
 
 The end of a turn ends every phase. A new phase replaces the last, but SUMMARY never STOPPING.
@@ -16,6 +17,7 @@ from __future__ import annotations
 
 import json
 import posixpath
+import re
 import zlib
 from dataclasses import dataclass, field
 from enum import Enum
@@ -31,6 +33,7 @@ SETTLE = 0.25  # the file passes through other values between two turns, for abo
 DIALOG_TOOLS = {"AskUserQuestion": Reason.QUESTION, "ExitPlanMode": Reason.PLAN}
 SUBAGENT = "subagent:"
 TEAMMATE = "teammate:"
+LOOK = "look"  # the timer until which the screen may tell what has made the file leave its rest
 
 
 class Phase(str, Enum):
@@ -38,6 +41,7 @@ class Phase(str, Enum):
     AT_DIALOG = "at_dialog"
     STOPPING = "stopping"
     SUMMARY = "summary"
+    ASIDE = "aside"
 
 
 class Cron(TypedDict):
@@ -58,9 +62,12 @@ class Turn(Reader):
     status_stamp: str = ""  # the file's own time for the status, which a rename does not change
     status_read_at: float = 0.0
     hook_at: float = 0.0  # of the last hook that the file would follow
+    prompted_at: float = 0.0  # the file's time for the last request to the model; not in 2.1.220
+    runs_command: bool = False  # the file is at `busy` for a command such as /context
 
     # The turn
     prompt_at: float = 0.0  # earlier lines of the transcript are about another turn
+    ended_at: float = 0.0
     prompt_id: str = ""
     prompt_digest: str = ""
     has_queued_prompt: bool = False  # a prompt waits for this turn to end
@@ -80,6 +87,7 @@ class Turn(Reader):
 
     def go_on(self) -> Events:
         self.leave(Phase.STOPPING)
+        self.leave(Phase.ASIDE)
         yield ev.CompactionEnded()
         yield ev.Recovered()
         yield ev.Working()
@@ -92,9 +100,9 @@ class Turn(Reader):
         return self.end(ev.TurnEnded(self.last_words))
 
     def end(self, event: ev.Event) -> Events:
-        was_at_dialog = self.phase == Phase.AT_DIALOG
-        self.phase, self.has_queued_prompt = Phase.PLAIN, False
-        if isinstance(event, ev.Interrupted) and self.facts.working and not was_at_dialog:
+        keeps_wakeups = self.phase in (Phase.AT_DIALOG, Phase.ASIDE)
+        self.phase, self.has_queued_prompt, self.ended_at = Phase.PLAIN, False, self.now
+        if isinstance(event, ev.Interrupted) and self.facts.working and not keeps_wakeups:
             yield from self.cancel_wakeups()
         if self.agent.role is Role.TEAMMATE:  # the team's lead tells the user how the turn ended
             yield ev.TurnEnded(event.detail) if isinstance(event, ev.TurnFailed) else event
@@ -117,6 +125,12 @@ class Turn(Reader):
         yield ev.DialogClosed(key, owner)
         if not self.status:
             yield ev.DialogClosed(UNNAMED, owner)
+
+    def is_current_version(self) -> bool:
+        return [int(number) for number in re.findall("[0-9]+", self.version)] >= [2, 1, 358]
+
+    def is_looking(self) -> bool:
+        return LOOK in self.agent.timers and not self.is_active()
 
     def is_active(self) -> bool:
         return self.facts.working or self.facts.compacting
