@@ -33,6 +33,7 @@ RELABELLED = {
 # Marks that come out wrong: what we show, and the signal that is lacking.
 GAPS = {
     "claude/wakeup_esc@7.245": ("loop", "only the screen tells, and the trace has none"),
+    "claude/local_commands@9.316": ("done", "only the screen tells `!sleep` from /context at once"),
     "opencode/attach@8.66": ("idle", "nothing says which pane is attached to a session"),
     "opencode/attach@11.67": ("idle", "nothing says which pane is attached to a session"),
 }
