@@ -53,6 +53,8 @@ _RETRY = (
     rf"{_SPINNER}(?P<detail>.+(?:\n(?![·✢✳✶✻✽*●⏺∷❯!⎿]\s).+){{0,2}}?)"
     r" · (?:[Rr]etrying\b|will retry in|next try in)"
 )
+# What is typed into the box under the list of agents starts another session.
+_LIST = r"^❯\sdescribe a task for a new session\n─{8,}\n"
 _TIME_TAKEN = r"^✻ \S+ for \d"
 _ENDS_TURN = rf"{_TIPS_ONLY}(?:{_TIME_TAKEN}{_TIPS_ONLY})?{_PROMPT}"
 
@@ -179,6 +181,7 @@ RULES = (
     ScreenRule("retry", Sign.RETRYING, _RETRY + _TIPS + _PROMPT),
     ScreenRule("compaction", Sign.COMPACTING, rf"{_SPINNER}Compacting conv{_TIPS}{_PROMPT}"),
     COMMAND,
+    ScreenRule("list of agents", Sign.OWN_MENU, _LIST + _NOTICES, identifies=False),
     ScreenRule("turn", Sign.RUNNING, rf"{_BOX}{_STATUS_LINE}{_MODE}.*esc to i{_NOTICES}"),
     ScreenRule("spinner", Sign.RUNNING, _SPINS),
     WAITING,
@@ -218,7 +221,7 @@ LAYOUT = Layout(
         rf"^(?:{_BORDER}\n(?:❯[\xa0 ]|❯$|(?=![\xa0 \n]))|─+ ↑ \d+ more ─.*\n)"
         rf"(?P<draft>.*(?:\n(?:  .*)?$)*?)(?:\n{_BORDER}(?:\n(?:  .*)?$){{0,40}})?\Z"
     ),
-    menu=r"^▔{8}",
+    menu=rf"^▔{{8}}|{_LIST}",
     inserting=r"^ *-- (?:INSERT|VISUAL(?: LINE)?) --",
     holds_dialogs=True,
     top=r"^─{8}.*\n(?! *(?:❯ )?\d\. Chat about| *Would you like to pro)|^ *Here is Claude.s plan",
