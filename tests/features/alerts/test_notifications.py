@@ -6,7 +6,9 @@ import pytest
 
 from claude_status import protocol
 from claude_status.features.alerts import delivery
+from claude_status.system.processes import processes
 from claude_status.system.terminals import program
+from support.played import START
 
 ITERM = {"TERM_PROGRAM": "iTerm.app"}
 ASKS = "claude needs permission - main:1 api: rm -rf build"
@@ -124,6 +126,14 @@ def test_an_agent_found_waiting_is_no_news(rig, tmux, client):
     status = f'{{"pid": {agent.pid}, "status": "waiting", "waitingFor": "permission prompt"}}'
     rig.write(rig.home / f".claude/sessions/{agent.pid}.json", status)
     assert (alerts(client, 10), agent.state) == ([], "question")
+
+
+def test_an_agent_that_started_with_the_tracker_is_news(rig, tmux, client, monkeypatch):
+    agent = tmux.agent("api")
+    monkeypatch.setattr(processes, "age", lambda process: rig.loop.now - START + 1)
+    status = f'{{"pid": {agent.pid}, "status": "waiting", "waitingFor": "permission prompt"}}'
+    rig.write(rig.home / f".claude/sessions/{agent.pid}.json", status)
+    assert alerts(client, 10) == ["claude needs permission - main:1 api"]
 
 
 def test_the_reminder(tmux, client):

@@ -31,6 +31,7 @@ from claude_status.tmux.server import Server
 from claude_status.tracker.interface import AgentView, Feature, Tracking
 
 _JUST_FOUND = 5.0  # seconds after an agent is found, in which its first wait counts as old
+_TRACKERS_START = 3.0  # seconds by which the tracker can trail an agent that tmux starts at once
 _TIMEOUT = 30.0  # for tmux and Zellij to say who is looking
 
 
@@ -177,8 +178,9 @@ class Notifier(Feature):
         if agent.is_script or agent.has_hooks:
             return False
         process = processes.find(agent.pid)
-        if process and processes.age(process) < self.tracker.loop.monotonic() - self._started_at:
-            return False  # the agent started after the tracker did
+        uptime = self.tracker.loop.monotonic() - self._started_at
+        if process and processes.age(process) < uptime + _TRACKERS_START:
+            return False  # the agent started after the tracker did, or with it
         other_states = self._states_without_hooks.get(row.id, set()) - {State.IDLE, row.state}
         return not other_states and self.tracker.loop.monotonic() - agent.added_at < _JUST_FOUND
 
