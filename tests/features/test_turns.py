@@ -229,10 +229,16 @@ def test_what_a_command_does(rig, work, hasty, agent, rates, speeds, reason):
     assert agent.row.reason == reason
 
 
-@pytest.mark.parametrize(("speeds", "reason"), [((20, 0), "turn"), ((20, 90), "stalled")])
-def test_a_stream_to_the_agent_is_progress_and_its_reports_are_not(
-    rig, work, hasty, agent, speeds, reason
-):
+@pytest.mark.parametrize(
+    ("speeds", "reason"),
+    [
+        pytest.param((20, 1), "turn", id="a model that thinks"),
+        pytest.param((900, 0), "turn", id="a page that it fetches"),
+        pytest.param((2, 0), "stalled", id="heartbeats of a tool's server"),
+        pytest.param((20, 90), "stalled", id="reports of usage"),
+    ],
+)
+def test_what_the_agents_connections_do(rig, work, hasty, agent, speeds, reason):
     work.files[agent.pid], work.speeds[7] = OpenFiles(connections=frozenset({7})), speeds
     rig.wait(60)
     assert agent.row.reason == reason

@@ -82,6 +82,14 @@ def expect_prompt(s, program, under=None):
     assert (found["reason"], found["detail"].split()[:1]) == ("terminal_prompt", [program]), found
 
 
+def end(s, program):
+    for pid in pids_of(s, program) + pids_of(s, "tail"):
+        with suppress(ProcessLookupError):
+            os.kill(pid, signal.SIGKILL)
+    s.expect("running", within=3)
+    s.finish()
+
+
 def expect_work(s):
     """For well over the limit, the turn is neither a question nor stalled."""
     s.expect("running", hold=2.5 * LIMIT)
@@ -130,11 +138,19 @@ def editor_pager_and_password(s):
         program = command.split()[0]
         run(s, in_a_terminal(s, f"env TERM=xterm {command}"))
         expect_prompt(s, program)
-        for pid in pids_of(s, program) + pids_of(s, "tail"):
-            with suppress(ProcessLookupError):
-                os.kill(pid, signal.SIGKILL)
-        s.expect("running", within=3)
-        s.finish()
+        end(s, program)
+
+
+@scenario(*AGENTS, **OPTIONS)
+def password_of_a_hidden_program(s):
+    """Linux hides the files and the sleep of this process from us, as it does those of sudo."""
+    hide = "import ctypes, getpass\nctypes.CDLL(None).prctl(4, 0)  # PR_SET_DUMPABLE\n"
+    s.write("project/ask.py", hide + "getpass.getpass()\n")
+    (s.project / "asker").symlink_to(os.path.realpath(sys.executable))
+    s.start()
+    run(s, in_a_terminal(s, "./asker ask.py"))
+    expect_prompt(s, "asker")
+    end(s, "asker")
 
 
 @scenario(*AGENTS, **OPTIONS)
@@ -146,7 +162,7 @@ def hung_command_stalls(s):
     assert s.cli("list").splitlines()[1].startswith("stalled")
     s.expect("running", hold=LIMIT)
     assert alerts(s, "stalled") == [f"{s.profile.agent} has stalled"]
-    print(s.cli("explain", "--pane", s.pane), s.cli("list"))
+    assert s.cli("explain", "--pane", s.pane).count("progress") == 1
     (s.project / "hold").write_text("")
     s.wait(lambda: row(s)["reason"] == "turn", "end of the stall", 5)
     s.finish()

@@ -36,6 +36,9 @@ _STALLED_PAUSE = 4.0  # at most, so that a stall soon clears
 _SOME_CPU, _HEAVY_CPU = 0.02, 0.2  # shares of a core
 _CPU_ROUNDING = 0.02  # seconds
 _SPINNER_BYTES = 4000  # in a second; output to a terminal below this must show on the screen
+# While a model thinks, a few bytes are all that comes. A tool's server sends such heartbeats too
+# (Codex 0.177's, every 15 s), but its connection has not carried a whole conversation.
+_MODEL_REQUEST, _HEARTBEATS = 8000, 256  # bytes
 _ONE_WAY = 4  # a keep-alive or a report of usage gets about as many bytes as it sends
 
 
@@ -127,9 +130,10 @@ class StallWatch:
         self._traffic = {id: totals[id] for id in agents | commands if id in totals}
         for id, total in self._traffic.items():
             received, sent = (now - was for now, was in zip(total, before.get(id, (0, 0))))
-            is_known = id in before or id in commands  # a handshake alone looks like a download
-            if is_known and received > _ONE_WAY * sent:
+            if id in commands and max(received, sent) > _ONE_WAY * min(received, sent):
                 return True
-            if id in commands and sent > _ONE_WAY * received:
+            # Of a new connection, the handshake alone would look like a download.
+            is_answer = id in before and (total[1] > _MODEL_REQUEST or received > _HEARTBEATS)
+            if is_answer and received > _ONE_WAY * sent:
                 return True
         return False
