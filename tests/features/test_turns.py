@@ -1,5 +1,7 @@
 """Commands that wait for a person, and turns that stall, on the played machine."""
 
+from unittest import mock
+
 import pytest
 
 from claude_status import protocol
@@ -33,6 +35,7 @@ class Work:
         table.age = lambda process: rig.now - self.began.get(process.pid, 0)
         table.open_files = lambda process: self.files.get(process.pid, OpenFiles())
         table.sleep_of = lambda process: self.sleeps.get(process.pid, Sleep.OTHER)
+        table.run_stamp = lambda pid: (self.sleeps.get(pid), self.rates.get(pid))
         table.modes_of = lambda device, pid: self.modes.get(device)
         table.usage = lambda pid: Usage(*self._totals(self.rates.get(pid, (0, 0))))
         table.traffic = lambda: {id: self._totals(each) for id, each in self.speeds.items()}
@@ -56,7 +59,6 @@ class Work:
 
     def pinentry(self, agent):
         """As gpg-agent starts it, on the agent's own terminal."""
-        self.start("git", agent.pid)
         tty = self.rig.processes.find(agent.pid).tty
         return self.start("asker", 1, sleep=Sleep.POLL, opened_terminals=frozenset({tty}))
 
@@ -102,6 +104,7 @@ def test_a_password_is_a_question_until_it_is_given(rig, tmux, work, agent):
 
 
 def test_a_prompt_on_the_agents_pane_outlasts_the_turn_and_bars_keys_and_restarts(rig, work, agent):
+    work.start("git", agent.pid)
     pid = work.pinentry(agent)
     rig.wait(4)
     agent.finish()
@@ -117,9 +120,29 @@ def test_a_prompt_on_the_agents_pane_outlasts_the_turn_and_bars_keys_and_restart
     assert agent.state == "done"
 
 
+def test_a_command_that_has_long_been_quiet_is_not_read_until_it_stirs(rig, work, agent):
+    pid = work.start("ssh", agent.pid, INNER, terminals={INNER})
+    rig.wait(5)
+    work.modes = mock.Mock(wraps={INNER: PASSWORD})
+    rig.wait(20)
+    work.modes.get.assert_not_called()
+    work.sleeps[pid] = Sleep.READ
+    rig.wait(4)
+    assert agent.row.detail == "ssh waits for a password"
+
+
+def test_a_pinentry_that_comes_late_is_found(rig, work, agent):
+    work.start("git", agent.pid)
+    rig.wait(20)
+    work.pinentry(agent)
+    rig.wait(4)
+    assert agent.row.reason == "terminal_prompt"
+
+
 def test_a_prompt_is_only_its_own_agents(rig, tmux, work, agent):
     other = tmux.agent("web").prompt()
     work.start("make", other.pid)
+    work.start("git", agent.pid)
     work.pinentry(agent)
     rig.wait(4)
     assert (agent.state, other.state) == ("question", "running")

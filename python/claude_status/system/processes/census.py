@@ -31,8 +31,9 @@ class Member:
         self.pid, self.parent = process.pid, process.parent
         self._census, self._first = census, process
         self._program: Program | None = None
-        self._stamp: object = None
+        self.stamp: object = None  # the table's `run_stamp`, when `program` was read
         self._read_at = -1.0
+        self.changed_at = census.updated_at  # when a descendant last began or ended
 
     @cached_property
     def started_at(self) -> float:
@@ -51,8 +52,8 @@ class Member:
         table = self._census.table
         if self._read_at != self._census.updated_at:
             self._read_at, stamp = self._census.updated_at, table.run_stamp(self.pid)
-            if stamp is None or stamp != self._stamp:
-                self._stamp, self._program = stamp, self._read(table)
+            if stamp is None or stamp != self.stamp:
+                self.stamp, self._program = stamp, self._read(table)
         return self._program
 
     def _read(self, table: ProcessTable) -> Program | None:
@@ -77,14 +78,21 @@ class Census:
         """Returns the members that are new."""
         pids, self.updated_at = self.table.pids(), self.clock()
         for pid in self.members.keys() - pids:
-            self._children.get(self.members.pop(pid).parent, {}).pop(pid, None)
+            parent = self.members.pop(pid).parent
+            self._note_change_below(parent)
+            self._children.get(parent, {}).pop(pid, None)
             self._children.pop(pid, None)
         found = map(self.table.find, sorted(pids - self.members.keys()))
         new = [Member(self, process) for process in found if process]
         for member in new:
             self.members[member.pid] = member
             self._children.setdefault(member.parent, {})[member.pid] = member
+            self._note_change_below(member.parent)
         return new
+
+    def _note_change_below(self, pid: int) -> None:
+        while (member := self.members.get(pid)) and member.changed_at != self.updated_at:
+            member.changed_at, pid = self.updated_at, member.parent
 
     def children(self, pid: int) -> list[Member]:
         return list(self._children.get(pid, {}).values())

@@ -26,6 +26,7 @@ class Commands:
         self._census = Census(self._tracker.processes, self._tracker.loop.monotonic)
         self._unexamined: list[Member] = []
         self._askers: list[Member] = []
+        self._examined_at = float("-inf")
 
     def of(self, agent: Agent, *, if_sure: bool) -> list[list[Member]]:
         """A shared server has the commands of all its sessions, and some name no session."""
@@ -38,6 +39,12 @@ class Commands:
             roots = [root for root in roots if _is_of(root, agent, others, if_sure)]
         return [list(self._census.family(root)) for root in roots]
 
+    def changed_at(self, agent: Agent) -> float:
+        """When a process of the agent last began or ended."""
+        self._update()
+        member = self._census.members.get(agent.pid)
+        return member.changed_at if member else 0.0
+
     def awaited_since(self, agent: Agent) -> float:
         """Monotonic. The agent has gone on from any older command: it runs in the background."""
         loop = self._tracker.loop
@@ -49,13 +56,18 @@ class Commands:
 
     def askers(self, since: float) -> list[Program]:
         """The processes that began after `since`, and may ask on a daemon's behalf."""
+        if self._examined_at != self._census.updated_at:
+            self._examine()
+        return programs(each for each in self._askers if each.started_at >= since)
+
+    def _examine(self) -> None:
         unexamined, self._unexamined = self._unexamined, []
+        self._examined_at = self._census.updated_at
         for member in unexamined:
             if member.program and prompts.may_ask_for_a_daemon(member.program):
                 self._askers.append(member)
             elif member.program and self._census.updated_at - member.started_at < _STARTING:
                 self._unexamined.append(member)
-        return programs(each for each in self._askers if each.started_at >= since)
 
     def _update(self) -> None:
         age = self._tracker.loop.monotonic() - self._census.updated_at

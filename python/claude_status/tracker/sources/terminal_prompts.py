@@ -2,6 +2,7 @@
 
 A prompt counts once two looks in a row have found it, and its command did nothing between them.
 It stands until its process ends or two looks in a row miss it, since typing wakes the process.
+A look that finds none holds until a process of the agent begins, ends or runs.
 """
 
 from __future__ import annotations
@@ -18,6 +19,7 @@ from claude_status.tracker.sources.commands import Commands, programs
 from claude_status.tracker.tracker import Tracker
 
 _IDLE_CPU = 0.05  # seconds between two looks. An editor's timers use less
+_SHORT = 0.5  # seconds; most commands are over by then, and are never read
 _SAME_SECOND = 1.0  # macOS gives a process's start in whole seconds
 
 
@@ -30,9 +32,20 @@ class PromptWatch:
         self._suspects: dict[Prompt, Usage] = {}
         self._standing: Prompt | None = None
         self._was_missed = False
+        self._changed_at: float | None = None  # of the processes, if the last look settled them
+        self._stamps: dict[int, object] = {}  # by pid, of those that could come to ask
+
+    @property
+    def is_alert(self) -> bool:
+        """Whether the next look should come soon."""
+        return bool(self._suspects or self._agent.facts.terminal_prompt)
 
     def look(self) -> None:
         agent, table = self._agent, self._tracker.processes
+        changed_at = self._commands.changed_at(agent)
+        if changed_at == self._changed_at and not self.is_alert and not self._has_stirred():
+            return
+        self._changed_at, self._stamps = changed_at, {}
         before, self._suspects = self._suspects, dict(self._find())
         if self._standing not in self._suspects:
             is_alive = self._standing is None or table.find(self._standing.pid) is not None
@@ -45,12 +58,34 @@ class PromptWatch:
         if (detail := _detail(self._standing)) != agent.facts.terminal_prompt:
             self._tracker.apply(agent.id, "its command", TerminalPrompt(detail))
 
+    def _has_stirred(self) -> bool:
+        if not self._stamps:
+            return False
+        stamp_of = self._tracker.processes.run_stamp
+        has_run = any(was is None or stamp_of(pid) != was for pid, was in self._stamps.items())
+        return has_run or bool(self._commands.askers(self._began_at))
+
+    def _note_stamps(self, members: list[Member]) -> None:
+        """A parent with no terminal only waits for its children."""
+        parents = {member.parent for member in members}
+        for member in members:
+            if program := member.program:
+                has_terminal = program.process.tty or (program.files and program.files.terminals)
+                if has_terminal or member.pid not in parents:
+                    self._stamps[member.pid] = member.stamp
+                if has_terminal and self._tracker.processes.has_threads(member.pid):
+                    self._changed_at = None  # a stamp knows only the first thread
+
     def _find(self) -> Iterator[tuple[Prompt, Usage]]:
         table = self._tracker.processes
         for command in self._commands.of(self._agent, if_sure=True):
             members = [member for member in command if member.started_at >= self._began_at]
+            if members and self._tracker.loop.monotonic() - members[0].started_at < _SHORT:
+                self._changed_at = None
+                continue
             if not (running := programs(members)):
                 continue
+            self._note_stamps(members)
             for prompt in self._prompts_of(members, running):
                 usages = [table.usage(each.pid) for each in members if not prompt.is_secret]
                 yield prompt, Usage(sum(u.cpu for u in usages), sum(u.moved for u in usages))

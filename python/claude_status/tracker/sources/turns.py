@@ -1,6 +1,6 @@
 """Looks for what no agent reports of its turn: a command that waits for a person, and a stall.
 
-Its timer exists only while some agent is in a turn, and a turn that keeps logging is left alone.
+Its timer exists only while some agent is in a turn, and a look reads only what has changed.
 """
 
 from __future__ import annotations
@@ -17,7 +17,8 @@ from claude_status.tracker.sources.stalls import StallWatch
 from claude_status.tracker.sources.terminal_prompts import PromptWatch
 from claude_status.tracker.tracker import Tracker
 
-_PAUSE = 1.25  # a prompt shows by the third look after it began
+_PAUSE = 2.0
+_ALERT_PAUSE = 1.0  # to confirm a prompt, or to see it end
 _NAP = 5.0  # a look that comes this late follows a sleep of the machine, or a stop of the tracker
 
 
@@ -49,17 +50,15 @@ class Turns:
             self._turns[agent] = _Turn(self._tracker, self._commands, agent)
         self._look_soon()
 
-    def _look_soon(self) -> None:
+    def _look_soon(self, pause: float = _PAUSE) -> None:
         if self._asked_at is None:
             self._asked_at = self._tracker.loop.time()
-            self._tracker.loop.later(_PAUSE, self._look)
+            self._tracker.loop.later(pause, self._look)
 
     def _look(self) -> None:
-        tracker, asked_at, self._asked_at = self._tracker, self._asked_at or 0.0, None
+        tracker, asked_at = self._tracker, self._asked_at or 0.0
         self._turns = {a: turn for a, turn in self._turns.items() if tracker.agents.get(a.id) is a}
         turns = {agent: turn for agent, turn in self._turns.items() if _is_at_work(agent)}
-        if turns:
-            self._look_soon()
         if tracker.loop.time() - asked_at > _PAUSE + _NAP:  # the agent has had no time to go on
             self._commands.forget()
             for turn in turns.values():
@@ -69,6 +68,10 @@ class Turns:
             with contained():
                 if self._look_at(agent, turn):
                     due.setdefault(agent.server if agent.pane else "", []).append(agent)
+        self._asked_at = None
+        if turns:
+            is_alert = any(turn.prompts.is_alert for turn in turns.values())
+            self._look_soon(_ALERT_PAUSE if is_alert else _PAUSE)
         for key, agents in due.items():
             if server := tracker.servers.get(key):
                 agents = agents[:MAX_PANES]
@@ -79,16 +82,15 @@ class Turns:
 
     def _look_at(self, agent: Agent, turn: _Turn) -> bool:
         """Returns whether a sample of its progress is due."""
-        is_quiet = turn.news in (None, _news_of(agent))
-        # A subagent may keep logging while another call waits.
-        if is_quiet or agent.reader.running_calls or agent.facts.terminal_prompt:
-            turn.prompts.look()
-        limit = self._limit(agent)
-        if not (is_quiet and limit and agent.status.state is State.RUNNING):
-            turn.stall.start_over()
-            turn.stall.note_progress()
+        turn.prompts.look()  # in a turn that keeps logging too: another call may be the one to wait
+        limit, news = self._limit(agent), _news_of(agent)
+        is_quiet, turn.news = turn.news in (None, news), news
+        if is_quiet and limit and agent.status.state is State.RUNNING:
+            return turn.stall.is_due(limit)
+        turn.stall.start_over()
+        turn.stall.note_progress()
         turn.news = _news_of(agent)
-        return bool(limit) and turn.stall.is_due(limit)
+        return False
 
     def _sample(self, agents: list[Agent], screens: dict[str, str]) -> None:
         traffic = cache(self._tracker.processes.traffic)
