@@ -78,6 +78,7 @@ PROFILES = [
         keys={"approve": ["y"]},
         screens={
             "ready": "mock default · ",
+            "busy": "esc to interrupt",
             "permission": "Would you like to run",
             "question": "Which colour",
             "plan": "Implement this plan",

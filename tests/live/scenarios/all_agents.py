@@ -250,6 +250,7 @@ def titles_locked(s):
     s.expect("idle", "interrupted", within=3)
     s.prompt(s.profile.clear_command)
     s.see_gone("tick")
+    s.expect("idle", "ready")
     s.send("fatal")
     s.expect("error", "mock failure", within=3)
 
