@@ -1,6 +1,9 @@
 """Scenarios for Codex. Its shared server gives every hook the first pane's TMUX_PANE."""
 
 import json
+import os
+import signal
+from concurrent.futures import ThreadPoolExecutor
 
 from live import scenario
 from live.driver import SHELL_PROMPT
@@ -32,6 +35,27 @@ def two_windows(s):
     s.expect("error", "mock failure")
     s.pane = second
     s.expect("done")
+
+
+@scenario("codex")
+def tracker_starts_and_finds_an_agent(s):
+    """A wait keeps its badge meanwhile, and stays out of its own session's summary."""
+    s.start()
+    s.turn()
+    if not s.product:
+        return
+    waiting = s.pane
+    os.kill(s.tracker_pid(), signal.SIGKILL)
+    s.new_window()
+    s.see(SHELL_PROMPT)
+    s.prompt("codex")
+    s.see("ready")
+    s.pane, seen = waiting, set()
+    with ThreadPoolExecutor() as pool:
+        listing = pool.submit(s.cli, "list")
+        while not (seen and listing.done()):
+            seen.add(s.format("#{@claude_status}|#{@_claude_elsewhere}"))
+    assert seen == {"done|"}, seen
 
 
 @scenario("codex")
