@@ -46,8 +46,10 @@ def _enter(pane: Pane, keys: FormKeys, question: Question, answer: Answer) -> No
             dialogs.point_at(pane, own, labels)
         dialogs.type_text(pane, answer.text, bool(options) and pane.controls.opens_field)
     if several and keys.done:
-        dialogs.point_at(pane, own, labels)
-        pane.move("Down")
+        # An empty field can swallow an arrow just after the pointer has come to it. The menu
+        # wraps around, so Up from its first item goes past the field.
+        dialogs.point_at(pane, own if answer.text else 0, labels)
+        pane.move("Down" if answer.text else "Up")
         if not pane.wait_until(lambda now: re.search(keys.done, without_colours(now.capture))):
             raise UserError(dialogs.NOT_FOLLOWED)
 
