@@ -9,6 +9,7 @@ from claude_status.features.alerts.notifier import Notifier
 from claude_status.features.alerts.silence import Silence
 from claude_status.features.alerts.taken_keys import TakenKeys
 from claude_status.features.badges import Badges
+from claude_status.features.call_logs import CallLogs
 from claude_status.features.complaints import Complaints
 from claude_status.features.deaths import Deaths
 from claude_status.features.history import History
@@ -58,6 +59,7 @@ class Features:
         add(TakenKeys)
         add(Sentinels)
         add(Signpost)
+        add(CallLogs)
 
     def _add(self, kind: Callable[..., AnyFeature], *needs: Any) -> AnyFeature:
         """A feature that cannot read what another release kept for it starts with nothing."""
