@@ -240,6 +240,10 @@ class PlayedMachine:
         self._start_tracker(self.loop.now)
         self.tracker.features = features
 
+    def settle(self):
+        """Long enough for the tracker to draw, and too short for an alert."""
+        self.wait(0.06)
+
     def wait(self, seconds):
         ended = []
         self.loop.later(max(seconds, 0), lambda: ended.append(True))

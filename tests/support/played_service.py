@@ -33,6 +33,7 @@ from claude_status.system.processes import ProcessTable, processes
 from claude_status.tmux.options import Settings
 from claude_status.tracker.inbox import Message
 from support.played import PlayedMachine
+from support.played_agent import PlayedAgent
 from support.played_tmux import ModelTmux
 
 
@@ -70,64 +71,6 @@ class PlayedTerminal:
         for process in self.rig.processes.everything():
             if process.tty == self.device:
                 self.rig.processes.end(process.pid)
-
-
-class PlayedAgent:
-    """Claude Code's hooks, unless a test sends others through `hook`."""
-
-    def __init__(self, rig, terminal, kind, server, pane, argv=None):
-        self.rig, self.kind, self.server, self.pane = rig, kind, server, pane
-        self.env = {**terminal.env, **({"TMUX": server.variable} if server else {})}
-        self.pid = rig.processes.start(argv or [kind], terminal.pid, env=self.env)
-        self.session_id = f"00000000-0000-4000-8000-{self.pid:012}"
-
-    def hook(self, event, **fields):
-        payload = {"session_id": self.session_id, "cwd": "/project", **fields}
-        self.rig.hook(self.pid, self.kind, event, payload, self.pane, **self.env)
-        self.rig.settle()
-        return self
-
-    def prompt(self):
-        return self.hook("UserPromptSubmit", prompt="go")
-
-    def ask(self, command="rm -rf build"):
-        return self.hook("PermissionRequest", tool_name="Bash", tool_input={"command": command})
-
-    def finish(self, message="All done.", **fields):
-        return self.hook("Stop", last_assistant_message=message, **fields)
-
-    def leave(self):
-        return self.hook("SessionEnd", reason="prompt_input_exit")
-
-    def reach(self, state):
-        self.prompt()
-        {
-            "question": self.ask,
-            "error": lambda: self.hook("StopFailure", error="rate_limit"),
-            "plan": lambda: self.hook("PermissionRequest", tool_name="ExitPlanMode"),
-            "done": self.finish,
-            "running": lambda: None,
-            "shells": lambda: self.finish(background_tasks=[{"id": "1", "type": "shell"}]),
-        }[state]()
-        assert self.state == state
-        return self
-
-    @property
-    def row(self):
-        return next((row for row in self.rig.tracker.board() if row.pid == self.pid), None)
-
-    @property
-    def state(self):
-        return str(self.row.state)
-
-    def request(self, kind, **fields):
-        """A request about this agent's pane."""
-        return self.rig.ask(kind, self.server, pane=self.pane, **fields)
-
-    def kill(self):
-        self.rig.processes.end(self.pid)
-        self.rig.wait(0.5)
-        return self
 
 
 @dataclass
@@ -238,7 +181,8 @@ class PlayedService(PlayedMachine):
         return self._terminals[device]
 
     def agent(self, terminal, kind, server=None, pane=None, **options):
-        return PlayedAgent(self, terminal, kind, server, pane, **options)
+        env = {**terminal.env, **({"TMUX": server.variable} if server else {})}
+        return PlayedAgent(self, terminal.pid, kind, env, server, pane, **options)
 
     def configure(self, **options):
         """Sets options, named without `@claude_`, as the config file does."""
@@ -249,9 +193,8 @@ class PlayedService(PlayedMachine):
         self.settle()
 
     def settle(self):
-        """Long enough for the tracker to draw, and too short for an alert."""
         if not self._is_in_loop:
-            self.wait(0.06)
+            super().settle()
 
     def wait(self, seconds):
         self._is_in_loop = True

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from support.played_standin import PlayedStandIn
+from support.played_agent import PlayedAgent
 
 SCREENS = Path(__file__).parents[1] / "screens/claude"
 BASH = {"tool_name": "Bash", "tool_input": {"command": "make"}}
@@ -18,13 +18,13 @@ STOP_WAS_BLOCKED = {
 
 @pytest.fixture
 def claude(machine):
-    return PlayedStandIn(machine, status_file=True).prompt()
+    return PlayedAgent.in_pane(machine, status_file=True).prompt()
 
 
 @pytest.fixture
 def alone(machine):
     """With no status file."""
-    return PlayedStandIn(machine).prompt()
+    return PlayedAgent.in_pane(machine).prompt()
 
 
 def test_the_real_hook_status_file_and_transcript_each_reach_the_badge(server):
@@ -59,7 +59,7 @@ def test_a_blocked_stop_never_shows_done(claude):
 
 @pytest.mark.parametrize("content", ["", "[]", '{"status": 7}', '{"status": "pondering"}'])
 def test_hooks_carry_on_when_the_file_turns_unreadable(claude, content):
-    claude.machine.write(claude.status_path, content)
+    claude.rig.write(claude.status_path, content)
     claude.hook("Stop").wait("done")
 
 
@@ -83,7 +83,7 @@ def test_an_event_that_the_spec_does_not_list_changes_nothing(machine, alone):
 
 def test_an_mcp_dialog(alone):
     alone.hook("Elicitation", mcp_server_name="db", message="Which table?").wait("question")
-    assert alone.machine.tracker.board()[0].detail == "Which table?"
+    assert alone.rig.tracker.board()[0].detail == "Which table?"
     alone.hook("ElicitationResult", mcp_server_name="db").wait("running")
 
 
@@ -92,7 +92,7 @@ def test_the_idle_reminder_is_not_a_question(alone):
 
 
 def test_the_transcript_tells_of_esc_while_a_subagent_keeps_the_file_busy(claude):
-    transcript = claude.machine.home / "transcript.jsonl"
+    transcript = claude.rig.home / "transcript.jsonl"
     claude.hook("UserPromptSubmit", transcript_path=str(transcript))
     assert claude.hook("SubagentStart", agent_id="a").state == "running"
     entry = {"type": "user", "message": {"content": [{"text": "[Request interrupted by user]"}]}}
@@ -101,7 +101,7 @@ def test_the_transcript_tells_of_esc_while_a_subagent_keeps_the_file_busy(claude
 
 
 def test_the_transcript_tells_of_a_blocked_stop_while_a_subagent_runs(claude):
-    transcript = claude.machine.home / "transcript.jsonl"
+    transcript = claude.rig.home / "transcript.jsonl"
     tasks = [{"id": "a", "type": "subagent"}]
     claude.hook("Stop", transcript_path=str(transcript), background_tasks=tasks).wait("shells")
     transcript.write_text(json.dumps(STOP_WAS_BLOCKED) + "\n")
@@ -120,10 +120,10 @@ def test_an_interrupted_turn_keeps_the_cron_that_it_made(claude):
 
 def test_only_the_screen_tells_that_esc_cancelled_a_wakeup(claude):
     claude.finish(session_crons=[{"id": "1", "loop": True}]).wait("loop")
-    claude.machine.show(claude.pane, "All done.")
-    claude.machine.wait(2)
+    claude.rig.show(claude.pane, "All done.")
+    claude.rig.wait(2)
     assert claude.state == "loop"
-    claude.machine.show(claude.pane, "Pending wakeup cancelled")
+    claude.rig.show(claude.pane, "Pending wakeup cancelled")
     claude.wait("done")
 
 
@@ -132,9 +132,9 @@ def test_only_the_screen_tells_that_esc_cancelled_a_wakeup(claude):
 
 def write_log(claude, *entries, path="t.jsonl"):
     lines = "".join(json.dumps(entry) + "\n" for entry in entries)
-    claude.machine.write(claude.machine.home / path, lines, "a")
-    claude.machine.wait(0.5)
-    return claude.machine.tracker.board()[0].activity
+    claude.rig.write(claude.rig.home / path, lines, "a")
+    claude.rig.wait(0.5)
+    return claude.rig.tracker.board()[0].activity
 
 
 def use(id, tool="Bash", **arguments):
@@ -148,7 +148,7 @@ def result(id):
 
 @pytest.fixture
 def logging(claude):
-    return claude.hook("UserPromptSubmit", transcript_path=str(claude.machine.home / "t.jsonl"))
+    return claude.hook("UserPromptSubmit", transcript_path=str(claude.rig.home / "t.jsonl"))
 
 
 @pytest.mark.parametrize(
@@ -178,8 +178,8 @@ def test_a_call_that_waits_for_an_earlier_one_is_not_the_activity(logging):
 def test_a_call_with_no_result_does_not_outlast_its_turn(logging):
     write_log(logging, use("1", command="make secret"))
     logging.status("idle").wait("idle")
-    logging.machine.tracker.save()
-    assert "secret" not in (logging.machine.home / "state.json").read_text()
+    logging.rig.tracker.save()
+    assert "secret" not in (logging.rig.home / "state.json").read_text()
     assert write_log(logging.prompt(), use("2", command="ls")) == "ls"
 
 
@@ -187,7 +187,7 @@ def test_a_subagents_call_is_the_activity_until_the_subagent_ends(logging):
     write_log(logging, use("1", "Agent", description="Look"))
     logging.hook("SubagentStart", agent_id="a")
     assert write_log(logging, use("2", command="make"), path="t/subagents/agent-a.jsonl") == "make"
-    logging.hook("SubagentStop", agent_id="a").machine.wait(2)
+    logging.hook("SubagentStop", agent_id="a").rig.wait(2)
     assert write_log(logging) == "Agent Look"
 
 

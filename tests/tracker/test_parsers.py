@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from claude_status.system import followed_files
 from claude_status.tmux import gateway, wiring
 from claude_status.tracker import inbox
-from support.played_standin import PlayedStandIn
+from support.played_agent import PlayedAgent
 
 values = st.recursive(
     st.none() | st.booleans() | st.integers() | st.text(max_size=8),
@@ -42,7 +42,7 @@ def test_a_payload_nested_too_deep():
 
 
 def test_a_bad_slot_does_not_stop_the_others(machine):
-    agent = PlayedStandIn(machine).prompt()
+    agent = PlayedAgent.in_pane(machine).prompt()
     for slot, head in enumerate([b"", b"\0end\0", b"format=1\0agent=tmux\0event=next\0end\0"]):
         (machine.home / f"inbox/x{slot}.body").write_bytes(b"\xff")
         (machine.home / f"inbox/x{slot}.head").write_bytes(head)

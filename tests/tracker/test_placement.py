@@ -7,7 +7,7 @@ import signal
 import pytest
 
 from support.played import SERVER
-from support.played_standin import PlayedStandIn
+from support.played_agent import PlayedAgent
 from support.standin import StandIn
 
 
@@ -49,8 +49,8 @@ def test_real_agents_with_no_hooks_are_found_by_status_file_and_by_process(sandb
 
 @pytest.mark.parametrize("kind", ["claude", "gemini"])
 def test_a_nested_agent_never_disturbs_its_parent(machine, kind):
-    parent = PlayedStandIn(machine).prompt().ask()
-    child = PlayedStandIn(machine, kind=kind, parent=parent.pid)
+    parent = PlayedAgent.in_pane(machine).prompt().ask()
+    child = PlayedAgent.in_pane(machine, kind=kind, parent=parent.pid)
     for event in ("SessionStart", "UserPromptSubmit", "Stop", "SessionEnd"):
         child.hook(event)
     [row] = machine.tracker.board()
@@ -59,19 +59,19 @@ def test_a_nested_agent_never_disturbs_its_parent(machine, kind):
 
 def test_a_wrapper_script_is_not_a_parent(machine):
     wrapper = machine.processes.start(["sh", "start-claude"], machine.tmux.open("%0"))
-    assert PlayedStandIn(machine, parent=wrapper).prompt().finish().state == "done"
+    assert PlayedAgent.in_pane(machine, parent=wrapper).prompt().finish().state == "done"
 
 
 def test_claude_print_has_a_pane_that_no_other_agent_has(machine):
-    PlayedStandIn(machine, env={"CLAUDE_CODE_ENTRYPOINT": "sdk-cli"}).prompt()
+    PlayedAgent.in_pane(machine, env={"CLAUDE_CODE_ENTRYPOINT": "sdk-cli"}).prompt()
     [agent] = machine.tracker.agents.values()
     assert (agent.pane, agent.role.value) == ("%0", "headless")
 
 
 def test_a_conversation_moved_to_the_background_keeps_its_pane(machine):
-    viewer = PlayedStandIn(machine, "%1", status_file=True).prompt()
+    viewer = PlayedAgent.in_pane(machine, "%1", status_file=True).prompt()
     env = {"CLAUDE_CODE_SESSION_ATTENDED": "0", "TMUX": "", "TMUX_PANE": ""}
-    hosted = PlayedStandIn(machine, "%1", status_file=True, env=env, parent=SERVER)
+    hosted = PlayedAgent.in_pane(machine, "%1", status_file=True, env=env, parent=SERVER)
     viewer.status("busy", parkedJobId=hosted.session_id[:8])
     hosted.prompt().ask()
     assert [row.session_id for row in machine.tracker.board()] == [hosted.session_id]
@@ -82,7 +82,7 @@ def test_a_conversation_moved_to_the_background_keeps_its_pane(machine):
 
 
 def test_claude_with_no_hooks_is_followed_by_its_status_file(machine):
-    agent = PlayedStandIn(machine, status_file=True).status("busy").wait("running")
+    agent = PlayedAgent.in_pane(machine, status_file=True).status("busy").wait("running")
     agent.status("waiting", waitingFor="permission prompt").wait("question")
     agent.status("busy").wait("running")
     agent.status("idle").wait("done")
@@ -100,8 +100,8 @@ def test_a_helper_in_a_job_of_its_own_speaks_for_the_agent_that_started_it(machi
 def test_a_still_screen_is_an_interrupt_only_where_nothing_better_tells(machine):
     for pane in ("%0", "%1"):
         machine.show(pane, "some output")
-    alone = PlayedStandIn(machine, "%0").prompt()
-    quiet = PlayedStandIn(machine, "%1", status_file=True).prompt()
+    alone = PlayedAgent.in_pane(machine, "%0").prompt()
+    quiet = PlayedAgent.in_pane(machine, "%1", status_file=True).prompt()
     machine.wait(12)
     assert [row.reason for row in machine.tracker.board()] == ["turn", "interrupted"]
     machine.show(alone.pane, "more output")

@@ -4,7 +4,7 @@ import pytest
 
 from claude_status.system.beat import TICK
 from support.played import PlayedMachine
-from support.played_standin import PlayedStandIn
+from support.played_agent import PlayedAgent
 
 
 @pytest.fixture
@@ -27,7 +27,7 @@ def turns_in(machine, seconds):
 
 def test_fifty_agents_in_any_state_wake_it_less_than_once_in_five_seconds(machine):
     for number in range(50):
-        agent = PlayedStandIn(machine, f"%{number}", status_file=True)
+        agent = PlayedAgent.in_pane(machine, f"%{number}", status_file=True)
         agent.prompt()
         [agent.ask, agent.finish, bool][number % 3]()
     rest(machine)
@@ -37,7 +37,7 @@ def test_fifty_agents_in_any_state_wake_it_less_than_once_in_five_seconds(machin
 
 
 def test_an_end_shows_at_once(machine):
-    agent = PlayedStandIn(machine)
+    agent = PlayedAgent.in_pane(machine)
     agent.prompt()
     agent.finish()
     rest(machine)
@@ -47,7 +47,7 @@ def test_an_end_shows_at_once(machine):
 
 
 def test_ctrl_z_shows_at_once(machine):
-    agent = PlayedStandIn(machine)
+    agent = PlayedAgent.in_pane(machine)
     agent.prompt()
     agent.ask()
     rest(machine)
@@ -80,7 +80,7 @@ def test_a_pane_that_prints_all_day_lets_it_rest_and_is_watched_again_afterwards
 
 def test_it_polls_on_where_no_alarm_can_be_set(machine):
     machine.sources.rest.alarm.set = lambda triggers: False
-    agent = PlayedStandIn(machine)
+    agent = PlayedAgent.in_pane(machine)
     agent.prompt()
     machine.wait(60)
     machine.processes.end(agent.pid)
