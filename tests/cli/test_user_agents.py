@@ -139,6 +139,23 @@ def test_a_file_that_goes_bad_is_named_and_its_last_good_version_stays(rig, tmux
     assert [row.agent for row in rig.tracker.board()] == ["claude", "claude"]
 
 
+def test_explain_names_the_rule_that_matched(cli, rig, played_wren):
+    assert played_wren(SCREEN)("Allow make clean? [y/n]") == "question"
+    [row] = rig.tracker.board()
+    assert "  rule:    [screen approval]\n" in cli("explain", "--pane", row.pane).stdout
+
+
+def test_setup_has_no_file_to_change_for_one_whose_file_names_none(account):
+    manual.write(account.home, "wren", WREN, HOOKS.partition("[setup]")[0])
+    link = account.home / ".local/share/claude-status/current"
+    said = account.cli("setup", "wren", "--dry-run").stdout
+    assert "there is no file to change.\n  " in said
+    assert "At Approval, have it run: " in said
+    assert not link.exists()
+    account.cli("setup", "wren", "--yes")
+    assert (link / "scripts/hook").exists()  # which the printed commands run
+
+
 def test_a_runaway_pattern_is_given_up_and_named(rig, tmux, played_wren):
     show = played_wren(RUNAWAY, SCREEN)
     assert [level for level, _ in played_findings(rig)] == ["ok"]  # only the next screen is slow

@@ -54,6 +54,13 @@ def test_no_row_for_one_at_rest_a_goodbye_a_closed_pane_or_a_key_that_ended_it(r
     assert rig.board() == []
 
 
+def test_no_row_for_one_that_leaves_the_board_while_its_process_lives(rig, tmux):
+    agent = tmux.agent("api").reach("running")
+    rig.tracker.remove(agent.row.id)
+    rig.wait(1)
+    assert "died" not in [row.reason for row in rig.tracker.board()]
+
+
 def test_real_tmux_tells_a_crash_from_a_closed_pane_and_a_visit_clears_it(sandbox, server, screen):
     def panes_of_deaths():
         return [row["pane"] for row in sandbox.board() if row["reason"] == "died"]

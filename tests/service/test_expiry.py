@@ -5,10 +5,12 @@ import os
 import signal
 import socket
 import threading
+from unittest import mock
 
 import pytest
 
 from claude_status import client, protocol
+from claude_status.service.control import Connection
 
 
 def test_a_request_to_a_stopped_tracker_never_happens_later(server, monkeypatch):
@@ -56,3 +58,23 @@ def test_after_a_hang_up_only_what_is_safe_is_sent_again(
         with pytest.raises(client.NoAnswer):
             client.ask(request_)
     assert heard == [request_.op] * (1 + is_sent_again)
+
+
+def test_a_tracker_that_hangs_up_on_an_unread_request_gives_no_answer(monkeypatch):
+    """Linux then resets the connection, where it would otherwise end it."""
+    ours, trackers = socket.socketpair()
+    monkeypatch.setattr(client, "connect", lambda start: ours)
+    with ours:
+        call = client.Call(protocol.Ping())
+        trackers.close()
+        assert call.receive() == []
+
+
+def test_a_caller_that_hangs_up_on_an_unread_answer_is_dropped():
+    callers, ours = socket.socketpair()
+    control = mock.Mock(connections=[])
+    control.connections.append(Connection(control, ours))
+    ours.send(b"{}\n")
+    callers.close()
+    control.loop.watch.call_args.args[1]()
+    assert control.connections == []

@@ -245,10 +245,11 @@ class DeskTmux(ModelTmux):
 
 
 class Worker(threading.Thread):
-    """Stands for the process of `restart --work`. It and the test run by turns, never at once."""
+    """Stands for a command's own process. It and the test run by turns, never at once."""
 
-    def __init__(self, desk):
+    def __init__(self, desk, *arguments):
         super().__init__(daemon=True)
+        self.arguments = list(arguments)
         self.wake_at, self.status, self.fault, self._is_killed = desk.now + 0.2, None, None, False
         self._go, self._paused = threading.Semaphore(0), threading.Semaphore(0)
         desk.workers.append(self)
@@ -257,7 +258,7 @@ class Worker(threading.Thread):
     def run(self):
         try:
             self._await_turn()
-            commands.dispatch(["restart", "--work"])
+            commands.dispatch(self.arguments)
         except (Killed, UserError):
             pass
         except Exception as error:
@@ -459,7 +460,11 @@ class PlayedDesk(PlayedService):
             (records, "threading", SimpleNamespace(Thread=at_once)),
             (slow_hash, "of", hashed),
             (slow_hash, "prepare", list),
-            (queue, "subprocess", mock.Mock(Popen=lambda *_, **__: Worker(self))),
+            (
+                queue,
+                "subprocess",
+                mock.Mock(Popen=lambda *_, **__: Worker(self, "restart", "--work")),
+            ),
             (surroundings, "_limits", lambda pid: (None, [])),
             (keeper, "keep", self.kept.__setitem__),
             (keeper, "fetch", self.kept.get),

@@ -55,6 +55,14 @@ def test_a_process_from_start_to_end(name, child, tmp_path):
     wait_for(lambda: source.find(child.pid) is None)
 
 
+def test_ps_forgets_a_process_that_has_gone_without_a_new_listing(child):
+    source = ps.Listing()
+    assert source.find(child.pid)
+    child.kill()
+    child.wait()
+    assert source.find(child.pid) is None
+
+
 def test_sysctl_and_ps_give_a_process_the_same_name(child):
     assert source_named("sysctl").find(child.pid).started == ps.Listing().find(child.pid).started
 

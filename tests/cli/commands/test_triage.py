@@ -88,3 +88,9 @@ def test_durations(text, seconds):
 def test_what_is_no_duration(text):
     with pytest.raises(argparse.ArgumentTypeError):
         duration(text)
+
+
+def test_next_says_so_when_it_has_nowhere_to_go(tmux, cli):
+    tmux.attach()
+    tmux.agent("api").reach("running")
+    assert cli("next").stdout == "No agent needs you\n"

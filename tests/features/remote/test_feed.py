@@ -41,6 +41,23 @@ def test_a_real_row_arrives_whole():
     assert rows == [GOOD._replace(id="box/claude:7%1", host="box")]
 
 
+@pytest.mark.parametrize(
+    ("members", "is_private"),
+    [
+        ({"title": "use hunter2"}, True),
+        ({"title": "use hunter2", "title_is_private": None}, True),
+        ({"title": "Fix login", "title_is_private": False}, False),
+        ({"title": None}, False),
+    ],
+)
+def test_a_title_is_private_unless_its_host_says_otherwise(members, is_private):
+    """An older host does not send `title_is_private`."""
+    entry = GOOD._asdict()
+    del entry["title_is_private"]
+    [row] = feed.parse("box", line({**entry, **members}))
+    assert (row.title, row.title_is_private) == (members["title"], is_private)
+
+
 def test_a_hosts_own_remote_rows_are_dropped():
     assert feed.parse("box", line(GOOD._replace(host="third")._asdict())) == []
 

@@ -249,6 +249,27 @@ def test_kill_9_at_any_point_loses_no_conversation(played, owner, name, victims)
     assert "remain" not in str(played.server.options)
 
 
+@pytest.mark.parametrize("is_back", [True, False], ids=["it is back", "its pane was killed"])
+def test_a_worker_that_takes_over_finds_the_old_entry_gone(played, is_back):
+    """The first worker is killed just after its signal."""
+
+    def die_after(tmux, entry, shell, real=ending.ask_to_end):
+        real(tmux, entry, shell)
+        if is_back:
+            played.server.shell(entry.pane).run(f"claude --resume {entry.session_id}")
+        else:
+            played.server.close(entry.pane)
+        wait_for(lambda: not any(each["pid"] == entry.pid for each in played.recorded().values()))
+        raise Killed
+
+    agent = played.start(then=RESTS)
+    with mock.patch.object(ending, "ask_to_end", die_after):
+        said = restart(played, "--pane", agent["pane"], check=False).stdout
+    assert said.endswith(": restarted\n" if is_back else "failed: its pane was killed\n")
+    assert len(played.resumes()) == is_back
+    assert "restarts" not in board(played)
+
+
 def test_a_real_kill_9_between_the_paste_and_enter_loses_nothing(desk):
     sandbox = desk.sandbox
     agent = desk.start(command="ONLY_ITS_OWN=1 gemini", then=("prompt", "start", "box"))

@@ -92,6 +92,17 @@ def test_the_turns_after_the_move_come_back(played, moved, jobs_first):
     assert played.offered() == {job.session}
 
 
+def test_a_viewer_that_outlives_its_host_does_not_bring_its_stale_conversation_back(played, moved):
+    _, file, job = moved
+    job.turn()
+    job.end()
+    played.sleep(3)
+    played.server.changed()
+    played.sleep(3)
+    shut_down(played, file)
+    assert played.offered() == {job.session}
+
+
 def test_with_no_turn_since_the_move_the_first_conversation_has_it_all(played, moved):
     viewer, file, job = moved
     shut_down(played, file, job)

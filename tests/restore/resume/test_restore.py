@@ -6,6 +6,7 @@ import signal
 from itertools import accumulate
 
 from claude_status.restore.resume import restorer
+from support.played_desk import Worker
 from support.waiting import wait_equal, wait_for
 
 PLACE = "#{session_name}:#{window_index}.#{pane_index} #{window_name}"
@@ -150,3 +151,16 @@ def test_many_start_three_at_a_time_visible_first_and_once_each(played):
     assert sorted(note["pane"] for note in played.resumes()) == sorted(panes)
     steps = ({"launched": 1, "ready": -1}.get(note["what"], 0) for note in played.all_notes)
     assert max(accumulate(steps)) == 3
+
+
+def test_a_second_restore_waits_for_the_first_and_resumes_nothing_again(played):
+    agents = [played.start() for _ in range(4)]
+    played.reboot()
+    panes = [played.server.window("work") for _ in agents]
+    played.boot_time = 1
+    second = Worker(played, "restore", "--socket", played.server.socket)
+    said = played.restore().stdout
+    wait_for(lambda: second.poll() is not None)
+    assert "Waiting for another restore to end." in said  # both print to the same stream
+    assert sorted(note["pane"] for note in played.resumes()) == sorted(panes)
+    assert {note["session"] for note in played.resumes()} == {each["session"] for each in agents}

@@ -8,10 +8,13 @@ import time
 
 import pytest
 
+from claude_status.core.board import Row
+from claude_status.core.states import State
 from claude_status.setup.doctor import tmux as doctor_of_tmux
 from claude_status.setup.doctor import tracker
 from claude_status.system import paths
 from claude_status.tmux import snapshot
+from support import manual
 from support.commands import in_process, run
 from support.waiting import wait_for
 
@@ -211,6 +214,28 @@ def test_agents_that_run_without_one_of_their_signals_are_degraded(sandbox, serv
     assert f"pane {claude.pane} has no status file" in found
     assert all(f"no hook has come from the one in pane {pane}" in found for pane in panes)
     assert not any(f"{name}: set up in" in found for name in names)
+
+
+@pytest.mark.parametrize(("kind", "fix"), [("codex", "report it"), ("wren", "explain --screen")])
+def test_a_signal_that_makes_no_sense_is_a_warning(account, kind, fix):
+    manual.write(account.home, "wren", manual.WREN)
+    row = Row("1", kind, State.DONE, "finished", "", 0, "%1")._asdict()
+    report = {
+        "row": row,
+        "signals": ["process", "hooks"],
+        "signal_warnings": ["its title is strange"],
+    }
+    tracker.round_trip()["agents"].append(report)
+    warning = f"{kind}: the one in pane %1 may be shown wrongly: its title is strange: "
+    [found] = (line for line in faults(account, "warning").splitlines() if warning in line)
+    assert fix in found
+
+
+def test_a_line_of_the_config_that_loads_nothing(account):
+    line = "run-shell ~/gone/claude-status.tmux"
+    write(account, ".tmux.conf", line + "\n")
+    account.program("tmux", 'case "$*" in *-V) echo tmux 3.4 ;; *) exit 1 ;; esac')
+    assert f"leads nowhere: {line}: delete that line" in faults(account, "warning")
 
 
 def test_opencode_without_the_plugin_for_version_2_is_broken(account):

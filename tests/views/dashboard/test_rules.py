@@ -53,6 +53,16 @@ def test_empty_help_and_close(dash):
     assert not dash.is_open
 
 
+def test_the_widest_columns_give_way_and_the_short_ones_stay_whole(dash):
+    long = row("n" * 60, "question", "d" * 200, project="shop")
+    [line] = (
+        line
+        for line in dash.open(long, size=(80, 30)).text().splitlines()
+        if "main:1" in line and "shop" in line and "ddd" in line
+    )
+    assert has(r"\ds +n{15,}… +shop +main:1 +d{15,}…", line)
+
+
 def test_text_filters_until_it_is_erased(dash):
     dash.open(API, WEB)
     assert has(r"1 of 2 agents.* / web▏[\s\S]*─ web", dash.press(*"web"))
