@@ -1,3 +1,6 @@
+import gc
+import sys
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -7,6 +10,12 @@ pytest_plugins = ["support.desk", "support.terminals"]
 # pytest does not list what an overridden fixture asks for, so `sandbox` alone would miss some.
 # A `clone` downloads its libraries.
 _IMPURE = {"sandbox", "server", "screen", "clone"}
+
+# Without bytecode, each worker rewrites every test file's asserts at each run. The sandboxes'
+# programs write theirs into the checkout in any case.
+sys.dont_write_bytecode = False
+# The garbage collector would take a fifteenth of the time, mostly to walk the collected tests.
+gc.set_threshold(50_000)
 
 settings.register_profile(
     "seeded",
@@ -29,6 +38,10 @@ def pytest_collection_modifyitems(items):
         is_replay = item.path.parent.name == "replay"  # it builds its own tracker, and runs Node
         if not is_replay and not _IMPURE & set(item.fixturenames):
             item.add_marker("pure")
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 @pytest.fixture

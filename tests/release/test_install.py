@@ -24,10 +24,15 @@ def files_in(package):
 def test_an_installed_command_runs_demo_set_setup_and_dash(sandbox):
     """From a wheel. An install from git has the same files, so it is not run as well."""
     checkout, venv = sandbox.copy_plugin("checkout"), sandbox.folder / "venv"
-    for name in ("README.md", "LICENSE"):
+    for name in ("README.md", "LICENSE", ".gitignore"):
         shutil.copy(ROOT / name, checkout)
     git = ["git", "-C", checkout, "-c", "user.name=test", "-c", "user.email=test@example.org"]
-    for command in (["init"], ["add", "."], ["commit", "-m", "test"]):
+    for command in (
+        ["init"],
+        ["config", "core.compression", "0"],
+        ["add", "."],
+        ["commit", "-m", "test"],
+    ):
         assert sandbox.run(*git, *command).returncode == 0
     uv("build", "--out-dir", sandbox.folder, cwd=checkout)  # by way of the sdist
     uv("venv", "--python", sys.executable, venv, cwd=sandbox.folder)

@@ -97,7 +97,9 @@ class Desk:
     def restore(self, *arguments, **options):
         try:
             socket = ("--socket", self.server.socket)
-            return self.sandbox.cli("restore", *socket, *arguments, timeout=300, **options)
+            if "--dry-run" not in arguments:
+                options["timeout"] = 300
+            return self.sandbox.cli("restore", *socket, *arguments, **options)
         finally:
             self.server.pid = int(self.server("display", "-p", "#{pid}", check=False) or 0)
 

@@ -4,9 +4,11 @@ import re
 import shutil
 import subprocess
 import sys
+import sysconfig
 import zipfile
 from importlib import metadata
 from pathlib import Path
+from shlex import quote
 
 import pytest
 from uv import find_uv_bin
@@ -19,12 +21,18 @@ import os, sys
 sys.path.insert(0, os.path.dirname(os.path.dirname(__file__)))
 from claude_status.system import libraries
 from claude_status.core import errors
+sys.executable = os.environ.get("TEST_PYTHON", sys.executable)
 try:
     libraries.require("tiny")
 except errors.UserError as error:
     sys.exit(str(error))
 import tiny
 print(tiny.VERSION, sys.argv[1:])
+"""
+# The real venv. It borrows pip from the wheel, as installing and compiling pip takes 5 s.
+LENDS_PIP = """#!/bin/sh
+[ "$*" = "-I -m venv $4" ] && {python} "$@" --without-pip || exit
+for site in "$4"/lib/python*/site-packages; do echo {wheel} >"$site/pip.pth"; done
 """
 
 
@@ -33,6 +41,7 @@ class Clone:
         self.root, self.home, self.wheels = (folder / n for n in ("a clone", "a home", "wheels"))
         self.package = self.root / "python/claude_status"
         self.bin = folder / "bin"
+        self.env = {"HOME": self.home, "PATH": self.bin}
         for made in (self.home, self.wheels, self.bin):
             made.mkdir()
         for layer in ("core", "system"):
@@ -46,6 +55,15 @@ class Clone:
         config = self.home / ".config/uv/uv.toml"
         config.parent.mkdir(parents=True)
         config.write_text(f'no-index = true\nno-cache = true\nfind-links = ["{self.wheels}"]\n')
+
+    def lend_pip(self):
+        """A Python whose distribution has moved the wheel installs pip as usual."""
+        for wheel in Path(sysconfig.get_path("stdlib")).glob("ensurepip/_bundled/pip-*.whl"):
+            script = self.env["TEST_PYTHON"] = self.bin / "python"
+            script.write_text(
+                LENDS_PIP.format(python=quote(sys.executable), wheel=quote(str(wheel)))
+            )
+            script.chmod(0o755)
 
     def depend_on(self, version):
         text = f'[project]\ndependencies = [\n    "tiny>={version}",\n]\n'
@@ -62,8 +80,7 @@ class Clone:
             wheel.writestr(f"{info}/RECORD", "")
 
     def start(self):
-        env = {"HOME": self.home, "PATH": self.bin}
-        env |= {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": self.wheels}
+        env = self.env | {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": self.wheels}
         command = [sys.executable, "-IS", self.package / "__main__.py", "two words"]
         pipe = subprocess.PIPE
         return subprocess.Popen(command, env=env, stdout=pipe, stderr=pipe, text=True)
@@ -125,6 +142,7 @@ def test_it_is_built_once_and_again_only_for_a_reason(clone):
 
 
 def test_without_uv_it_is_built_by_venv_and_pip(clone):
+    clone.lend_pip()
     clone.depend_on(1)
     clone.publish(1)
     assert clone.run()[0] == "1 ['two words']\n"
