@@ -17,7 +17,8 @@ class PlayedAgent:
         self.env, self.keeps_status = env, status_file
         self.pid = rig.processes.start(argv or [kind], parent, env=env)
         self.session_id = f"{self.pid:08}-0000-4000-8000-000000000000"
-        self.status_path = f"{rig.home}/.claude/sessions/{self.pid}.json"
+        config = env.get("CLAUDE_CONFIG_DIR", f"{rig.home}/.claude")
+        self.status_path = f"{config}/sessions/{self.pid}.json"
         self._then("idle")
 
     @classmethod
@@ -27,13 +28,13 @@ class PlayedAgent:
             parent or machine.tmux.open(pane),
             {"TMUX": machine.tmux.variable, **dict(env)},
         )
-        agent = cls(machine, parent, kind, env, machine.tmux, pane, **options)
-        agent.env["CLAUDE_PID"] = str(agent.pid)
-        return agent
+        return cls(machine, parent, kind, env, machine.tmux, pane, **options)
 
     def hook(self, event, **fields):
         assert self.kind != "claude" or event in _CLAUDES_HOOKS
         passed = {name: self.env[name] for name in hook_variables().split() if name in self.env}
+        if self.keeps_status:
+            passed["CLAUDE_PID"] = self.pid
         payload = {"session_id": self.session_id, "cwd": "/project", **fields}
         self.rig.hook(self.pid, self.kind, event, payload, self.pane, **passed)
         self.rig.settle()

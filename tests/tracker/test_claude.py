@@ -195,9 +195,9 @@ def test_a_subagents_call_is_the_activity_until_the_subagent_ends(logging):
 
 
 def show(claude, name, then=1.5):
-    claude.machine.show(claude.pane, (SCREENS / f"{name}.80.txt").read_text(encoding="utf-8"))
-    claude.machine.wait(then)
-    return claude.machine.tracker.board()[0]
+    claude.rig.show(claude.pane, (SCREENS / f"{name}.80.txt").read_text(encoding="utf-8"))
+    claude.rig.wait(then)
+    return claude.rig.tracker.board()[0]
 
 
 def open_dialog(claude):
@@ -206,7 +206,7 @@ def open_dialog(claude):
 
 @pytest.fixture
 def rested(claude):
-    claude.finish().wait("done").machine.wait(5)
+    claude.finish().wait("done").rig.wait(5)
     return claude
 
 
@@ -218,12 +218,12 @@ def test_any_dialog_that_holds_up_a_turn_is_a_question(claude):
 
 @pytest.mark.parametrize(("hook", "state"), [("Stop", "done"), ("StopFailure", "error")])
 def test_a_menu_that_is_open_as_the_turn_ends_is_no_question(claude, hook, state):
-    open_dialog(claude.hook(hook)).machine.wait(3)
+    open_dialog(claude.hook(hook)).rig.wait(3)
     assert claude.state == state
 
 
 def test_with_no_hooks_a_menu_at_the_end_of_a_turn_is_no_question(machine):
-    open_dialog(PlayedStandIn(machine, status_file=True).status("busy").wait("running")).wait(
+    open_dialog(PlayedAgent.in_pane(machine, status_file=True).status("busy").wait("running")).wait(
         "done"
     )
 
@@ -235,7 +235,7 @@ def test_auto_mode_halts_a_subagent_after_the_turn(claude):
 
 
 def test_a_slash_command_at_rest_changes_nothing(rested):
-    before = rested.machine.tracker.board()[0]
+    before = rested.rig.tracker.board()[0]
     assert show(rested.status("busy"), "running.slash_command", then=20) == before
     assert show(rested.status("idle"), "at_rest.fresh") == before
 
@@ -246,7 +246,7 @@ def test_a_shell_command_at_rest_is_a_turn(rested):
 
 def test_a_request_to_the_model_is_a_turn_whatever_the_screen_shows(rested):
     show(rested.status("busy"), "running.slash_command")
-    rested.status("busy", promptedAt=rested.machine.loop.now * 1000).wait("running")
+    rested.status("busy", promptedAt=rested.rig.loop.now * 1000).wait("running")
 
 
 @pytest.mark.parametrize("version", ["", "_2_1_220"])
@@ -286,7 +286,7 @@ def test_a_retrys_detail_is_its_cause_alone(claude, name, detail):
 
 def in_sandbox(machine, pane):
     machine.processes.inside = lambda pid: (f"pid:[{pid}]", 2)
-    claude = PlayedStandIn(machine, pane)
+    claude = PlayedAgent.in_pane(machine, pane)
     claude.status_path, claude.keeps_status = f"{machine.home}/.claude/sessions/2.json", True
     return claude.hook("SessionStart").status("idle")
 
@@ -306,6 +306,6 @@ def test_a_status_file_with_another_start_time_is_not_about_a_sandboxed_process(
     process = machine.processes.running[claude.pid]
     machine.processes.running[claude.pid] = process._replace(started="boot:7")
     machine.tracker.agents[machine.tracker.board()[0].id].started = "boot:7"
-    claude.status("waiting", procStart="8").machine.wait(2)
+    claude.status("waiting", procStart="8").rig.wait(2)
     assert claude.state == "idle"
     claude.status("waiting", procStart="7").wait("question")

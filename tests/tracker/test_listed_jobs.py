@@ -5,15 +5,16 @@ import pytest
 from claude_status.core.errors import UserError
 from claude_status.tracker import sights
 from support.played import SERVER
-from support.played_standin import PlayedStandIn
+from support.played_agent import PlayedAgent
 
 IN_THE_DAEMON = {"CLAUDE_CODE_SESSION_ATTENDED": "0", "TMUX": "", "TMUX_PANE": ""}
 
 
-class Job(PlayedStandIn):
+class Job(PlayedAgent):
     def __init__(self, machine, name, **env):
         self.name, self.is_watched = name, False
-        super().__init__(machine, status_file=True, env={**IN_THE_DAEMON, **env}, parent=SERVER)
+        env = {**IN_THE_DAEMON, **env}
+        super().__init__(machine, SERVER, "claude", env, None, None, status_file=True)
         self.hook("SessionStart")
 
     def status(self, status, **fields):
@@ -23,7 +24,7 @@ class Job(PlayedStandIn):
     def asks(self, *, watched=False):
         self.is_watched = watched
         self.hook("UserPromptSubmit").hook("PermissionRequest", tool_name="Bash")
-        self.status("waiting").machine.wait(1)
+        self.status("waiting").rig.wait(1)
         return self
 
 
@@ -78,6 +79,6 @@ def test_a_job_that_is_only_listed_takes_no_keys_and_no_words_from_the_pane(mach
 
 def test_an_ordinary_session_and_another_config_folders_list_get_no_job(machine):
     viewer(machine, "%1", "agents", title="claude agents")
-    PlayedStandIn(machine, "%2", status_file=True).hook("SessionStart")
+    PlayedAgent.in_pane(machine, "%2", status_file=True).hook("SessionStart")
     Job(machine, "api", CLAUDE_CONFIG_DIR=f"{machine.home}/work").asks()
     assert ("api", None, "question") in board(machine)
