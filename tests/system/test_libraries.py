@@ -141,6 +141,18 @@ def test_it_is_built_once_and_again_only_for_a_reason(clone):
     assert clone.run()[0] == "2 ['two words']\n"
 
 
+def test_a_damaged_environment_is_named_and_no_longer_counts_as_ready(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    folder = Path(libraries.environment())
+    (folder / "bin").mkdir(parents=True)
+    for part in ("bin/python", "ready"):
+        (folder / part).touch()
+    with pytest.raises(UserError, match=f"{re.escape(str(folder))} are damaged: run this again"):
+        libraries.require("no_such_library")
+    assert not (folder / "ready").exists()
+
+
 def test_without_uv_it_is_built_by_venv_and_pip(clone):
     clone.lend_pip()
     clone.depend_on(1)
