@@ -116,7 +116,7 @@ def test_a_prompt_on_the_agents_pane_outlasts_the_turn_and_bars_keys_and_restart
     assert not shown.verbs
     assert shown.note.endswith("Go to its pane.")
     rig.processes.end(pid)
-    rig.wait(1.5)
+    rig.wait(2.5)
     assert agent.state == "done"
 
 

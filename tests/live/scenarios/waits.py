@@ -86,7 +86,7 @@ def end(s, program):
     for pid in pids_of(s, program) + pids_of(s, "tail"):
         with suppress(ProcessLookupError):
             os.kill(pid, signal.SIGKILL)
-    s.expect("running", within=3)
+    s.expect("running", within=4)
     s.finish()
 
 
@@ -124,7 +124,7 @@ def signed_commit(s):
         assert "we type nothing there" in s.cli("send", "--pane", s.pane, "hello", check=False)
         s.wait(lambda: alerts(s, "terminal_prompt"), "alert")
         os.kill(*pids_of(s, "pinentry-curses", daemon), signal.SIGTERM)
-        s.expect("running", within=3)
+        s.expect("running", within=4)
         s.finish()
     finally:
         s.run("gpgconf", "--kill", "all", check=False)

@@ -1,7 +1,8 @@
 """Tells an agent that one of its commands waits for a person.
 
 A prompt counts once two looks in a row have found it, and its command did nothing between them.
-It stands until its process ends or two looks in a row miss it, since typing wakes the process.
+It stands until two looks in a row miss it: typing wakes its process, and a program that leaves
+puts an old screen and title back.
 A look that finds none holds until a process of the agent begins, ends or runs.
 """
 
@@ -41,15 +42,14 @@ class PromptWatch:
         return bool(self._suspects or self._agent.facts.terminal_prompt)
 
     def look(self) -> None:
-        agent, table = self._agent, self._tracker.processes
+        agent = self._agent
         changed_at = self._commands.changed_at(agent)
         if changed_at == self._changed_at and not self.is_alert and not self._has_stirred():
             return
         self._changed_at, self._stamps = changed_at, {}
         before, self._suspects = self._suspects, dict(self._find())
         if self._standing not in self._suspects:
-            is_alive = self._standing is None or table.find(self._standing.pid) is not None
-            if agent.facts.terminal_prompt and is_alive and not self._was_missed:
+            if agent.facts.terminal_prompt and not self._was_missed:
                 self._was_missed = True
                 return
             confirmed = (p for p, now in self._suspects.items() if _is_idle(before.get(p), now))
