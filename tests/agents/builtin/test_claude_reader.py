@@ -236,3 +236,11 @@ def test_a_failed_call_that_the_shell_plugin_passes_on_closes_its_dialog():
     assert ask(agent, "make") == "question"
     failed = agent.hook("PostToolUseFailure", tool_name="Bash", tool_input={"command": "make"})
     assert failed == "running"
+
+
+def test_a_shell_that_ends_just_before_the_hooks_of_a_clear_does_not_stay():
+    agent = claude_in_a_turn()
+    agent.status_file("shell")
+    assert agent.wait(1) == "shells"
+    agent.hook("SessionStart", source="clear")
+    assert agent.feed("status", {"status": "idle"}, agent.now - 0.1) == "idle"

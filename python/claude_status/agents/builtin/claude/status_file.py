@@ -65,6 +65,8 @@ def _look_for_cause(turn: Turn) -> None:
 
 
 def follow(turn: Turn) -> Events:
+    if turn.status == "idle" and not turn.is_active():
+        yield ev.TaskEnded("shell:")  # no hook names this task, so no later hook can vouch for it
     if not turn.status or turn.status_at <= turn.hook_at or turn.facts.exited:
         return
     wait = turn.status_read_at + SETTLE - turn.now
