@@ -326,3 +326,15 @@ def test_time_at_a_dialog_does_not_count(rig, hasty, agent):
     agent.hook("PostToolUse", tool_name="Bash", tool_input={"command": "rm -rf build"})
     rig.wait(20)
     assert agent.row[2:4] == ("running", "turn")
+
+
+def test_the_old_title_that_a_pinentry_puts_back_is_no_dialog(rig, tmux, work):
+    agent = tmux.agent("api", kind="gemini").hook("BeforeAgent")
+    work.start("git", agent.pid)
+    pid = work.pinentry(agent)
+    rig.wait(4)
+    rig.processes.end(pid)
+    gemini = tracked(agent)
+    rig.tracker.feed(gemini, "title", lambda: gemini.reader.on_title("✋  Action Required (api)"))
+    rig.wait(4)
+    assert agent.state == "running"

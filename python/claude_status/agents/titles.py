@@ -86,7 +86,8 @@ class TitleReader(Reader):
 
     def title_now_says(self, says: str) -> Events:
         before = self.title_says
-        if says == before:
+        # As pinentry leaves, it puts back the title that it found, such as that of its approval.
+        if says == before or (says == ASKS and self.facts.terminal_prompt):
             return
         self.title_says, self.title_at, self.title_deferred = says, self.now, False
         self.title_works |= says == BUSY
