@@ -195,7 +195,7 @@ SPEC = Spec(
     last_wakeup=wakeups.last_wakeup,
     manual=Manual(
         version="2.1.358",
-        shows="question plan failed retrying compacting shells loop interrupt",
+        shows="question plan failed retrying compacting shells loop interrupt activity",
         without_hooks="Turns, dialogs and shells, from its status file and transcript",
     ),
 )

@@ -14,7 +14,7 @@ from claude_status.screen.layout import Layout, MenuStyle
 from claude_status.screen.rules import ScreenRule, Sign
 
 _BODY = r".*\n(?:.*\n){0,30}?"
-_BOX = r"^╭─+╮\n❯.*\n(?:(?!╰).*\n){0,30}╰─.*╯\n"
+_BOX = r"^╭─+(?: Stashed ─)?╮\n❯.*\n(?:(?!╰).*\n){0,30}╰─.*╯\n"
 _HINTS = r"(?:[\w+/→]+:[a-z].*│|Logged in|.*Grok Build).*\Z"
 _PROMPT = _BOX + _HINTS
 _STOP = r".*\[stop\]\n"
@@ -34,7 +34,7 @@ RULES = (
         "Log in",
         identifies=False,
     ),
-    ScreenRule("plan", Sign.PLAN, rf"· plan approval ─╯\n{_HINTS}"),
+    ScreenRule("plan", Sign.PLAN, rf"(?:· plan approval ─╯\n|─╯\n(?=.*\ba:approve │)){_HINTS}"),
     ScreenRule(
         "permission",
         Sign.PERMISSION,
@@ -72,7 +72,7 @@ _MAY_BE_CLIPPED = r"\A(?:.*\n){0,12}.*\[stop\]\n(?s:.*)\d/\d:select .*\Z"
 _END_OF_COMMAND = r"(?<=\n)\Z"
 
 LAYOUT = Layout(
-    box=r"^ *╭─+╮\n *│ ❯(?P<draft>.*(?:\n *│.*)*)\n *╰─.*╯(?:\n.*){1,3}\Z",
+    box=r"^ *╭─+(?: Stashed ─)?╮\n *│ ❯(?P<draft>.*(?:\n *│.*)*)\n *╰─.*╯(?:\n.*){1,3}\Z",
     placeholder="Build anything",
     menu=r"─ \[✗\] ─┐",  # covers the box. Without a menu, a paste always reaches the box
     # Grok folds a long command, shows nothing of an edit, and scrolls a plan.
