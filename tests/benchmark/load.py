@@ -15,9 +15,12 @@ WORK = 15
 
 
 def rest(fleet):
-    """With agents in every state, none of which changes."""
+    """With agents that have finished, have failed or wait at a dialog."""
     for _ in range(len(fleet.agents) * 4):
         fleet.step()
+    for agent in fleet.agents:
+        while fleet.expected[agent] == "running":
+            fleet.step(agent)
     fleet.wait_until_right()
     time.sleep(SETTLE)  # alerts, saves and screens for those events are no part of resting
     pids = fleet.sandbox.tracker_pid(), fleet.server.pid
