@@ -22,6 +22,8 @@ say so, makes shells right too. Any other screen, or one that the mock contradic
 import re
 from typing import NamedTuple
 
+_ASKING_SUBAGENTS = ("agent_asks", "two_dialogs")  # a menu keeps their dialogs off the screen
+
 
 class Known(NamedTuple):
     """What is known apart from the screen."""
@@ -53,6 +55,8 @@ def judge(looks, screen, known):
     if shows(looks.question):
         return _verdict("question", "question")
     if shows(looks.menu):
+        if is_held and known.tag.startswith(_ASKING_SUBAGENTS):
+            return _verdict("menu", "running", "question")
         if is_held:
             return _verdict("menu", "compacting" if known.request == "summary" else "running")
         return Verdict("menu", known.before_menu)
