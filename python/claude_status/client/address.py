@@ -27,7 +27,7 @@ def add_pane_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--pane",
         metavar="ID",
-        help="a pane id such as %%3, or any tmux target (default: this pane)",
+        help="a pane id such as %%3, any tmux target, or an agent's title (default: this pane)",
     )
 
 
@@ -74,5 +74,28 @@ def pane_address(target: str | None) -> PaneAddress:
         # display-message alone would fall back to the current pane for a target that is wrong.
         where = ["-t", target] if target else []
         ask = (["has-session", *where], ["display-message", "-p", *where, "#{pane_id}"])
-        target = chosen_server().run(*ask).strip()
+        try:
+            target = chosen_server().run(*ask).strip()
+        except UserError:
+            if address := _pane_with_title(target):
+                return address
+            raise
     return {**server_address(chosen_server()), "pane": target}
+
+
+def _pane_with_title(title: str) -> PaneAddress | None:
+    """Only a whole title counts, and only one agent's: a prompt must not go to a near match."""
+    try:
+        rows = client.ask(protocol.ListBoard(cached=True), start=False)["agents"]
+    except UserError:  # with no tracker there are no titles
+        return None
+    found = [row for row in rows if row["title"] == title]
+    if len(found) > 1:
+        raise UserError(f"{len(found)} agents have that title; name a pane instead")
+    for row in found:
+        if row["host"] or not (row["pane"] and row["socket"]):
+            raise UserError(f"the agent with that title has no pane here; its id is {row['id']}")
+        server = Tmux(row["socket"])
+        pid = int(server.run(["display-message", "-p", "#{pid}"]))
+        return {**server_address(Tmux(server.socket, pid)), "pane": row["pane"]}
+    return None

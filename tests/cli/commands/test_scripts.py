@@ -131,3 +131,24 @@ def test_following_passes_on_a_lost_tracker_but_not_a_lost_agent(monkeypatch):
     assert following.states_since("an id", 0) == []
     with pytest.raises(UserError, match="gone"):
         list(following.boards({"agents": []}, 60))
+
+
+def test_wait_for_two_panes_waits_for_both(tmux, cli):
+    first, second = (tmux.agent(name).reach("running") for name in "ab")
+    wait = ("wait", "--pane", first.pane, "--pane", second.pane, "--state", "done", "question")
+    assert cli(*wait, meanwhile=[second.finish], check=False).returncode == 124
+    changes = [second.prompt, first.ask]
+    assert cli(*wait, meanwhile=changes).stdout == "question\ndone\n"
+    first.prompt()
+    assert cli(*wait, meanwhile=[second.finish, first.kill], check=False).returncode == 3
+
+
+def test_a_whole_title_names_one_agent(server):
+    first, second = (server.agent(name).reach("done") for name in ("api", "web"))
+    server.cli("rename", "Fix v1.2: login", "--pane", second.pane)
+    server.cli("park", "--pane", "Fix v1.2: login")
+    assert {row["pane"] for row in server.sandbox.board() if row["parked"]} == {second.pane}
+    assert server.cli("park", "--pane", "Fix v1", check=False).returncode == 1
+    server.cli("rename", "Fix v1.2: login", "--pane", first.pane)
+    refusal = server.cli("park", "--pane", "Fix v1.2: login", check=False)
+    assert "2 agents have that title" in refusal.stderr

@@ -33,7 +33,8 @@ from claude_status.tmux.snapshot import Snapshot
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     states = [str(state) for state in State]
     whom = parser.add_mutually_exclusive_group().add_argument
-    whom("--pane", metavar="ID", help="a pane id or any tmux target (default: any agent)")
+    help = "a pane id, a tmux target or a title; repeat it to wait for each (default: any agent)"
+    whom("--pane", action="append", metavar="ID", help=help)
     whom("--all", action="store_true", help="wait for every agent")
     parser.add_argument(
         "--state",
@@ -51,17 +52,26 @@ def run(args: argparse.Namespace) -> int:
     if not (args.state or args.next or args.all):
         parser_for("wait").error("give --state, --next or --all")
     usual = WAITING | {State.IDLE} if args.all else WAITING
-    target = _Target(args.pane, set(map(State, args.state or usual)), only_next=args.next)
-    if not target.pane_exists():
-        raise UserError(f"no pane {target.pane}")
-    for board in following.boards(target.first_board, args.timeout):
-        target.take(board)
-        reached = list(target.reached.values())
-        if len(reached) == len(target.rows) if args.all else reached:
-            for state in reached if args.all else reached[:1]:
-                print(state)
+    states = set(map(State, args.state or usual))
+    targets = [_Target(pane, states, only_next=args.next) for pane in args.pane or [None]]
+    for target in targets:
+        if not target.pane_exists():
+            raise UserError(f"no pane {target.pane}")
+    # A pane that has got there stays so, whatever its agent does while we wait for the others.
+    reached: dict[_Target, list[State]] = {}
+    for board in following.boards(targets[-1].first_board, args.timeout):
+        for target in targets:
+            if target not in reached:
+                target.take(board)
+                found = list(target.reached.values())
+                if len(found) == len(target.rows) if args.all else found:
+                    reached[target] = found if args.all else found[:1]
+        if len(reached) == len(targets):
+            for target in targets:
+                for state in reached[target]:
+                    print(state)
             return 0
-        if target.has_exited():
+        if any(target.has_exited() for target in targets if target not in reached):
             print("claude-status: the agent exited first", file=sys.stderr)
             return following.EXITED
     print("claude-status: timed out", file=sys.stderr)
