@@ -29,6 +29,7 @@ class Looks:
     question: str = ""
     retrying: str = ""
     compacting: str = ""
+    lost_dialog: str = ""  # the agent waits at a dialog that it no longer draws
     background: str = ""
     menu: str = ""
     menu_command: str = ""  # opens that menu

@@ -6,6 +6,8 @@ LOOKS = Looks(
     prompt_box=r"^ ╭─{20}.*\n │ >(.*?) *│\n(?: │.*\n){0,9} ╰─{20}",
     permission=r"1\. Approve once",
     question=r"↑↓ select +1.*choose",
+    # Closing a menu also takes down an approval that opened under it, and the turn hangs.
+    lost_dialog=r"Running a command · .*\n\s*╭─",
     menu="Select a model",
     turn=r"^  [⠁-⣿🌑-🌘]",
     retrying=r"Retrying \(\d+/",
