@@ -20,6 +20,7 @@ SIGNS = {
 }
 DRAFTS = {
     "grok/at_rest.done": '{"title": "Mock title"}',  # a suggestion, which only its colour tells
+    "grok/at_rest.stashed": '{"title": "Mock title"}',
     "grok/running.typing": "typed",
     "vibe/running.typing": "typed",
     "aider/at_rest.prompt": "do:command-1",
@@ -33,6 +34,7 @@ WHOLE = {
     "grok/permission.command": GROK_COMMAND,
     "grok/plan.prompt.200": "Approve | -Request… | Quit pla",
     "grok/plan.prompt.45": "Approve",
+    "grok/plan.unlabelled": "Approve | -Request… | Quit pla",
     "grok/question.choice": "Red | Blue | Type you…",
     "grok/question.several": "[]Retry | []Log | []Type you…",
     "grok/start_dialog.trust": "Yes, pro | -No, quit",

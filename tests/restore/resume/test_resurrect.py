@@ -38,6 +38,7 @@ def test_ours_and_the_users_hook_both_run_once(sandbox, when):
         server.settle()
         server("set", "-g", HOOK, THEIRS)
     wait_for(lambda: hook(server).count("@_claude_") == 1 and hook(server).endswith(THEIRS))
+    server.settle()  # wiring that is still on its way would put our own command back
     server("set", "-g", "@_claude_resurrect", "echo ours >>~/theirs")
     resurrect(server)
     assert (sandbox.home / "theirs").read_text() == f"ours\n{sandbox.home} #{{pid}} it's\n"

@@ -193,11 +193,13 @@ def test_connections_are_limited_and_idle_ones_cannot_push_a_page_out(view):
 
     def crowd():
         with ExitStack() as stack:
-            idle = [
-                stack.enter_context(socket.create_connection(("127.0.0.1", view.port), 20))
-                for _ in range(limits.MAX_OTHER_CONNECTIONS + 1)
-            ]
-            assert view.get("/", Cookie=credentials[0]).status == 200
+            idle = []
+            for count in range(limits.MAX_OTHER_CONNECTIONS + 1):
+                address = "127.0.0.1", view.port
+                idle.append(stack.enter_context(socket.create_connection(address, 20)))
+                # An answer shows that the server has taken those before. A full queue drops some.
+                if count % 8 == 0:
+                    assert view.get("/", Cookie=credentials[0]).status == 200
             assert idle[0].recv(1) == b""
 
     assert asyncio.run(open_pages(limits.MAX_PAGES + 1, crowd)) == FULL
