@@ -158,6 +158,16 @@ def test_a_second_compress_that_is_refused_does_not_fail_the_first():
     assert agent.wait(1) == "done"
 
 
+def test_esc_ends_a_turn_but_not_the_compress_beside_it():
+    agent = Agent("gemini", has_log=True)
+    agent.hook("BeforeAgent")
+    agent.hook("PreCompress", trigger="manual")
+    agent.feed("log", {"type": "info", "content": "Request cancelled."})
+    assert agent.wait(5) == "compacting"
+    agent.feed("log", {"type": "info", "content": ""})
+    assert agent.wait(1) == "done"
+
+
 def test_the_screen_tells_of_an_approval_too_quick_for_the_title():
     agent = Agent("gemini")
     agent.hook("BeforeAgent")

@@ -60,7 +60,7 @@ def judge(looks, screen, known):
         if is_held:
             return _verdict("menu", "compacting" if known.request == "summary" else "running")
         return Verdict("menu", known.before_menu)
-    if not shows(looks.prompt_box) or shows(looks.lost_dialog):
+    if not shows(looks.prompt_box) or shows(looks.hung):
         return Verdict("unknown")
     if shows(looks.retrying):
         return Verdict("turn") if is_held else _verdict("turn", "error")

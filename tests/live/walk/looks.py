@@ -29,7 +29,7 @@ class Looks:
     question: str = ""
     retrying: str = ""
     compacting: str = ""
-    lost_dialog: str = ""  # the agent waits at a dialog that it no longer draws
+    hung: str = ""  # the agent has hung by a fault of its own, and needs a fresh start
     background: str = ""
     menu: str = ""
     menu_command: str = ""  # opens that menu

@@ -6,8 +6,9 @@ LOOKS = Looks(
     prompt_box=r"^ ╭─{20}.*\n │ >(.*?) *│\n(?: │.*\n){0,9} ╰─{20}",
     permission=r"1\. Approve once",
     question=r"↑↓ select +1.*choose",
-    # Closing a menu also takes down an approval that opened under it, and the turn hangs.
-    lost_dialog=r"Running a command · .*\n\s*╭─",
+    # Closing a menu also takes down an approval that opened under it. And a prompt that races with
+    # /clear never ends, so that all later ones queue.
+    hung=r"Running a command · .*\n\s*╭─|(?:^   ❯ do:.*\n){12}",
     menu="Select a model",
     turn=r"^  [⠁-⣿🌑-🌘]",
     retrying=r"Retrying \(\d+/",

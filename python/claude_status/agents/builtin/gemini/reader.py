@@ -50,6 +50,7 @@ class GeminiReader(TitleReader):
     context_is_full: bool = False  # so Gemini compresses before its next request
     replied: bool = False  # the log has the answer to the last call
     awaits_log: bool = False  # the turn has ended, and the log is about to say how
+    compresses_by_hand: bool = False  # the latest compression came from /compress
     question: str = ""
     shell_is_quiet: bool = False  # so the title may ask for action though no dialog shows
 
@@ -98,6 +99,7 @@ class GeminiReader(TitleReader):
             else:
                 yield from self._stop()
         elif event == "PreCompress" and payload.get("trigger") == "manual":
+            self.compresses_by_hand = True
             yield from self.begin(self.start_compaction())
         elif event == "Notification" and payload.get("notification_type") == "ToolPermission":
             details = payload.get("details")
@@ -177,7 +179,10 @@ class GeminiReader(TitleReader):
             yield ev.TurnFailed(_message_of(content))
         elif kind == "info" and content == "Request cancelled.":
             self.awaits_log = False
+            goes_on = self.facts.compacting and self.facts.working and self.compresses_by_hand
             yield ev.Interrupted()
+            if goes_on:  # Esc ends the turn, but not a /compress that runs beside it
+                yield ev.CompactionStarted()
         elif kind == "info":
             yield ev.CompactionEnded()
 
@@ -235,6 +240,7 @@ class GeminiReader(TitleReader):
         if name == "stop" and self.awaits_log:
             yield from self._stop()
         elif name == "request" and self.facts.working:
+            self.compresses_by_hand = False
             yield self.start_compaction()
         else:
             yield from super().on_timer(name)
