@@ -113,6 +113,10 @@ class OhMyPiReader(PiReader):
             return ASKS
         return RESTS if found[1] == ">" else BUSY
 
+    def _dialogs_left_to_screen(self) -> list[ev.DialogOpened]:
+        """The title keeps its `!` after an approval, so without hooks the screen must tell."""
+        return super()._dialogs_left_to_screen() if self.agent.has_hooks else [*self.facts.dialogs]
+
     def ending(self) -> Events:
         if self.facts.working:  # /compact runs under a title at rest
             yield from super().ending()
