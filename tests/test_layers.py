@@ -31,7 +31,7 @@ SHUNS = {
 }
 # The parts of restore/ and features/ that run in the tracker. The rest runs in commands.
 IN_THE_TRACKER = ("restore/record/", "restore/restart/queue.py", "features/")
-PURE_MODULES = {"__future__", "collections.abc", "dataclasses", "datetime", "enum", "fnmatch"}
+PURE_MODULES = {"__future__", "collections.abc", "dataclasses", "_datetime", "enum", "fnmatch"}
 PURE_MODULES |= {"functools", "hashlib", "itertools", "json", "os", "posixpath", "re", "shlex"}
 PURE_MODULES |= {"difflib", "sys", "unicodedata", "string", "textwrap", "typing", "zlib", "_blake2"}
 # The only members of `os` and `datetime` that they may use: these work on text alone.

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 import json
 from collections.abc import Collection
 from typing import Any
@@ -24,6 +23,8 @@ def change(old: str, new: str) -> Part:
         before, after = before[:-1], after[:-1]
     steps: list[Any] = [("replace", 0, len(before), 0, len(after))]
     if len(before) + len(after) <= _MAX_COMPARED:
+        import difflib  # a quarter of a megabyte, which the tracker needs only for an edit
+
         steps = difflib.SequenceMatcher(None, before, after).get_opcodes()
     lines = []
     for step, start, end, new_start, new_end in steps:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from itertools import accumulate, takewhile
 from typing import NamedTuple
 
@@ -121,6 +122,7 @@ def read_inexact(resume: Resume, arguments: Sequence[str], reported: Sequence[st
     return read(resume, arguments)
 
 
+@lru_cache(maxsize=32)
 def _known_flags(resume: Resume) -> dict[str, Flag]:
     known = {}
     for treatment in ("kept", "widening", "dropped", "private"):

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from _datetime import datetime  # type: ignore[import-not-found]  # without 0.4 MB of Python
 from collections.abc import Mapping
-from datetime import datetime
 from typing import Any
 
 from claude_status.core.text import Excerpt
@@ -52,7 +52,8 @@ def describe_call(tool: str, arguments: Any) -> str:
 def logged_at(entry: Json) -> float:
     """The time of a log entry, or 0 if the entry has none."""
     try:
-        return datetime.fromisoformat(text(entry, "timestamp").replace("Z", "+00:00")).timestamp()
+        stamp = text(entry, "timestamp").replace("Z", "+00:00")
+        return float(datetime.fromisoformat(stamp).timestamp())
     except (ValueError, OverflowError):
         return 0.0
 

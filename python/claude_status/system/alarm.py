@@ -5,6 +5,7 @@ An alarm says only that something has happened. The tracker's polls then find ou
 
 from __future__ import annotations
 
+import gc
 import os
 import select
 from collections.abc import Collection
@@ -62,6 +63,7 @@ class LinuxAlarm(Alarm):
             except OSError:  # before Linux 5.3, or in a sandbox that forbids the call
                 return False
             self._loop.watch(self._pidfds[pid], partial(self._hear_end, pid))
+        _give_memory_back()
         gone = inotify.DELETE_SELF | inotify.MOVE_SELF
         names = inotify.CREATE | inotify.DELETE | inotify.MOVED_FROM | inotify.MOVED_TO
         masks = {
@@ -158,6 +160,15 @@ def best_alarm(loop: Loop, ring: Callback) -> Alarm:
     if hasattr(os, "pidfd_open"):
         return LinuxAlarm(loop, ring)
     return KqueueAlarm(loop, ring) if hasattr(select, "kqueue") else Alarm(loop, ring)
+
+
+def _give_memory_back() -> None:
+    """glibc keeps what a busy spell has freed. Other C libraries lack the call."""
+    gc.collect()
+    with suppress(ImportError, AttributeError):
+        import ctypes
+
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def _can_open(count: int) -> bool:

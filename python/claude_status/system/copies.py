@@ -11,7 +11,6 @@ import os
 import time
 import zlib
 from contextlib import suppress
-from functools import lru_cache
 from typing import NamedTuple
 
 from claude_status.system import paths, stored
@@ -25,6 +24,7 @@ _RECHECK = 2.0  # seconds between two readings of a folder that keeps sending ev
 _RETRY = 3600.0  # a start can also fail by bad luck, such as a machine out of memory
 # Nix dates all files 1970, and zip files 1980. Then the time of the folder's installation counts.
 _UNDATED = 11 * 365 * 86400
+_checksums: dict[str, tuple[int, int]] = {}  # by folder: a hash of its listing, and the checksum
 
 
 class Copy(NamedTuple):
@@ -71,17 +71,19 @@ def read_copy(root: str) -> Copy:
     if changed_at < _UNDATED:
         with suppress(OSError):  # not a file's: Nix shares equal files between versions
             changed_at = os.stat(root).st_ctime
-    return Copy(root, version_of(root), _checksum(tuple(sorted(files))), changed_at)
+    return Copy(root, version_of(root), _checksum(root, sorted(files)), changed_at)
 
 
-@lru_cache(maxsize=8)
-def _checksum(files: tuple[tuple[str, float, int, float], ...]) -> int:
-    """The times and sizes are only the cache's key."""
-    checksum = 0
-    for path, *_ in files:
-        with suppress(OSError), open(path, "rb") as stream:
-            checksum = zlib.crc32(stream.read(), checksum)
-    return checksum
+def _checksum(root: str, files: list[tuple[str, float, int, float]]) -> int:
+    """The files are read again only when their times or sizes have changed."""
+    stamp = hash(tuple(files))
+    if _checksums.get(root, (None,))[0] != stamp:
+        checksum = 0
+        for path, *_ in files:
+            with suppress(OSError), open(path, "rb") as stream:
+                checksum = zlib.crc32(stream.read(), checksum)
+        _checksums[root] = stamp, checksum
+    return _checksums[root][1]
 
 
 def is_whole(root: str) -> bool:
