@@ -22,6 +22,7 @@ from claude_status.core.states import WAITING, State
 from claude_status.core.text import one_line, whole
 from claude_status.screen.sight import Note
 from claude_status.system.followed_files import JsonFile, LogTail
+from claude_status.system.processes import ProcessTable
 from claude_status.system.stored import Json, known_members
 from claude_status.system.terminals import Terminal
 
@@ -135,6 +136,10 @@ class Agent:
             finished = self.facts.outcome.state is State.DONE
             return finished and not self.offered and not self.parked
         return self.status.state in WAITING and not self.parked
+
+    def pid_here(self, pid: int, processes: ProcessTable) -> int:
+        """Our number for a pid that the agent has reported, which may be from its sandbox."""
+        return processes.translate(self.namespace, pid) if self.namespace else pid
 
     def signals(self) -> list[str]:
         """The signals that the agent's state is read from."""

@@ -44,7 +44,7 @@ class Lives:
             self.check()
         for agent in list(tracker.agents.values()):
             for pid in list(agent.reader.watched_pids()):
-                ours = processes.translate(agent.namespace, pid) if agent.namespace else pid
+                ours = agent.pid_here(pid, processes)
                 # Work that ends with its agent has not finished.
                 if processes.find(ours) is None and processes.is_alive(agent.pid, agent.started):
                     tracker.feed(agent, "process ended", partial(agent.reader.on_pid_gone, pid))

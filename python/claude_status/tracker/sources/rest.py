@@ -51,7 +51,7 @@ class Rest:
         for agent in tracker.agents.values():
             pids.add(agent.pid)
             for pid in agent.reader.watched_pids():
-                pids.add(processes.translate(agent.namespace, pid) if agent.namespace else pid)
+                pids.add(agent.pid_here(pid, processes))
         output, tracker.awaited_output = tracker.awaited_output, set()
         live = {pid for pid in pids if processes.find(pid)}  # a zombie would ring at once
         paths = {path for named in self.paths for path in named() if path}
