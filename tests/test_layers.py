@@ -16,7 +16,7 @@ from support.sandbox import ROOT
 PACKAGE = ROOT / "python/claude_status"
 FILES = sorted(set(PACKAGE.rglob("*.py")) - set(PACKAGE.glob("__*__.py")))
 LAYERS = ["core", "screen", "agents", "system", "tmux", "tracker", "protocol", "client"]
-LAYERS += ["answering", "restore", "features", "views", "setup", "service", "cli"]
+LAYERS += ["answering", "work", "restore", "features", "views", "setup", "service", "cli"]
 # Of the layers above it, those that a layer must do without.
 SHUNS = {
     "system": {"agents"},
@@ -24,7 +24,8 @@ SHUNS = {
     "protocol": {"tracker"},
     "client": {"tracker"},
     "answering": {"agents", "tracker"},
-    "features": {"client", "answering"},
+    "work": {"tracker"},
+    "features": {"client", "answering", "work"},
     "views": {"agents", "tracker", "restore", "features"},
     "setup": {"tracker", "features"},
     "cli": {"tracker", "features", "service"},

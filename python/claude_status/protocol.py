@@ -255,6 +255,13 @@ class Look(AboutAgent[Json]):
     only_reads = True
 
 
+class FindConversation(AboutAgent[Json]):
+    """The answer is a `Conversation`."""
+
+    op = "conversation"
+    only_reads = True
+
+
 class StatesSince(AboutAgent[States]):
     """Every state that an agent has lately been through. The board shows only a burst's last."""
 

@@ -130,13 +130,13 @@ class Connection:
         return UserError(self._failure)
 
 
-def _call(row: Row, what: str, timeout: float = _DEADLINE, **arguments: object) -> Json:
+def call(row: Row, what: str, arguments: Json, timeout: float = _DEADLINE) -> Json:
     request = {"call": what, "id": row.id.removeprefix(f"{row.host}/"), **arguments}
     return _connection_to(row).call(request, timeout)
 
 
 def look(row: Row, timeout: float) -> Shown:
-    answer = _call(row, "look", timeout)
+    answer = call(row, "look", {}, timeout)
     try:
         return safe(typed_json.load(Shown, answer))
     except ValueError:
@@ -146,10 +146,10 @@ def look(row: Row, timeout: float) -> Shown:
 def act(row: Row, fingerprint: str, action: Action, expires: float) -> Outcome:
     try:
         if _connection_to(row).clock is None:
-            _call(row, "look")
+            call(row, "look", {})
         there = expires + (_connection_to(row).clock or 0)
         members = {"fingerprint": fingerprint, "action": typed_json.dump(action), "expires": there}
-        result, reason = typed_json.load(Outcome, _call(row, "act", **members))
+        result, reason = typed_json.load(Outcome, call(row, "act", members))
     except Unanswered as error:
         return Outcome(Result.UNKNOWN, str(error))
     except ValueError:

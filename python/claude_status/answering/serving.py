@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import sys
 import time
+from collections.abc import Callable, Mapping
 
 from claude_status import client, protocol
 from claude_status.answering import acting
@@ -15,12 +16,13 @@ from claude_status.core.errors import UserError
 from claude_status.system.stored import Json
 
 
-def serve() -> None:
+def serve(more_calls: Mapping[str, Callable[[Json], object]]) -> None:
     """Runs until the caller hangs up. Answers carry our time, for the expiry of actions."""
     print(f"\n{GREETING}", flush=True)
     for line in sys.stdin:
         try:
-            answer = _answer(json.loads(line))
+            request = json.loads(line)
+            answer = typed_json.dump(more_calls.get(request["call"], _answer)(request))
         except (UserError, OSError, ValueError) as error:
             answer = {"error": str(error)}
         print(json.dumps({**answer, "now": time.time()}), flush=True)

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple, TypedDict
 
 from claude_status.core.reasons import Reason
 from claude_status.core.states import MID_TURN, RANK, WAITING, State
@@ -37,6 +37,18 @@ _REASON_WORDS = {
     Reason.INTERRUPTED: "Interrupted",
     Reason.SUSPENDED: "Suspended",
 }
+_NEARLY_FULL = 0.8  # of the context
+
+
+class ContextUse(TypedDict):
+    used: int  # tokens
+    size: int | None
+
+
+class ChangeCount(TypedDict):
+    files: int
+    added: int  # lines
+    removed: int
 
 
 class Row(NamedTuple):
@@ -66,10 +78,17 @@ class Row(NamedTuple):
     title_is_private: bool = False
     activity: str | None = None
     activity_since: float | None = None
+    context: ContextUse | None = None
+    resets_at: float | None = None
+    changes: ChangeCount | None = None
+    overlaps: Sequence[str] | None = None
+    overlap_files: Sequence[str] | None = None
+    follow_ups: int | None = None
+    parked_after: str | None = None
 
     def without_private_text(self) -> Row:
-        """Drops the tool call, and a title that may be a prompt, also from the window's name."""
-        row = self._replace(activity=None, activity_since=None)
+        """Drops the tool call, files' names, and a title that may be a prompt, wherever it is."""
+        row = self._replace(activity=None, activity_since=None, overlap_files=None)
         if not self.title_is_private:
             return row
         repeats_title = (self.title or "")[:8] in (self.window or "")
@@ -152,6 +171,30 @@ class Row(NamedTuple):
         return f"{self.activity_words} · {age_text(now - self.activity_since)}"
 
     @property
+    def changes_words(self) -> str:
+        """Its files and lines, in a few words. Empty if it has changed nothing."""
+        return count_words(self.changes) if self.changes and self.changes["files"] else ""
+
+    @property
+    def overlap_words(self) -> str:
+        """Such as `shares config.py and 2 more`."""
+        first, *others = self.overlap_files or [""]
+        return first and f"shares {first}" + (f" and {len(others)} more" if others else "")
+
+    @property
+    def context_words(self) -> str:
+        """Such as `94%`, or `120k` where the agent does not tell the size of its window."""
+        if not self.context:
+            return ""
+        used, size = self.context["used"], self.context["size"]
+        return f"{100 * used // size}%" if size else f"{max(1, round(used / 1000))}k"
+
+    @property
+    def is_nearly_full(self) -> bool:
+        size = self.context and self.context["size"]
+        return bool(self.context and size and self.context["used"] >= _NEARLY_FULL * size)
+
+    @property
     def _chosen_window_name(self) -> str:
         name = self.window or ""
         return "" if name == self.agent or _PROGRAM.fullmatch(name) else name
@@ -171,6 +214,11 @@ def by_urgency(rows: Iterable[Row], newest_first: bool = False) -> list[Row]:
         return row.parked, RANK[row.urgency], is_plain, waited
 
     return sorted(rows, key=urgency)
+
+
+def count_words(count: ChangeCount) -> str:
+    files = count["files"]
+    return f"{files} file{'' if files == 1 else 's'} +{count['added']} −{count['removed']}"
 
 
 def earlier_wait(name: str, seconds: int) -> str:

@@ -15,6 +15,7 @@ from claude_status.core.errors import UserError
 from claude_status.core.reasons import Reason
 from claude_status.core.states import BLOCKED, State
 from claude_status.core.text import MAX_TITLE, one_line
+from claude_status.features.changes.conversations import conversation_of
 from claude_status.features.navigation import Position
 from claude_status.protocol import AboutAgent, Done, Notice, Request
 from claude_status.restore.restart.stages import Restart, Stage
@@ -48,6 +49,7 @@ class Requests:
             protocol.WatchBoard: self._watch,
             protocol.Barrier: self._barrier,
             protocol.Look: self._look,
+            protocol.FindConversation: self._conversation,
             protocol.SendTestAlert: self._test_alert,
             protocol.Quit: self._quit,
             protocol.SetState: with_tmux(self._set),
@@ -159,6 +161,9 @@ class Requests:
         else:
             raise UserError(f"the limit of {MAX_AGENTS} agents is reached")
         return {}
+
+    def _conversation(self, request: protocol.FindConversation, connection: Connection) -> None:
+        connection.send(conversation_of(self._agents(request)[0]))
 
     def _park(self, request: protocol.Park) -> Done:
         for agent in self._agents_or_pass_on(request):

@@ -80,6 +80,7 @@ TABLE = (
            "Minutes until the one reminder of an ignored question; `0` sends none"),
     Option("@claude_stall_minutes", "5", "number",
            "Minutes without progress until a turn is stalled; with `0`, none is"),
+    Option("@claude_changes", "on", _SWITCH, "Note each turn's changes, for `diff` and the rows"),
     Option("@claude_away_minutes", "3", "number",
            "Minutes without a key until you count as away; with `0`, only while detached"),
     Option("@claude_push_url", "", "text",

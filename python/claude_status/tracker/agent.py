@@ -7,6 +7,7 @@ import time
 from collections import deque
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
+from typing import Any
 
 from claude_status.agents import specs
 from claude_status.agents.reader import Events, Reader
@@ -64,6 +65,7 @@ class Agent:
     given_name: str = ""  # by `rename`
     message: str = ""  # the whole of its last message. It is never stored
     receipts: deque[Note] = field(default_factory=lambda: deque(maxlen=_MAX_RECEIPTS))
+    row_members: dict[str, Any] = field(default_factory=dict)  # from features, which store them
     offered: bool = False  # `next` has been to this wait, which no visit can clear
 
     now: float = 0.0  # when the signal in hand happened

@@ -82,4 +82,5 @@ class Rows:
             branch=one_line(branch, MAX_TITLE) or None,
             activity=activity,
             activity_since=activity_since,
+            **agent.row_members,
         )

@@ -172,6 +172,14 @@ class Tracker:
         self.agents[id].offered = True
         self.touch(self.agents[id])
 
+    def show_on_row(self, id: str, **members: object) -> None:
+        """Set members of a row that only a feature knows. The next tracker starts without them."""
+        agent = self.agents.get(id)
+        if agent and agent.row_members != {**agent.row_members, **members}:
+            agent.row_members.update(members)
+            self._rows.renew(agent)
+            self._publishing.ask(0)
+
     def give_names_back(self, id: str, entry: Entry) -> None:
         """Give a resumed conversation the name and title that it had."""
         agent = self.agents[id]

@@ -30,8 +30,9 @@ def run(args: argparse.Namespace) -> int:
         return _open_popup(args.client)
     if args.serve:
         from claude_status.answering.serving import serve
+        from claude_status.work import asking
 
-        serve()
+        serve({"changes": asking.serve_changes, "turns": asking.serve_turns})
         return 0
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise UserError("the dashboard needs a terminal; scripts can use `list` or `watch`")

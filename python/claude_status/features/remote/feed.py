@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from typing import Any
 
 from claude_status.core import board
 from claude_status.core.board import Row
@@ -14,6 +15,7 @@ from claude_status.system.stored import Json
 
 MAX_LINE = 2 << 20
 MAX_ROWS = 2000
+_MAX_LISTED = 100
 _STATES = {state.value: state for state in State}
 # A socket's path goes back to the host in a command, which any login shell must read alike.
 _SOCKET = r"/[\w ./+@,=:-]{1,200}"
@@ -52,16 +54,27 @@ def _row(host: str, entry: Json) -> Row | None:
         return value if isinstance(value, str) and re.fullmatch(pattern, value) else None
 
     def number(name: str) -> float | None:
-        value = entry.get(name)
-        return value if isinstance(value, float) and 0 <= value < 1e11 else None
+        return _number(entry.get(name))
 
     def whole(name: str) -> int | None:
-        value = number(name)
-        return None if value is None else int(value)
+        return _whole(entry.get(name))
+
+    def texts(name: str) -> list[str] | None:
+        values = entry.get(name)
+        if not isinstance(values, list):
+            return None
+        return [one_line(value) for value in values[:_MAX_LISTED] if isinstance(value, str)]
+
+    def counts(name: str, *members: str, optional: str = "") -> Any:
+        given = entry.get(name)
+        found = {each: _whole(given.get(each)) for each in members} if type(given) is dict else {}
+        is_whole = all(found.get(each) is not None for each in members if each != optional)
+        return found if is_whole else None
 
     id, state, since = text("id"), _STATES.get(text("state") or ""), number("since")
     if not id or state is None or since is None or entry.get("host"):
         return None
+    overlaps, parked_after = texts("overlaps"), text("parked_after")
     row = Row(
         id=f"{host}/{id}",
         agent=matching("agent", r"[A-Za-z][A-Za-z0-9_-]{0,31}") or "agent",
@@ -86,6 +99,22 @@ def _row(host: str, entry: Json) -> Row | None:
         branch=text("branch", 80),
         activity=text("activity"),
         activity_since=number("activity_since"),
+        context=counts("context", "used", "size", optional="size"),
+        resets_at=number("resets_at"),
+        changes=counts("changes", "files", "added", "removed"),
+        overlaps=overlaps and [f"{host}/{other}" for other in overlaps],
+        overlap_files=texts("overlap_files"),
+        follow_ups=whole("follow_ups"),
+        parked_after=parked_after and f"{host}/{parked_after}",
     )
     can_queue = row.wants_a_look or (state is State.SHELLS and not row.parked)
     return row._replace(queued=can_queue and entry.get("queued") is True)
+
+
+def _number(value: object) -> float | None:
+    return value if isinstance(value, float) and 0 <= value < 1e11 else None
+
+
+def _whole(value: object) -> int | None:
+    number = _number(value)
+    return None if number is None else int(number)
