@@ -150,6 +150,12 @@ def targets() -> dict[str, Target]:
     return found
 
 
+def is_setup_needed() -> bool:
+    """Whether no agent has hooks of ours yet."""
+    hooked = (targets()[name] for name, spec in specs().items() if spec.install)
+    return not any(each.install_status() in ("current", "outdated", "provided") for each in hooked)
+
+
 def _agent(spec: Spec, context: InstallContext) -> Integration:
     """The plugin in an agent's settings may be the shell plugin, which provides nothing."""
     integration = spec.integration(context)
