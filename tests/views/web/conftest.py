@@ -1,5 +1,6 @@
 import pytest
 
+from support.line import Line
 from support.web import WebView
 
 
@@ -12,12 +13,30 @@ def started_views(reused):
         view.stop()
 
 
+@pytest.fixture(scope="module")
+def shared_line():
+    line = Line()
+    yield line
+    line.close()
+
+
 @pytest.fixture
-def view(server, started_views):
-    """Started. A test that stops it, revokes or fills a limit takes `own_view`."""
+def view(server, started_views, shared_line):
+    """Started. A test that stops it, revokes or fills a limit takes `own_view`.
+
+    Its first link is direct, and its second goes through `line`.
+    """
     if not started_views or started_views[0].server is not server:
-        started_views[:] = [WebView(server).start("--url", "https://desk.example.test/")]
+        started_views[:] = [WebView(server).start("--url", shared_line.url)]
+        shared_line.target = started_views[0].port
     return started_views[0]
+
+
+@pytest.fixture
+def line(view, shared_line):
+    """The proxy before `view`. It is mended after the test."""
+    yield shared_line
+    shared_line.mend()
 
 
 @pytest.fixture

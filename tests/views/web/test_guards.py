@@ -77,23 +77,6 @@ def test_the_cookie_alone_opens_no_socket(view):
     assert asyncio.run(connect()) == SIGNED_OUT
 
 
-def test_host_and_origin_must_be_ours(view):
-    phone = "desk.example.test"
-    cookie, _ = view.sign_in()
-    assert view.links[1].startswith(f"https://{phone}/?token=")
-    assert view.get("/", Cookie=cookie, Host=f"other.test:{view.port}").status == 403
-    for origin in ("http://other.test", "http://127.0.0.1:1", "null", f"https://{phone}"):
-        assert view.get("/socket", Cookie=cookie, Origin=origin, **UPGRADE).status == 403
-    assert view.get("/socket", Cookie=cookie, **UPGRADE).status == 403
-    assert view.get("/socket", Cookie=cookie, Origin=view.url, **UPGRADE).status == 101
-
-    signed_in = view.get("/?" + view.links[1].partition("?")[2], Host=phone)
-    cookie, *flags = signed_in.headers["Set-Cookie"].split("; ")
-    assert {"HttpOnly", "Secure", "SameSite=Lax"} <= set(flags)
-    through_proxy = {"Host": phone, "Origin": f"https://{phone}", "Cookie": cookie}
-    assert view.get("/socket", **through_proxy, **UPGRADE).status == 101
-
-
 def test_every_response_has_the_strict_headers(view):
     cookie, _ = view.sign_in()
     for response in (view.get("/"), view.get("/", Cookie=cookie), view.get("/", Host="other.test")):
@@ -220,6 +203,24 @@ def test_another_local_user_finds_nothing(server, view):
     assert [each for each in listening if each.endswith(f":{view.port:04X}")] == [
         f"0100007F:{view.port:04X}"
     ]
+
+
+def test_host_and_origin_must_be_ours(own_view):
+    phone = "desk.example.test"
+    view = own_view.start("--url", f"https://{phone}/")
+    cookie, _ = view.sign_in()
+    assert view.links[1].startswith(f"https://{phone}/?token=")
+    assert view.get("/", Cookie=cookie, Host=f"other.test:{view.port}").status == 403
+    for origin in ("http://other.test", "http://127.0.0.1:1", "null", f"https://{phone}"):
+        assert view.get("/socket", Cookie=cookie, Origin=origin, **UPGRADE).status == 403
+    assert view.get("/socket", Cookie=cookie, **UPGRADE).status == 403
+    assert view.get("/socket", Cookie=cookie, Origin=view.url, **UPGRADE).status == 101
+
+    signed_in = view.get("/?" + view.links[1].partition("?")[2], Host=phone)
+    cookie, *flags = signed_in.headers["Set-Cookie"].split("; ")
+    assert {"HttpOnly", "Secure", "SameSite=Lax"} <= set(flags)
+    through_proxy = {"Host": phone, "Origin": f"https://{phone}", "Cookie": cookie}
+    assert view.get("/socket", **through_proxy, **UPGRADE).status == 101
 
 
 def test_read_only_is_kept_by_the_server(server, own_view):
