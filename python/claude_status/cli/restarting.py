@@ -13,9 +13,9 @@ from claude_status.core.errors import UserError
 from claude_status.core.text import one_line
 from claude_status.restore.restart.stages import Restart, Stage
 from claude_status.setup import outdated
-from claude_status.setup.doctor import command
 from claude_status.setup.wizard import say
 from claude_status.system import paths
+from claude_status.system.invocation import quoted
 
 _POLL = 0.3
 _TIMEOUT = 300.0  # without news. Each of the worker's steps has a shorter deadline
@@ -49,7 +49,7 @@ def offer(*, yes: bool, can_ask: bool, agents: Sequence[str]) -> int:
         return batch(found, agrees=lambda question: yes or agrees(question))
     if found:
         count = "1 running agent is" if len(found) == 1 else f"{len(found)} running agents are"
-        say(f"{count} outdated: {command('restart --outdated')} keeps the conversations.")
+        say(f"{count} outdated: {quoted('restart --outdated')} keeps the conversations.")
     return 0
 
 
@@ -81,5 +81,5 @@ def carry_out(restarts: Sequence[Restart]) -> int:
         time.sleep(_POLL)
         answer = client.ask(protocol.ListRestarts())
     if any(each.stage is Stage.PENDING for each in ours):
-        say(f"What is pending goes on by itself. To drop it: {command('restart --cancel')}")
+        say(f"What is pending goes on by itself. To drop it: {quoted('restart --cancel')}")
     return int(any(each.stage in (Stage.LEFT, Stage.FAILED) for each in ours))

@@ -14,6 +14,7 @@ from typing import Generic
 from claude_status.core.errors import UserError
 from claude_status.protocol import ASK_AGAIN, Board, Reply, Request, WatchBoard, encode
 from claude_status.system import paths
+from claude_status.system.invocation import command
 
 DEADLINE = 15.0
 _EXPIRY = 0.8  # of the timeout; the rest is for the answer to a request that came just in time
@@ -50,7 +51,7 @@ class Call(Generic[Reply]):
             try:
                 data = self._connection.recv(1 << 20)
             except socket.timeout:
-                raise NoAnswer("the tracker does not answer; run `claude-status doctor`") from None
+                raise _no_answer("does not answer") from None
             except ConnectionError:
                 return []
             if not data:
@@ -79,7 +80,7 @@ def ask(request: Request[Reply], *, start: bool = True, timeout: float = DEADLIN
         # The tracker hung up, as it does when it hands over to a newer version.
         is_safe = request.only_reads or call.was_declined
         if not (start and is_safe) or time.monotonic() > deadline:
-            raise NoAnswer("the tracker stopped before it answered; run `claude-status doctor`")
+            raise _no_answer("stopped before it answered")
 
 
 def watch(*, local: bool = False) -> Iterator[Board]:
@@ -141,3 +142,7 @@ def _start_tracker() -> subprocess.Popen[bytes]:
         stderr=subprocess.DEVNULL,
         start_new_session=True,
     )
+
+
+def _no_answer(what: str) -> NoAnswer:
+    return NoAnswer(f"the tracker {what}; run `{command('doctor')}`")

@@ -13,6 +13,7 @@ from claude_status.core.reasons import Reason
 from claude_status.core.transitions import Transition
 from claude_status.features import status_line
 from claude_status.restore.record.recorder import Recorder
+from claude_status.system.invocation import command
 from claude_status.system.processes import processes
 from claude_status.tmux.hooks import ASK_EXITS
 from claude_status.tmux.server import Server
@@ -66,7 +67,7 @@ class Deaths(Feature):
         session_id, resume = agent.reader.session_id, agent.spec.resume
         detail = "Died mid-turn"
         if self._recorder.can_restore(agent.spec.name, session_id):
-            detail += ". To resume it: claude-status restore"
+            detail += f". To resume it: {command('restore')}"
         elif resume and session_id:
             detail += f". To resume it: {shlex.join([*resume.command, session_id])}"
         if id := self.tracker.stand_in_for(agent, detail):

@@ -11,6 +11,7 @@ from contextlib import suppress
 
 from claude_status.core.errors import UserError
 from claude_status.protocol import ASK_AGAIN, Json
+from claude_status.system.invocation import command
 from claude_status.system.loop import Loop
 
 MAX_REQUEST = 1 << 20
@@ -40,7 +41,7 @@ class Connection:
         """Refuses a request whose caller has given up, and has told its user of the failure."""
         expires = self.message.get("expires")
         if self not in self.control.connections or (expires and time.time() > expires):
-            raise UserError("the tracker was too slow; run `claude-status doctor`")
+            raise UserError(f"the tracker was too slow; run `{command('doctor')}`")
         self._has_begun = True
 
     def dismiss(self) -> None:

@@ -9,6 +9,7 @@ from contextlib import suppress
 from claude_status.agents.integration import InstallContext, Integration, TextBlock
 from claude_status.setup.editors import text_block
 from claude_status.system import paths
+from claude_status.system.invocation import is_on_path
 
 NAME = "path"
 # A folder with a single link. scripts/ cannot go on PATH, since it has names such as `test`.
@@ -40,7 +41,7 @@ def integration(context: InstallContext) -> Integration:
 
 
 def is_useful() -> bool:
-    return not shutil.which("claude-status")
+    return not is_on_path()
 
 
 def make_link() -> None:

@@ -136,7 +136,7 @@ def targets() -> dict[str, Target]:
             clean_up=resurrect.remove_clones,
         ),
         (ghostty, "Ghostty"): Extra(
-            "has each Ghostty window run `claude-status attach`",
+            "has each Ghostty window attach to tmux",
             lambda: ghostty.is_useful(this_machine()),
         ),
     }

@@ -21,10 +21,10 @@ from claude_status.setup import (
     status_line,
 )
 from claude_status.setup.changes import AnyEdit, Change
-from claude_status.setup.doctor import command
 from claude_status.setup.targets import Extra, Target, targets, this_machine
 from claude_status.setup.tmux_config import SHELL_PLUGIN
 from claude_status.system import paths
+from claude_status.system.invocation import quoted
 
 _PLUGIN_LABEL = "Shell plugin"
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -89,7 +89,7 @@ class Wizard:
             if self.can_ask():
                 self.install(target, default=False)
             else:
-                say(f"Optional: {command(f'setup {target.name}')} {extra.does}.")
+                say(f"Optional: {quoted(f'setup {target.name}')} {extra.does}.")
 
     def install(self, target: Target, *, default: bool = True) -> None:
         integration = target.integration()

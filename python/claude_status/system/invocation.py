@@ -19,6 +19,11 @@ def command(words: str = "") -> str:
     return f"{program} {words}".rstrip()
 
 
+def quoted(words: str) -> str:
+    """The command, set off from the sentence around it."""
+    return f"`{command(words)}`"
+
+
 def is_on_path() -> bool:
     """Whether the bare name runs this copy, or another that is no older."""
     found = (os.path.join(folder, NAME) for folder in os.get_exec_path())

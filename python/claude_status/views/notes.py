@@ -6,12 +6,13 @@ import time
 
 from claude_status.core.board import EVERY_AGENT, Row, age_text
 from claude_status.protocol import Board
+from claude_status.system.invocation import command
 
 
 def notes(board: Board) -> list[str]:
     lines = unreachable(board)
     if count := board.get("restorable"):
-        lines.append(restorable(count) + ": claude-status restore")
+        lines.append(f"{restorable(count)}: {command('restore')}")
     if waits := board.get("restarts"):
         subject = "1 restart is" if len(waits) == 1 else f"{len(waits)} restarts are"
         causes = "; ".join(dict.fromkeys(filter(None, waits.values())))
@@ -20,7 +21,7 @@ def notes(board: Board) -> list[str]:
     if EVERY_AGENT in muted:
         until = muted[EVERY_AGENT]
         how_long = f" for {age_text(until - time.time())}" if until else ""
-        lines.append(f"Alerts are muted{how_long}: claude-status mute off")
+        lines.append(f"Alerts are muted{how_long}: {command('mute off')}")
     return lines
 
 

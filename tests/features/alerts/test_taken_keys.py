@@ -24,7 +24,9 @@ def test_it_is_said_when_a_client_comes_and_never_again(rig, tmux):
 
 def test_several_keys_are_named_in_one_line(tmux):
     tmux.keys |= {"Tab": "last-window", "a": "last-window"}
-    assert told_on_attach(tmux) == ["prefix a, Tab are taken; see `claude-status doctor`"]
+    assert told_on_attach(tmux) == [
+        "prefix a, Tab are taken; set @claude_next_key, @claude_last_key"
+    ]
 
 
 def test_a_real_server_tells_of_its_own_keys_and_of_those_bound_after_we_loaded(sandbox):

@@ -55,7 +55,8 @@ def test_the_mute_command(server):
     server.cli("mute", "--pane", agent.pane)
     server.cli("mute")
     listed = server.cli("list").stdout
-    assert "question (muted)" in listed and "Alerts are muted: claude-status mute off" in listed
+    assert "question (muted)" in listed
+    assert "Alerts are muted: " in listed and "/scripts/claude-status mute off" in listed
     server.cli("mute", "off", "--pane", agent.pane)
     server.cli("mute", "2h")
     [(who, until)] = json.loads(server.cli("list", "--json").stdout)["muted"].items()

@@ -12,6 +12,7 @@ from claude_status.core.errors import UserError
 from claude_status.core.reasons import Reason
 from claude_status.core.text import MAX_TITLE
 from claude_status.screen.model import Kind
+from claude_status.system.invocation import command
 from claude_status.tmux.gateway import Tmux
 from support.played_dashboard import PlayedDashboard, row
 
@@ -144,7 +145,7 @@ def test_an_agent_that_died_says_how_to_resume_it(dash):
 
 def test_it_says_that_conversations_wait_to_be_restored(dash):
     text = dash.open(size=(43, 20), restorable=2).text()
-    assert "2 conversations wait to be restored: claude-status restore" in " ".join(text.split())
+    assert squeezed(f"2 conversations wait to be restored: {command('restore')}") in squeezed(text)
 
 
 def test_at_45_columns_each_agent_has_two_lines_and_nothing_is_cut_off(dash):

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import argparse
 import io
+import re
 import sys
 from importlib import import_module
 from typing import NoReturn
 
+from claude_status.system.invocation import command
 from claude_status.system.version import version_text
 
 COMMANDS = {
@@ -44,6 +46,11 @@ COMMANDS = {
 class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"{self.prog}: {message} (see --help)\n")
+
+    def format_help(self) -> str:
+        """Docstrings are written with the bare name, which may not be on this user's PATH."""
+        mention = rf"(?<![\w/.-])claude-status(?= (?:COMMAND|{'|'.join(COMMANDS)})\b)"
+        return re.sub(mention, lambda _: command(), super().format_help())
 
 
 def parser_for(name: str) -> argparse.ArgumentParser:

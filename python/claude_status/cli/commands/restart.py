@@ -23,6 +23,7 @@ from claude_status.restore.restart import keeper, readiness, worker
 from claude_status.restore.restart.stages import Restart, Stage
 from claude_status.setup.outdated import started_with_hooks
 from claude_status.setup.wizard import say
+from claude_status.system.invocation import command
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -83,7 +84,7 @@ def _one(pane: str | None, *, can_ask: bool) -> int:
 def _become(name: str, *argv: str) -> NoReturn:
     surroundings = keeper.fetch(name)
     if surroundings is None or not argv:
-        raise UserError("that restart is over; `claude-status restore` resumes what it has left")
+        raise UserError(f"that restart is over; `{command('restore')}` resumes what it has left")
     keeper.drop(name)
     surroundings.become(argv)
 

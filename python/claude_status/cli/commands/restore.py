@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import argparse
 import os
+import shlex
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -22,6 +23,7 @@ from claude_status.core.errors import UserError
 from claude_status.core.text import one_line
 from claude_status.restore.resume import lines, resurrect
 from claude_status.restore.resume.restorer import Restorer, exclusive
+from claude_status.system.invocation import command
 from claude_status.system.polling import wait_until
 from claude_status.tmux import messages, wiring
 from claude_status.tmux.gateway import Tmux
@@ -74,15 +76,16 @@ def run(args: argparse.Namespace) -> int:
         if restorer.held and sys.stdin.isatty() and sys.stdout.isatty():
             _ask(restorer)
         if restorer.held:
-            say(_summary(restorer, "`restore --yes` resumes the held, `--forget` drops the rest"))
+            advice = f"`{command('restore --yes')}` resumes the held, `--forget` drops the rest"
+            say(_summary(restorer, advice))
         elif restorer.wanted:
-            say(_summary(restorer, "`restore --forget` drops the rest"))
+            say(_summary(restorer, f"`{command('restore --forget')}` drops the rest"))
     if not restorer.wanted:
         say("No conversation was cut off on this tmux server.")
     for other in restorer.waiting["elsewhere"]:
-        say(f"Another server has some: claude-status restore --socket {other}")
+        say(f"Another server has some: {command('restore --socket')} {shlex.quote(other)}")
     for host in restorer.waiting["hosts"]:
-        say(f"If this machine was once called {host}: claude-status restore --from-host {host}")
+        say(f"If this machine was once called {host}: {command('restore --from-host')} {host}")
     return int(bool(restorer.failed))
 
 
@@ -102,7 +105,7 @@ def _check(socket: str, session_id: str, *, yes: bool) -> int:
             print(f"  {one_line(each, 200)}")
         if not agreed:
             shell = os.path.basename(os.environ.get("SHELL", ""))
-            print("Run `claude-status restore` to resume it anyway, or add what it lacks to:")
+            print(f"Run `{command('restore')}` to resume it anyway, or add what it lacks to:")
             print(f"  {lines.plain_line(entry, shell)}")
         sys.stdout.flush()
     if lacking or entry.held:
@@ -155,9 +158,9 @@ def _in_background(socket: str) -> int:
             # A failure has no badge, so its message must wait for a client.
             wait_until(lambda: _has_reader_or_has_gone(tmux), _CLIENT_TIMEOUT, 0.5)
             first = f"{restorer.wanted[failed[0]].place}: {restorer.problems[failed[0]]}"
-            say(_summary(restorer, f"run `claude-status restore` for the rest. In {first}"))
+            say(_summary(restorer, f"run `{command('restore')}` for the rest. In {first}"))
         elif restorer.wanted:
-            say(_summary(restorer, "run `claude-status restore` to see why"))
+            say(_summary(restorer, f"run `{command('restore')}` to see why"))
     return 0
 
 

@@ -17,6 +17,7 @@ from claude_status.core.errors import UserError
 from claude_status.setup.targets import targets
 from claude_status.setup.wizard import Wizard, named
 from claude_status.system import libraries
+from claude_status.system.invocation import quoted
 
 
 def add_arguments(parser: argparse.ArgumentParser, default: str = "all that are installed") -> None:
@@ -32,8 +33,8 @@ def run(args: argparse.Namespace) -> int:
         target for target in targets().values() if not target.extra and target.is_installed()
     ]
     if not chosen:
-        example = f"claude-status setup {min(built_in())}"
-        raise UserError(f"found neither tmux nor an agent: name one, as in `{example}`")
+        example = quoted(f"setup {min(built_in())}")
+        raise UserError(f"found neither tmux nor an agent: name one, as in {example}")
     libraries.require("jsonschema", "tomlkit")
     wizard = Wizard(args.yes, args.dry_run, args.diff)
     names = wizard.set_up(chosen, offer_all=not args.agents)

@@ -18,6 +18,7 @@ from claude_status import client
 from claude_status.client.settings import settings_here
 from claude_status.core.errors import UserError
 from claude_status.system import libraries, web_server
+from claude_status.system.invocation import command
 from claude_status.system.web_server import LOOPBACK, Site
 from claude_status.views.web import control, tokens
 
@@ -41,7 +42,7 @@ def run(args: argparse.Namespace) -> int:
     running = web_server.running()
     if args.revoke:
         tokens.revoke()
-        print("Every browser is signed out. `claude-status web` prints a new link.")
+        print(f"Every browser is signed out. `{command('web')}` prints a new link.")
     elif args.stop:
         if running and running.is_kept:
             raise UserError("the tracker would start it again; set @claude_web to off")

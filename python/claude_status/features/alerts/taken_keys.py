@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from claude_status.features.status_line import after_pause, show
+from claude_status.system.invocation import command, is_on_path
 from claude_status.tmux import messages, wiring
 from claude_status.tmux.options import Settings
 from claude_status.tmux.server import Server
@@ -43,9 +44,10 @@ class TakenKeys(Feature):
 
 
 def _words(keys: dict[str, str]) -> str:
-    """Short enough for 80 columns."""
+    """Short enough for 80 columns, which a command with its whole path would not be."""
     if len(keys) > 1:
         names = ", ".join(keys.values())
-        return f"claude-status: prefix {names} are taken; see `claude-status doctor`"
+        advice = f"see `{command('doctor')}`" if is_on_path() else f"set {', '.join(keys)}"
+        return f"claude-status: prefix {names} are taken; {advice}"
     [(option, key)] = keys.items()
     return f"claude-status: prefix {key} is taken; set {option} to a free key"

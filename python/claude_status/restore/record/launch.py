@@ -11,6 +11,7 @@ from claude_status.agents.spec import Spec, without_nix_suffix
 from claude_status.restore import modes, wrappers
 from claude_status.restore.record.record_file import digest
 from claude_status.system import peeking
+from claude_status.system.invocation import command
 from claude_status.system.processes import processes
 from claude_status.tracker.interface import AgentView
 
@@ -93,7 +94,7 @@ def flags_now(agent: AgentView, started: Launch, shown: list[str]) -> tuple[list
     if resume.hides_flags and reader.told_flags is not None:
         kept, missing = map(list, reader.told_flags)
     elif resume.hides_flags:
-        kept, missing = [], ["its flags (run `claude-status setup`, so that it tells them)"]
+        kept, missing = [], [f"its flags (run `{command('setup')}`, so that it tells them)"]
     elif started.arguments is None:
         kept, missing = [], [flags.UNREADABLE]
     elif started.is_exact:

@@ -22,6 +22,7 @@ from claude_status.restore.restart.surroundings import Surroundings
 from claude_status.restore.restart.wakeups import HadHooks
 from claude_status.restore.resume.restorer import AT_ONCE, exclusive
 from claude_status.system import paths
+from claude_status.system.invocation import command
 from claude_status.system.locks import locked
 from claude_status.system.log import log
 from claude_status.tmux import messages, shells
@@ -30,7 +31,6 @@ from claude_status.tmux.snapshot import Snapshot
 
 _POLL = 1.0
 _SETTLE = 1.0  # a queued prompt starts its turn just after the last one has ended
-_RESTORABLE = "`claude-status restore` resumes the conversation"
 
 
 class _Situation(NamedTuple):
@@ -158,7 +158,7 @@ def _bring_back(socket: str, restarts: list[Restart], signalled: list[Restart]) 
             keeper.drop(keeper.name_for(entry))
             _move(restart, Stage.PENDING)
         else:
-            problems[restart.key] = f"it has not ended; if it does, {_RESTORABLE}"
+            problems[restart.key] = f"it has not ended; if it does, {_way_back()}"
         ending.release_pane(tmux, entry)
     if ended:
         problems.update(_resume(tmux, ended))
@@ -174,7 +174,7 @@ def _resume(tmux: Tmux, restarts: list[Restart]) -> dict[str, str]:
     problems = comeback.bring_back(tmux, restarts)
     for restart in restarts:
         if problem := problems[restart.key]:
-            problems[restart.key] = f"{problem}; {_RESTORABLE}"
+            problems[restart.key] = f"{problem}; {_way_back()}"
             _leave_for_restore(tmux, restart, problem)
         elif not _runs_again(restart):
             problems[restart.key] = "its pane was killed"
@@ -210,7 +210,7 @@ def _give_up(problem: str) -> None:
     for restart in now.at(Stage.PENDING):
         _leave(restart, f"restarting has stopped: {problem}", now)
     for restart in now.at(Stage.BEGUN):
-        _finish(restart, f"{problem}; if it has ended, {_RESTORABLE}")
+        _finish(restart, f"{problem}; if it has ended, {_way_back()}")
 
 
 def _stop_batch() -> None:
@@ -246,3 +246,7 @@ def _move(restart: Restart, stage: Stage, note: str = "") -> _Situation:
 def _server(socket: str) -> tuple[Tmux, Snapshot]:
     snapshot = Snapshot.of(Tmux(socket))
     return Tmux(socket, snapshot.pid), snapshot
+
+
+def _way_back() -> str:
+    return f"`{command('restore')}` resumes the conversation"

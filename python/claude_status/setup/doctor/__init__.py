@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-import shlex
-import shutil
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
-
-from claude_status.system import paths
 
 Level = Literal["ok", "warning", "broken"]  # with a warning, badges still work
 
@@ -20,9 +16,3 @@ class Finding(NamedTuple):
 
 
 Findings = Iterator[Finding]
-
-
-def command(words: str) -> str:
-    """One of our commands, as this user has to type it."""
-    program = "claude-status" if shutil.which("claude-status") else shlex.quote(paths.COMMAND)
-    return f"`{program} {words}`"

@@ -16,13 +16,14 @@ from claude_status.agents.spec import Spec
 from claude_status.core.board import Row
 from claude_status.protocol import AgentReport
 from claude_status.setup import Refusal, changes, disk, outdated, shell_plugin
-from claude_status.setup.doctor import Finding, Findings, Level, command
+from claude_status.setup.doctor import Finding, Findings, Level
 from claude_status.setup.editors.json_members import is_ours
 from claude_status.setup.editors.jsonc import Document
 from claude_status.setup.targets import Target, targets, this_machine
 from claude_status.setup.tmux_config import SHELL_PLUGIN
 from claude_status.setup.update.policy import read_json
 from claude_status.system import paths
+from claude_status.system.invocation import quoted
 
 _DISABLE = "CLAUDE_STATUS_DISABLE"
 
@@ -34,7 +35,7 @@ def check_agents(live: Sequence[AgentReport]) -> Findings:
         yield Finding("agents", "broken", message, f"unset {_DISABLE}")
     if places := shell_plugin.places(this_machine()):
         message = f"{SHELL_PLUGIN} is installed, and fights us over the badges: {'; '.join(places)}"
-        yield Finding("shell plugin", "broken", message, f"run {command('setup')} to replace it")
+        yield Finding("shell plugin", "broken", message, f"run {quoted('setup')} to replace it")
     live = [report for report in live if "process" in report["signals"]]  # not those behind ssh
     running = {report["row"]["agent"] for report in live}
     known = (target for target in targets().values() if target.name in specs())
@@ -55,7 +56,7 @@ def check_agents(live: Sequence[AgentReport]) -> Findings:
 def _check_integration(target: Target, running: Sequence[AgentReport]) -> Findings:
     heard = any("hooks" in report["signals"] for report in running)
     name, status, integration = target.name, target.install_status(), target.integration()
-    setup = f"run {command(f'setup {name}')}"
+    setup = f"run {quoted(f'setup {name}')}"
     has_ours = any(_is_there(edit) for edit in integration.edits)
     # An agent that keeps a status file has badges without any hook.
     has_status_file = bool(specs()[name].status_files)
@@ -109,12 +110,12 @@ def _check_signals(report: AgentReport, why_outdated: str) -> Findings:
     row, signals = Row.from_json(report["row"]), report["signals"]
     which = f"the one in pane {row.pane}" if row.pane else f"the one with pid {row.pid}"
     for warning in report["signal_warnings"]:
-        fix = f"update claude-status; if this stays, report it with {command('explain')}"
+        fix = f"update claude-status; if this stays, report it with {quoted('explain')}"
         if row.agent in user_files().specs:
-            fix = f"try the rules in your file with {command('explain --screen')}"
+            fix = f"try the rules in your file with {quoted('explain --screen')}"
         yield Finding(row.agent, "warning", f"{which} may be shown wrongly: {warning}", fix)
     if why_outdated:
-        fix = f"run {command('restart --outdated')}, which keeps its conversation"
+        fix = f"run {quoted('restart --outdated')}, which keeps its conversation"
         yield Finding(row.agent, "warning", f"{which} is outdated: {why_outdated}", fix)
     elif "hooks" not in signals and (specs()[row.agent].hooks or specs()[row.agent].install):
         message = f"no hook has come from {which}, so its state rests on: {', '.join(signals)}"

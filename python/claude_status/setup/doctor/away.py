@@ -5,8 +5,9 @@ from __future__ import annotations
 import subprocess
 
 from claude_status.client.settings import settings_here
-from claude_status.setup.doctor import Finding, Findings, command
+from claude_status.setup.doctor import Finding, Findings
 from claude_status.system import push_job, web_server
+from claude_status.system.invocation import quoted
 from claude_status.system.push_job import Job
 from claude_status.tmux.options import Settings
 
@@ -32,7 +33,7 @@ def _check_push(settings: Settings, send_test: bool) -> Findings:
         elif send_test:
             yield Finding("push", "ok", f"sent a test to {label}")
         else:
-            message = f"{label} is valid; {command('doctor --test-alert')} tests it"
+            message = f"{label} is valid; {quoted('doctor --test-alert')} tests it"
             yield Finding("push", "ok", message)
 
 
@@ -54,4 +55,4 @@ def _check_web_view(settings: Settings) -> Findings:
         yield Finding("web view", "ok", f"at {places}" + ", read-only" * site.read_only)
     elif settings["@claude_web"] != "off":
         message = web_server.last_error() or "it has not started yet"
-        yield Finding("web view", "warning", message, f"run {command('web')} to see more")
+        yield Finding("web view", "warning", message, f"run {quoted('web')} to see more")

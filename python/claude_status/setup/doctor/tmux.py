@@ -10,10 +10,11 @@ import shutil
 from claude_status.core.errors import UserError
 from claude_status.core.states import BADGED
 from claude_status.setup import running, tmux_config
-from claude_status.setup.doctor import Finding, Findings, command
+from claude_status.setup.doctor import Finding, Findings
 from claude_status.setup.doctor.options import check_tmux_options
 from claude_status.setup.targets import targets, this_machine
 from claude_status.system import paths
+from claude_status.system.invocation import quoted
 from claude_status.tmux import formats, hooks, wiring
 from claude_status.tmux.gateway import Tmux
 from claude_status.tmux.language import value
@@ -59,7 +60,7 @@ def _check_config() -> Findings:
         yield Finding("tmux config", "ok", f"{source} loads us")
     else:
         message = "it does not load us, so a new server is set up only once an agent starts"
-        yield Finding("tmux config", "warning", message, f"run {command('setup tmux')}")
+        yield Finding("tmux config", "warning", message, f"run {quoted('setup tmux')}")
     for loader in tmux_config.loaders(this_machine()):
         if loader.loads == "nothing":
             message = f"a line in {loader.path} leads nowhere: {loader.line.strip()}"
@@ -69,7 +70,7 @@ def _check_config() -> Findings:
 def _check_server(tmux: Tmux, survey: wiring.Survey) -> Findings:
     if running.shell_plugin_remains(survey):
         message = f"this server has loaded {tmux_config.SHELL_PLUGIN}, a plugin of the same name"
-        yield Finding("shell plugin", "broken", message, f"run {command('setup')} to replace it")
+        yield Finding("shell plugin", "broken", message, f"run {quoted('setup')} to replace it")
     missing = [hook for hook in hooks.HOOKS if survey.our_slot(hook) is None]
     program = (shlex.split(survey.options.get("@_claude_hook", "")) or [""])[-1]
     if not program:

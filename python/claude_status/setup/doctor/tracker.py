@@ -14,9 +14,10 @@ from contextlib import suppress
 from claude_status import client
 from claude_status.core.errors import UserError
 from claude_status.protocol import Health, Ping
-from claude_status.setup.doctor import Finding, Findings, command
+from claude_status.setup.doctor import Finding, Findings
 from claude_status.system import paths
 from claude_status.system.copies import Copies
+from claude_status.system.invocation import quoted
 from claude_status.system.version import version_text
 from claude_status.views.notes import restorable
 
@@ -103,10 +104,10 @@ def check_tracker(report: Health) -> Findings:
         message = "it met more agents than it follows, and some have no badge"
         yield Finding("tracker", "warning", message, "close some agents")
     if count := report.get("restorable"):
-        fix = f"run {command('restore')}, or drop them with `restore --forget`"
+        fix = f"run {quoted('restore')}, or drop them with {quoted('restore --forget')}"
         yield Finding("restore", "warning", restorable(count), fix)
     if report.get("muted"):
-        yield Finding("alerts", "warning", "they are muted", f"run {command('mute off')}")
+        yield Finding("alerts", "warning", "they are muted", f"run {quoted('mute off')}")
     for server in report["servers"]:
         if not server["answers"]:
             message = f"the tmux server at {server['socket']} does not answer it"

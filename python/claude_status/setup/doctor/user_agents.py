@@ -11,7 +11,8 @@ from claude_status.agents import built_in, user_files
 from claude_status.agents.user import files
 from claude_status.screen import time_limit
 from claude_status.screen.rules import ScreenRule, match
-from claude_status.setup.doctor import Finding, Findings, command
+from claude_status.setup.doctor import Finding, Findings
+from claude_status.system.invocation import quoted
 
 _CHECK = "agent files"
 _OTHER_FORMAT = re.compile(r"[^\W_][\w-]*(\.ini)?(\.(json|toml|ya?ml|conf|cfg|txt|py|INI))?")
@@ -30,7 +31,7 @@ def check_files(slow_patterns: Collection[str]) -> Findings:
         slow = [head for head, rule in rules.items() if _is_slow(rule, slow_patterns)]
         for head in slow:
             message = f"{path}: [{head}] pattern: it is too slow, and such a rule is switched off"
-            fix = f"avoid a repeat inside a repeat; try it with {command('explain --screen')}"
+            fix = f"avoid a repeat inside a repeat; try it with {quoted('explain --screen')}"
             yield Finding(_CHECK, "broken", message, fix)
         if not slow:
             verb = "corrects" if name in built_in() else "describes"

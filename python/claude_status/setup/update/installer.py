@@ -12,8 +12,8 @@ from collections.abc import Mapping, Sequence
 from claude_status.core.errors import UserError
 from claude_status.core.text import one_line
 from claude_status.setup.update.policy import Policy
+from claude_status.system.invocation import quoted
 
-BY_HAND = "update it the way you installed it, then run `claude-status restart --outdated`"
 _VERSION = re.compile(r"\d+(\.\d+)+([-+][\w.-]+)?", re.ASCII)
 _NO_NETWORK = re.compile(
     r"ENOTFOUND|EAI_AGAIN|ECONN|ETIMEDOUT|E(NET|HOST)UNREACH|FETCH_ERROR"
@@ -65,3 +65,7 @@ def checked_version(answer: str) -> str:
     if not _VERSION.fullmatch(answer.strip()):
         raise UserError(f"the answer {json.dumps(answer[:40])} is no version; are you offline?")
     return answer.strip()
+
+
+def by_hand() -> str:
+    return f"update it the way you installed it, then run {quoted('restart --outdated')}"

@@ -10,7 +10,7 @@ from claude_status.agents.spec import Spec
 from claude_status.core.errors import UserError
 from claude_status.setup.editors.jsonc import Document
 from claude_status.setup.targets import this_machine
-from claude_status.setup.update.installer import BY_HAND, Installer, ask, checked_version, tool
+from claude_status.setup.update.installer import Installer, ask, by_hand, checked_version, tool
 from claude_status.setup.update.npm import Npm
 from claude_status.setup.update.policy import Policy, read_json
 
@@ -32,7 +32,7 @@ def installer_of(spec: Spec, program: str) -> Installer:
     is_managed = re.search(r"/(installs|shims|\.volta)/", f"{program} {real}")
     if spec.updates.subcommand and real.startswith(home + "/") and not is_managed:
         return _OwnUpdater(spec, program)
-    raise UserError(f"{real} is not from npm, Homebrew or its own installer; {BY_HAND}")
+    raise UserError(f"{real} is not from npm, Homebrew or its own installer; {by_hand()}")
 
 
 class _Homebrew(Installer):

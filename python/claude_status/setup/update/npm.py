@@ -19,7 +19,7 @@ from claude_status.agents.payloads import dig, text
 from claude_status.agents.spec import Spec
 from claude_status.core.errors import UserError
 from claude_status.restore.restart.programs import check_starts
-from claude_status.setup.update.installer import BY_HAND, Installer, ask, checked_version, tool
+from claude_status.setup.update.installer import Installer, ask, by_hand, checked_version, tool
 from claude_status.setup.update.policy import Policy, read_json
 from claude_status.system import paths
 
@@ -35,10 +35,10 @@ class Npm(Installer):
         self._folder, self._package, self._spec = folder, package, spec
         self._is_global = folder.endswith("/lib") and "/.volta/" not in folder
         if not self._is_global and not os.path.exists(f"{folder}/package-lock.json"):
-            raise UserError(f"{folder} is kept by another package manager than npm; {BY_HAND}")
+            raise UserError(f"{folder} is kept by another package manager than npm; {by_hand()}")
         own_name = text(read_json(f"{folder}/node_modules/{package}/package.json"), "name")
         if own_name not in ("", package):  # the registry's package of this name is a stranger's
-            raise UserError(f"{package} is an alias of {own_name}; {BY_HAND}")
+            raise UserError(f"{package} is an alias of {own_name}; {by_hand()}")
         self._prefix = os.path.dirname(folder) if self._is_global else folder
         self._npm = tool("npm", f"{self._prefix}/bin")
 

@@ -8,6 +8,7 @@ from rich.style import Style
 
 from claude_status.core.board import EVERY_AGENT
 from claude_status.protocol import Board
+from claude_status.system.invocation import command
 from claude_status.views import words
 from claude_status.views.dashboard.table import Table
 from claude_status.views.notes import restorable, unreachable
@@ -44,12 +45,12 @@ def notes(board: Board, width: int) -> list[Line]:
     for text in unreachable(board)[:3]:
         lines += words.paragraph(f"✗ {text}", width, ALERT)[:2]
     if number := board.get("restorable"):
-        lines += words.paragraph(f"{restorable(number)}: claude-status restore", width, WARNING)
+        lines += words.paragraph(f"{restorable(number)}: {command('restore')}", width, WARNING)
     return lines
 
 
 def nothing(has_agents: bool, width: int, height: int) -> list[Line]:
-    first, second = "No agents yet", "Start one, or run `claude-status setup` to connect them."
+    first, second = "No agents yet", f"Start one, or run `{command('setup')}` to connect them."
     if has_agents:
         first, second = "No agent matches", "Esc clears the filter."
     advice = [[Segment(line.center(width), DIM)] for line in words.wrap(second, width)]

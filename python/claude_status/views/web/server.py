@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import html
 import logging
 import os
 import secrets
@@ -15,6 +16,7 @@ from aiohttp import web
 
 from claude_status.core.errors import UserError
 from claude_status.system import paths
+from claude_status.system.invocation import command
 from claude_status.system.log import contained
 from claude_status.system.web_server import Site
 from claude_status.views.web import tokens
@@ -53,12 +55,19 @@ def serve(site: Site, on_listening: Callable[[Site], object]) -> None:
     asyncio.run(server.run(listener))
 
 
+def _content(file: Path) -> bytes:
+    if file.suffix != ".html":
+        return file.read_bytes()
+    spelled = html.escape(command()).encode(errors="replace")
+    return file.read_bytes().replace(b"<code>claude-status ", b"<code>%s " % spelled)
+
+
 class _Server:
     def __init__(self, site: Site) -> None:
         self._site = site
         # Read once, so that an update of the plugin cannot mix two versions.
         folder = Path(__file__).with_name("page")
-        self._files = {f.name: f.read_bytes() for f in folder.iterdir() if f.suffix in _TYPES}
+        self._files = {f.name: _content(f) for f in folder.iterdir() if f.suffix in _TYPES}
         self._guard = Guard(site, self._files["sign-in.html"].decode())
         self._pages = 0
         self._others: list[web.RequestHandler] = []  # connections with no page, oldest first
