@@ -18,5 +18,5 @@ ROW = Row("1", "claude", State.DONE, "finished", "", 0)
     ],
 )
 def test_a_refusal_is_an_outcome_and_not_an_error(row, read_only, why):
-    outcome = calls.perform({"call": "dismiss", "expires": 0}, row, read_only)
+    outcome = calls.Calls().perform({"call": "dismiss", "expires": 0}, row, read_only)
     assert outcome == {"result": "refused", "reason": why}

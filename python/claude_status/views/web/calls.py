@@ -18,26 +18,35 @@ from claude_status.protocol import Json
 from claude_status.tmux.gateway import Tmux
 from claude_status.views.web import contents
 
-READING = ("log", "read")
+_READING = {"log": 1, "read": 1}  # with their lanes
+LANES = max(_READING.values()) + 1
 _LIFETIME = 15.0  # seconds, as in page/connection.js. A page whose clock has jumped gets no more
 _GONE, _OUT_OF_DATE = "that agent has gone", "this page is out of date; reload it"
 
 
-def perform(call: Json, row: Row | None, read_only: bool) -> object:
-    """`row` is the agent that the call names."""
-    if call.get("call") == "log":
-        return client.ask(protocol.ListLog())["entries"]
-    if call.get("call") == "read":
-        if row is None:
-            raise UserError(_GONE)
-        return contents.reading(answering.look(row))
-    try:
-        if read_only or row is None:
-            raise UserError("this page is read-only" if read_only else _GONE)
-        outcome = _change(call, row)
-    except UserError as error:
-        outcome = Outcome(Result.REFUSED, str(error))
-    return typed_json.dump(outcome)
+def lane_of(name: str) -> int:
+    """The calls of one lane wait for each other, and for no other lane's."""
+    return _READING.get(name, 0)
+
+
+class Calls:
+    """Those of one page."""
+
+    def perform(self, call: Json, row: Row | None, read_only: bool) -> object:
+        """`row` is the agent that the call names."""
+        if call.get("call") == "log":
+            return client.ask(protocol.ListLog())["entries"]
+        if call.get("call") == "read":
+            if row is None:
+                raise UserError(_GONE)
+            return contents.reading(answering.look(row))
+        try:
+            if read_only or row is None:
+                raise UserError("this page is read-only" if read_only else _GONE)
+            outcome = _change(call, row)
+        except UserError as error:
+            outcome = Outcome(Result.REFUSED, str(error))
+        return typed_json.dump(outcome)
 
 
 def _change(call: Json, row: Row) -> Outcome:

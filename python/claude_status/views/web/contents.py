@@ -9,10 +9,11 @@ from claude_status.core import typed_json
 from claude_status.core.board import Row
 from claude_status.core.states import BADGED, State
 from claude_status.core.text import visible, without_colours
-from claude_status.protocol import Json
+from claude_status.protocol import Board, Json
 from claude_status.screen.reading import unframed
 from claude_status.system.web_server import page_id
 from claude_status.tmux.options import ICONS
+from claude_status.views.notes import notes
 
 _GLYPHS: dict[State, str] = dict(zip(BADGED, ICONS["symbols"]))
 _FILLER = re.compile(r"([ ─])\1{39,}")  # before text that is aligned to the right
@@ -34,6 +35,10 @@ def card(row: Row) -> Json:
         "parked": row.parked,
         "hasPane": bool(row.pane),
     }
+
+
+def notes_on(board: Board) -> list[str]:
+    return notes(board)
 
 
 def reading(shown: Shown) -> Json:

@@ -21,7 +21,6 @@ from claude_status.core.board import Row
 from claude_status.core.errors import UserError
 from claude_status.protocol import Board, Json
 from claude_status.system.web_server import page_id
-from claude_status.views.notes import notes
 from claude_status.views.web import calls, contents
 
 SIGNED_OUT = 4401  # a close code, as in page/connection.js
@@ -36,12 +35,12 @@ class OpenPage:
     ) -> None:
         self._channel, self._read_only, self._is_signed_in = channel, read_only, is_signed_in
         self._agents: dict[str, Json] = {}  # the rows that the page has, by page id
-        self._reads: asyncio.Queue[Json] = asyncio.Queue(_MAX_WAITING)
-        self._changes_asked: asyncio.Queue[Json] = asyncio.Queue(_MAX_WAITING)
+        self._calls = calls.Calls()
+        self._lanes = [asyncio.Queue[Json](_MAX_WAITING) for _ in range(calls.LANES)]
 
     async def run(self) -> None:
         """Until the page leaves."""
-        answering = map(self._answer, (self._reads, self._changes_asked))
+        answering = map(self._answer, self._lanes)
         jobs = (self._follow_tracker(), self._listen(), *answering)
         tasks = [asyncio.create_task(job) for job in jobs]
         ended, others = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
@@ -55,10 +54,10 @@ class OpenPage:
         async for message in self._channel:
             try:
                 call = message.json()
-                is_reading, _ = call["call"] in calls.READING, call["serial"]
+                lane, _ = calls.lane_of(call["call"]), call["serial"]
             except (ValueError, LookupError, TypeError, RecursionError):
                 return
-            await (self._reads if is_reading else self._changes_asked).put(call)
+            await self._lanes[lane].put(call)
 
     async def _answer(self, waiting: asyncio.Queue[Json]) -> None:
         """Uses its own thread, so a slow call holds up neither a board nor another page."""
@@ -78,7 +77,7 @@ class OpenPage:
 
     def _perform(self, call: Json) -> object:
         agent = self._agents.get(str(call.get("id")))
-        return calls.perform(call, Row.from_json(agent) if agent else None, self._read_only)
+        return self._calls.perform(call, Row.from_json(agent) if agent else None, self._read_only)
 
     async def _follow_tracker(self) -> None:
         while True:
@@ -106,7 +105,7 @@ class OpenPage:
         return {
             "order": list(self._agents),
             "changed": [contents.card(Row.from_json(agent)) for agent in changed],
-            "notes": notes(board),
+            "notes": contents.notes_on(board),
             "readOnly": self._read_only,
         }
 
