@@ -84,11 +84,13 @@ class Row(NamedTuple):
     overlaps: Sequence[str] | None = None
     overlap_files: Sequence[str] | None = None
     follow_ups: int | None = None
+    undelivered: Sequence[str] | None = None
     parked_after: str | None = None
 
     def without_private_text(self) -> Row:
-        """Drops the tool call, files' names, and a title that may be a prompt, wherever it is."""
+        """Drops the tool call, files' names, prompts, and a title that may be a prompt."""
         row = self._replace(activity=None, activity_since=None, overlap_files=None)
+        row = row._replace(undelivered=self.undelivered and [""] * len(self.undelivered))
         if not self.title_is_private:
             return row
         repeats_title = (self.title or "")[:8] in (self.window or "")
@@ -109,6 +111,17 @@ class Row(NamedTuple):
     @property
     def is_mid_turn(self) -> bool:
         return self.state in MID_TURN or self.reason is Reason.RETRYING
+
+    @property
+    def is_busy(self) -> bool:
+        """Whether the agent has yet to finish, counting background work and queued prompts."""
+        has_more = self.state is State.SHELLS or self.reason is Reason.SUSPENDED
+        return self.is_mid_turn or has_more or bool(self.follow_ups)
+
+    @property
+    def has_gone(self) -> bool:
+        """Whether the row only stands for an agent that no longer runs."""
+        return self.reason in (Reason.DIED, Reason.UNDELIVERED)
 
     @property
     def urgency(self) -> State:
@@ -180,6 +193,12 @@ class Row(NamedTuple):
         """Such as `shares config.py and 2 more`."""
         first, *others = self.overlap_files or [""]
         return first and f"shares {first}" + (f" and {len(others)} more" if others else "")
+
+    @property
+    def follow_up_words(self) -> str:
+        """Such as `2 queued, 1 not delivered`."""
+        counts = (self.follow_ups, "queued"), (len(self.undelivered or ()), "not delivered")
+        return ", ".join(f"{count} {what}" for count, what in counts if count)
 
     @property
     def context_words(self) -> str:

@@ -21,6 +21,7 @@ class Reason(str, Enum):
     FAILED = "failed"
     CUT_OFF_MID_TURN = "cut_off_mid_turn"
     CUT_OFF_AT_DIALOG = "cut_off_at_dialog"
+    UNDELIVERED = "undelivered"  # the row holds the queued prompts of an agent that has gone
 
     # done
     FINISHED = "finished"

@@ -27,7 +27,7 @@ class Deaths(Feature):
     def __init__(self, tracker: Tracking, recorder: Recorder) -> None:
         super().__init__(tracker)
         self._recorder = recorder
-        self._rows = [id for id, agent in tracker.agents.items() if agent.stands_for]
+        self._rows = [id for id in tracker.agents if id.startswith("died:")]
 
     def on_departure(self, agent: AgentView, row: Row) -> None:
         if agent.id in self._rows:

@@ -164,7 +164,7 @@ class Service:
 
     def _is_needed(self) -> bool:
         tracker = self.tracker
-        has_agents = any(not agent.facts.exited for agent in tracker.agents.values())
+        has_agents = any(not (a.facts.exited or a.stands_for) for a in tracker.agents.values())
         is_busy = tracker.store.is_failing or any(feature.is_busy() for feature in tracker.features)
         return has_agents or is_busy or bool(tracker.servers or self.control.connections)
 

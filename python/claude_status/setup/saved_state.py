@@ -12,7 +12,8 @@ from claude_status.system import paths
 from claude_status.tmux.gateway import Tmux
 
 # The last `*` also takes a file's draft, and a damaged copy that was set aside.
-_PATTERNS = ("history.json*", "state.json*", "resume/*.json*", "inbox/*", "web-secret.json*")
+_PATTERNS = ["history.json*", "state.json*", "resume/*.json*", "inbox/*", "web-secret.json*"]
+_PATTERNS += ["follow-ups/*"]
 
 
 def files(folder: str = "") -> list[str]:

@@ -65,7 +65,8 @@ class Agent:
     given_name: str = ""  # by `rename`
     message: str = ""  # the whole of its last message. It is never stored
     receipts: deque[Note] = field(default_factory=lambda: deque(maxlen=_MAX_RECEIPTS))
-    row_members: dict[str, Any] = field(default_factory=dict)  # from features, which store them
+    # From features, which store them.
+    row_members: dict[str, Any] = field(default_factory=lambda: {"follow_ups": 0})
     offered: bool = False  # `next` has been to this wait, which no visit can clear
 
     now: float = 0.0  # when the signal in hand happened

@@ -36,7 +36,8 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _is_over(row: Row) -> bool:
-    return row.urgency in (State.DONE, State.ERROR) and not row.is_mid_turn
+    """A prompt that was not delivered is only thrown away when its row is named."""
+    return row.urgency in (State.DONE, State.ERROR) and not (row.is_mid_turn or row.undelivered)
 
 
 def _has_agent_here(rows: list[Row]) -> bool:

@@ -94,11 +94,13 @@ class Restarts(Feature):
         socket, key, entry = found
         agent = self.tracker.agents[id]
         in_pane = self.tracker.viewer_of(id) or agent
+        row = self.tracker.local_rows().get(id)
+        has_more = "it has queued prompts" if row and row.follow_ups else ""
         return {
             "socket": socket,
             "key": key,
             "entry": entry._asdict(),
-            "busy_reason": busy_reason(agent.facts),
+            "busy_reason": busy_reason(agent.facts) or has_more,
             "has_hooks": agent.has_hooks,
             "is_moved": bool(in_pane.spec.status_files and in_pane.reader.shown_session),
         }
