@@ -32,6 +32,7 @@ class Reply:
     tokens: int = 100  # the context size to report
     status: int = 200  # an HTTP error, until the tag `outage` is released
     headers: tuple = ()  # (name, value) pairs for that error
+    error: tuple = ()  # (name, value) pairs for its body
 
 
 @dataclass
@@ -144,6 +145,7 @@ class Handler(BaseHTTPRequestHandler):
             exchange.status, exchange.fate = reply.status, "refused"
             error = {"code": reply.status, "message": f"mock failure {reply.status}"}
             error["type"] = "invalid_request_error" if reply.status == 400 else "api_error"
+            error.update(reply.error)
             return self.send_json({"type": "error", "error": error}, reply.status, reply.headers)
 
         def pieces():
