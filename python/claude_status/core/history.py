@@ -14,7 +14,7 @@ _EVENTS = ("asked", "failed", "died", "finished")
 
 
 class Happening(NamedTuple):
-    """docs/scripting.md describes each field."""
+    """docs/triage.md describes each field."""
 
     at: float
     event: str

@@ -1,7 +1,7 @@
 """The tmux hooks and keys that tell the tracker what the user does.
 
 Each hook decides inside tmux whether there is anything to tell, so most start no process. They
-keep their state in the @_claude_ options, which docs/architecture.md lists.
+keep their state in the @_claude_ options, which __init__.py lists.
 """
 
 from __future__ import annotations

@@ -1,1 +1,1 @@
-"""What a terminal runs at launch. docs/attach.md has the rules."""
+"""What a terminal runs at launch. docs/restore.md has the rules."""
