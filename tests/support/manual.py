@@ -1,12 +1,28 @@
-"""The agents' files that docs/adding-an-agent.md shows, so that what is tested is what is read."""
+"""The manual's commands and agents' files, so that what is tested is what is read."""
 
 import re
+import shlex
 import textwrap
 from pathlib import Path
 
-PAGE = Path(__file__).resolve().parents[2] / "docs/adding-an-agent.md"
+_ROOT = Path(__file__).resolve().parents[2]
+PAGES = [_ROOT / "README.md", *sorted(_ROOT.glob("docs/*.md"))]
+PAGE = _ROOT / "docs/adding-an-agent.md"
 FOLDER = ".config/claude-status/agents"
 WREN = "[agent]\nprograms = wren\n"  # the page makes this with a command
+
+
+def blocks(page, language):
+    return re.findall(rf"(?s)```{language}\n(.*?) *```", page.read_text(encoding="utf-8"))
+
+
+def commands(page):
+    """The arguments of each of our commands that the page says to type, in a block or in a line."""
+    lines = [line for block in blocks(page, "sh") for line in block.splitlines()]
+    lines += re.findall(r"(?m)^\$ (.*)", "".join(blocks(page, "console")))
+    lines += re.findall(r"`([^`\n…]*claude-status [^`\n…]*)`", page.read_text(encoding="utf-8"))
+    ours = r"(?<!tmux-)claude-status (?!is )([a-z][^|&;>)\\]*)"
+    return [shlex.split(found) for line in lines for found in re.findall(ours, line)]
 
 
 def example(heading):
