@@ -121,6 +121,7 @@ class Spec:
     name_in_title: str = ""
     names_after_prompt: bool = False  # a conversation may be named after its first prompt
     log_markers: tuple[bytes, ...] = ()  # if any, other log lines are not parsed
+    log_format: str = ""  # MODULE:NAME in builtin/, for `show` and `diff`; see log_format.py
     screen: tuple[ScreenRule, ...] = ()
     layout: Layout = field(default_factory=Layout)
     controls: Controls = field(default_factory=Controls)

@@ -168,6 +168,7 @@ SPEC = Spec(
         b'"promptSource"',
         b"teammate",
     ),
+    log_format="claude.log:FORMAT",
     screen=screen.RULES,
     layout=screen.LAYOUT,
     controls=screen.CONTROLS,

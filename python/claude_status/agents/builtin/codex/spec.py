@@ -92,6 +92,7 @@ SPEC = Spec(
     reads_title=True,
     names_after_prompt=True,
     log_markers=LOG_MARKERS,
+    log_format="codex.log:FORMAT",
     screen=screen.RULES,
     layout=screen.LAYOUT,
     controls=screen.CONTROLS,
