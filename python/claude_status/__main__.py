@@ -25,6 +25,11 @@ def main() -> int:
             from claude_status.features.push import sender
 
             return sender.main()
+        if sys.argv[1:2] == ["--deliver"]:  # from the tracker: the id of a queued prompt
+            from claude_status.answering import delivery
+
+            delivery.work(*sys.argv[2:])
+            return 0
         if sys.argv[1:] == ["--desktop"]:
             from claude_status.system import desktop
 

@@ -135,6 +135,16 @@ class Sessions(TypedDict):
     sessions: list[str]
 
 
+class FollowUps(TypedDict):
+    follow_ups: list[Json]  # each a `FollowUp`, oldest first
+
+
+class FoundFollowUp(TypedDict):
+    row: str  # the id of the row that it is on
+    follow_up: Json
+    is_due: bool  # it is the next, and the agent's turn has ended
+
+
 class Farewell(TypedDict):
     servers: list[str]  # as values of TMUX
 
@@ -206,7 +216,12 @@ class SetState(Request[Done]):
 
 
 class Park(AboutAgent[Done]):
+    """Another agent, named in the same ways, may be given: the parking ends when it finishes."""
+
     op = "park"
+    after: str = ""
+    after_pane: str = ""
+    after_tmux: str = ""
 
 
 class MarkUnread(AboutAgent[Done]):
@@ -235,6 +250,42 @@ class Attend(Request[Done]):
     op = "attend"
     id: str = ""
     seconds: float = 10.0
+
+
+class QueuePrompt(AboutAgent[FollowUps]):
+    op = "queue"
+    text: str = ""
+    is_command: bool = False
+
+
+class ListFollowUps(AboutAgent[FollowUps]):
+    """A pane also stands for the agents that have left undelivered prompts there."""
+
+    op = "follow_ups"
+    only_reads = True
+
+
+class Withdraw(AboutAgent[FollowUps]):
+    """The answer has all that was asked for. A prompt at the stage `sending` was not withdrawn."""
+
+    op = "withdraw"
+    follow_up: str = ""  # empty for all
+
+
+class FindFollowUp(Request[FoundFollowUp]):
+    op = "follow_up"
+    only_reads = True
+    follow_up: str = ""
+
+
+class MoveFollowUp(Request[FoundFollowUp]):
+    """Moves a queued prompt to another stage, if it is still at `before`."""
+
+    op = "move_follow_up"
+    follow_up: str = ""
+    before: str = ""
+    after: str = ""
+    note: str = ""
 
 
 class ListLog(Request[Log]):

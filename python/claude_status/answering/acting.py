@@ -23,7 +23,10 @@ _WHY_NOT = {
 
 
 def look(id: str) -> Shown:
-    sight = sight_of(id)
+    return shown_of(sight_of(id))
+
+
+def shown_of(sight: Sight) -> Shown:
     return situation(sight, callers.last_act(sight.owner)).shown
 
 
@@ -51,20 +54,32 @@ def act(
     return Outcome(Result.DONE)
 
 
-def _cleaned(action: Action) -> Action:
-    def clean(text: str) -> str:
-        text = re.sub(r"\r\n?", "\n", text)
-        if CONTROL.search(text):
-            raise UserError("the text holds a control character")
-        if re.search("[\ud800-\udfff]", text):
-            raise UserError("the text is not valid UTF-8")
-        return text if text.strip() else ""
+def clean(text: str) -> str:
+    """The text as it would be typed. Refuses what is not safe to type."""
+    _check_size(text)
+    text = re.sub(r"\r\n?", "\n", text)
+    if CONTROL.search(text):
+        raise UserError("the text holds a control character")
+    if re.search("[\ud800-\udfff]", text):
+        raise UserError("the text is not valid UTF-8")
+    return text if text.strip() else ""
 
-    texts = [action.text, *(answer.text for answer in action.answers)]
-    if len("".join(texts).encode(errors="replace")) > MAX_TEXT:
-        raise UserError(f"text is limited to {MAX_TEXT // 1024} KB")
+
+def why_not(shown: Shown, verb: Verb) -> str:
+    note = shown.note[:1].lower() + shown.note[1:].removesuffix(".")
+    is_plain = shown.kind is Kind.DIALOG and verb is Verb.PROMPT
+    return _WHY_NOT[shown.kind] if is_plain or not note else note
+
+
+def _cleaned(action: Action) -> Action:
+    _check_size("".join([action.text, *(answer.text for answer in action.answers)]))
     answers = [answer._replace(text=clean(answer.text)) for answer in action.answers]
     return action._replace(text=clean(action.text), answers=answers)
+
+
+def _check_size(text: str) -> None:
+    if len(text.encode(errors="replace")) > MAX_TEXT:
+        raise UserError(f"text is limited to {MAX_TEXT // 1024} KB")
 
 
 def _admit(pane: Pane, fingerprint: str | None, action: Action) -> Situation:
@@ -95,9 +110,7 @@ def _admit(pane: Pane, fingerprint: str | None, action: Action) -> Situation:
         is_dialog = shown.kind is Kind.DIALOG
         raise UserError(dialogs.CHANGED if is_dialog else "it has moved on; read it first")
     if not fits(pane.sight):
-        note = shown.note[:1].lower() + shown.note[1:].removesuffix(".")
-        is_plain = shown.kind is Kind.DIALOG and action.verb is Verb.PROMPT
-        raise UserError(_WHY_NOT[shown.kind] if is_plain or not note else note)
+        raise UserError(why_not(shown, action.verb))
     _check_members(shown, action)
     return found
 

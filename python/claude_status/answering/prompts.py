@@ -19,6 +19,8 @@ from claude_status.screen.sight import Sight
 _COMMAND = re.compile(r"\s*/[\w:.-]*(?:\s|\Z)")  # and not a path
 # Enter would complete this last word or continue the line, unless a space follows.
 _OPEN_END = re.compile(r"(?:\\|[@:/#$]\S*)\Z")
+TYPING_TIME = 60.0  # seconds after which a script that was held up types no more
+COMMAND_TIME = 3.0  # seconds for a command to start a turn. /clear, for example, starts none
 _SLOWEST_TYPING = 3000  # characters a second that an agent takes in, on a busy machine
 _SUBMIT_TIME = 1.0  # seconds after which the next way to submit is tried
 _RECEIPT_TIME = 15.0  # the user's own hooks may run before ours
@@ -33,7 +35,7 @@ def is_command(text: str) -> bool:
 
 def give(pane: Pane, text: str) -> None:
     controls, text = pane.controls, text.rstrip()
-    _check(controls, text)
+    check(controls, text)
     typed = text + " " * bool(_OPEN_END.search(text))
     if controls.shielded and re.match(controls.shielded, text):
         typed = " " + typed
@@ -77,7 +79,7 @@ def clear(pane: Pane) -> None:
         raise UserError("its prompt box still holds text")
 
 
-def _check(controls: Controls, text: str) -> None:
+def check(controls: Controls, text: str) -> None:
     if not text.strip():
         raise UserError("the prompt is empty")
     if is_command(text) and "\n" in text.strip():

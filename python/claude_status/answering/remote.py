@@ -20,7 +20,8 @@ from claude_status.answering.shown import Action, Outcome, Result, Shown
 from claude_status.core import typed_json
 from claude_status.core.board import Row
 from claude_status.core.errors import UserError
-from claude_status.core.text import one_line
+from claude_status.core.follow_ups import FollowUp
+from claude_status.core.text import one_line, visible
 from claude_status.system import ssh
 from claude_status.system.stored import Json
 
@@ -157,6 +158,17 @@ def act(row: Row, fingerprint: str, action: Action, expires: float) -> Outcome:
     except (UserError, OSError) as error:
         return Outcome(Result.REFUSED, str(error))
     return Outcome(result, one_line(reason))
+
+
+def about_queue(row: Row, what: str, arguments: Json) -> list[FollowUp]:
+    try:
+        answer = call(row, what, arguments)
+        found = [typed_json.load(FollowUp, each) for each in answer["follow_ups"]]
+    except Unanswered as error:
+        raise UserError(f"{error}; see what is queued before you try again") from None
+    except (ValueError, LookupError, TypeError):
+        raise UserError(f"{row.host}: its answer makes no sense") from None
+    return [each._replace(text=visible(each.text), note=one_line(each.note)) for each in found]
 
 
 def _connection_to(row: Row) -> Connection:

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Mapping
 
 from claude_status import client, protocol
-from claude_status.answering import acting
+from claude_status.answering import acting, queueing
 from claude_status.answering.remote import GREETING
 from claude_status.answering.shown import Action
 from claude_status.core import typed_json
@@ -36,6 +36,8 @@ def _answer(request: Json) -> Json:
         action = typed_json.load(Action, request["action"])
         outcome = acting.act(id, request["fingerprint"], action, request["expires"])
         return dict(typed_json.dump(outcome))
+    if call in queueing.CALLS:
+        return dict(queueing.CALLS[call](request))
     if call == "rename":
         client.ask(protocol.Rename(id=id, text=request["text"]))
     elif call == "dismiss":

@@ -61,6 +61,7 @@ def situation(sight: Sight, last_act: str) -> Situation:
         verbs=verbs,
         said="" if ask and ask.is_subagents else sight.said,
         screen=sight.capture,
+        can_queue=sight.row.is_mid_turn and not (sight.obstacle or sight.hint),
     )
     return found._replace(shown=safe(shown))
 

@@ -39,6 +39,7 @@ class Shown(NamedTuple):
     questions: Sequence[Question] = ()
     draft: str = ""  # unsent text in the prompt box, as far as the box shows that text
     screen: str = ""  # the whole pane
+    can_queue: bool = False  # it is busy, and could take a prompt when its turn has ended
 
 
 class Answer(NamedTuple):

@@ -13,7 +13,6 @@ from contextlib import suppress
 from claude_status import client, protocol
 from claude_status.core.board import Row
 from claude_status.core.errors import UserError
-from claude_status.core.reasons import Reason
 from claude_status.core.states import State
 from claude_status.protocol import Board
 
@@ -49,7 +48,7 @@ def boards(board: Board, timeout: float) -> Iterator[Board]:
 
 def living(board: Board) -> dict[str, Row]:
     rows = map(Row.from_json, board["agents"])
-    return {row.id: row for row in rows if row.reason is not Reason.DIED}
+    return {row.id: row for row in rows if not row.has_gone}
 
 
 def states_since(id: str, moment: float) -> list[State]:

@@ -12,9 +12,11 @@ from claude_status.features.badges import Badges
 from claude_status.features.call_logs import CallLogs
 from claude_status.features.complaints import Complaints
 from claude_status.features.deaths import Deaths
+from claude_status.features.follow_ups import FollowUps
 from claude_status.features.history import History
 from claude_status.features.looked_at import LookedAt
 from claude_status.features.navigation import Navigation
+from claude_status.features.parking import Parking
 from claude_status.features.presence import Presence
 from claude_status.features.push.pusher import Push
 from claude_status.features.recent_states import RecentStates
@@ -42,6 +44,7 @@ class Features:
         self.recorder = add(Recorder)
         self.restarts = add(Restarts, self.recorder)
         add(Deaths, self.recorder)
+        self.follow_ups = add(FollowUps, self.restarts)
         self.hosts = add(Hosts, has_local_watcher)
         self.navigation = add(Navigation, self.hosts)
         self.silence = add(Silence, self.restarts)
@@ -54,6 +57,7 @@ class Features:
         zellij = add(ZellijTabs)
         complaints = add(Complaints, self.presence)
         self.notifier = add(Notifier, self.hosts, zellij, self.silence, self.presence, complaints)
+        self.parking = add(Parking, self.hosts, self.notifier, self.restarts)
         add(Push, self.notifier, self.presence, complaints)
         add(WebKeeper, complaints)
         add(TakenKeys)

@@ -12,6 +12,7 @@ from claude_status.core import events as ev
 from claude_status.core import history, typed_json
 from claude_status.core.board import EVERY_AGENT, Row
 from claude_status.core.errors import UserError
+from claude_status.core.follow_ups import Stage as FollowUpStage
 from claude_status.core.reasons import Reason
 from claude_status.core.states import BLOCKED, State
 from claude_status.core.text import MAX_TITLE, one_line
@@ -58,6 +59,11 @@ class Requests:
             protocol.Dismiss: with_tmux(self._dismiss),
             protocol.Rename: with_tmux(self._rename),
             protocol.Mute: with_tmux(self._mute),
+            protocol.QueuePrompt: with_tmux(self._queue),
+            protocol.ListFollowUps: with_tmux(self._follow_ups),
+            protocol.Withdraw: with_tmux(self._withdraw),
+            protocol.FindFollowUp: self._find_follow_up,
+            protocol.MoveFollowUp: with_tmux(self._move_follow_up),
             protocol.Attend: self._attend,
             protocol.ListLog: with_tmux(self._log),
             protocol.Next: with_tmux(self._next),
@@ -166,14 +172,22 @@ class Requests:
         connection.send(conversation_of(self._agents(request)[0]))
 
     def _park(self, request: protocol.Park) -> Done:
+        if request.after or request.after_pane:
+            other = protocol.Park(id=request.after, pane=request.after_pane, path=request.path)
+            other.tmux = request.after_tmux
+            self.features.parking.park(self._rows(request)[0], self._rows(other)[0])
+            return {}
+        for row in self._rows(request):
+            self.features.parking.forget(row.id)
         for agent in self._agents_or_pass_on(request):
             self.tracker.park(agent.id)
         return {}
 
     def _unread(self, request: protocol.MarkUnread) -> Done:
+        for row in self._rows(request):
+            self.features.parking.forget(row.id)
         for agent in self._agents_or_pass_on(request):
-            agent.parked = agent.offered = False
-            self.tracker.apply(agent.id, "unread", ev.Unread())
+            self.tracker.unpark(agent.id)
         return {}
 
     def _dismiss(self, request: protocol.Dismiss) -> Done:
@@ -246,6 +260,48 @@ class Requests:
             refresh = partial(server.refresh, partial(connection.attempt, take))
             self._caught_up(connection, refresh)
 
+    # Queued prompts
+
+    def _queue(self, request: protocol.QueuePrompt) -> protocol.FollowUps:
+        follow_ups = self.features.follow_ups
+        id = follow_ups.add(self._agents(request)[0], request.text, request.is_command)
+        return {"follow_ups": [follow_ups.find(id)[1]._asdict()]}
+
+    def _follow_ups(self, request: protocol.ListFollowUps) -> protocol.FollowUps:
+        found = self.features.follow_ups.of(self._holders(request))
+        return {"follow_ups": [each._asdict() for each in found]}
+
+    def _withdraw(self, request: protocol.Withdraw) -> protocol.FollowUps:
+        found = self.features.follow_ups.withdraw(self._holders(request), request.follow_up)
+        return {"follow_ups": [each._asdict() for each in found]}
+
+    def _find_follow_up(self, request: protocol.FindFollowUp, connection: Connection) -> None:
+        self._caught_up(connection, lambda: connection.send(self._progress(request.follow_up)))
+
+    def _move_follow_up(self, request: protocol.MoveFollowUp) -> protocol.FoundFollowUp:
+        follow_ups, id = self.features.follow_ups, request.follow_up
+        before, after = FollowUpStage(request.before), FollowUpStage(request.after)
+        follow_ups.move(id, before, after, request.note)
+        self.tracker.save()
+        if after is FollowUpStage.SENDING and self.tracker.store.is_failing:
+            # The next tracker would not know that it had been typed.
+            follow_ups.move(id, after, before, "our state cannot be saved")
+        return self._progress(id)
+
+    def _progress(self, id: str) -> protocol.FoundFollowUp:
+        row, follow_up = self.features.follow_ups.find(id)
+        is_due = self.features.follow_ups.is_due(id)
+        return {"row": row, "follow_up": follow_up._asdict(), "is_due": is_due}
+
+    def _holders(self, request: AboutAgent[Any]) -> list[str]:
+        """The ids of the rows whose queued prompts a request is about."""
+        if request.id:
+            return [request.id]
+        server = self._server(request)
+        left = self.features.follow_ups.left_in(server.key, request.pane)
+        living = self.tracker.agents_in(server, request.pane) if left else self._agents(request)
+        return [*left, *(agent.id for agent in living)]
+
     # Moving about
 
     def _next(self, request: protocol.Next) -> Notice:
@@ -300,7 +356,7 @@ class Requests:
 
     def _ping(self, request: protocol.Ping) -> protocol.Health:
         tracker = self.tracker
-        living = [row for row in tracker.board() if not row.host and row.reason is not Reason.DIED]
+        living = [row for row in tracker.board() if not row.host and not row.has_gone]
         return {
             "pid": os.getpid(),
             "root": paths.ROOT,
@@ -365,6 +421,11 @@ class Requests:
             missing = "agent in pane" if pane in server.snapshot.panes else "pane"
             raise UserError(f"no {missing} {pane}")
         return agents
+
+    def _rows(self, request: AboutAgent[Done]) -> list[Row]:
+        if row := self._remote_row(request):
+            return [row]
+        return [self.tracker.row_of(agent) for agent in self._agents(request)]
 
     def _agents_or_pass_on(self, request: AboutAgent[Done]) -> list[Agent]:
         """The local agents that a request names. A request for a remote agent is forwarded."""

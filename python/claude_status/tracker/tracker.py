@@ -14,7 +14,7 @@ from claude_status.agents.reader import Events
 from claude_status.agents.spec import SCRIPT, Role
 from claude_status.core.board import Row
 from claude_status.core.conversations import Entry
-from claude_status.core.events import Died, Event
+from claude_status.core.events import Died, Event, Unread
 from claude_status.core.states import WAITING
 from claude_status.core.text import one_line
 from claude_status.core.transitions import Transition
@@ -145,17 +145,23 @@ class Tracker:
 
     def stand_in_for(self, dead: AgentView, detail: str) -> str:
         """Add a row with no process for an agent that died. Returns its id; empty at the limit."""
-        agent = Agent(f"died:{dead.id}", SCRIPT, server=dead.server, stands_for=dead.spec.name)
-        server = self.servers.get(dead.server)
-        agent.pane = dead.pane if server and dead.pane in server.snapshot.panes else ""
-        agent.since, agent.given_name = self.loop.time(), dead.given_name
-        agent.reader.session_id, agent.reader.cwd = dead.reader.session_id, dead.reader.cwd
-        agent.reader.title = dead.safe_title
-        self.remove(agent.id)
+        return self.stand_in(f"died:{dead.id}", dead, dead.pane, Died(detail))
+
+    def stand_in(self, id: str, dead: AgentView | None, pane: str, event: Event) -> str:
+        """The same for any agent that has gone. The `event` gives the row its state."""
+        agent = Agent(id, SCRIPT, stands_for="agent", since=self.loop.time())
+        if dead:
+            server = self.servers.get(dead.server)
+            agent.server = dead.server if server else ""
+            agent.pane = pane if server and pane in server.snapshot.panes else ""
+            agent.stands_for, agent.given_name = dead.stands_for or dead.spec.name, dead.given_name
+            agent.reader.session_id, agent.reader.cwd = dead.reader.session_id, dead.reader.cwd
+            agent.reader.title = dead.safe_title
+        self.remove(id)
         if not self.add(agent):
             return ""
-        self.apply(agent.id, "process ended", Died(detail))
-        return agent.id
+        self.apply(id, "process ended", event)
+        return id
 
     def leave_pane(self, agent: Agent) -> None:
         """The agent's pane is gone. Only a hosted session or a dead agent's row outlives a pane."""
@@ -192,6 +198,11 @@ class Tracker:
     def park(self, id: str) -> None:
         self.agents[id].parked = True
         self.feed(self.agents[id], "park", lambda: (), self.loop.time())
+
+    def unpark(self, id: str) -> None:
+        """This also puts an idle agent's `done` back."""
+        self.agents[id].parked = self.agents[id].offered = False
+        self.apply(id, "unread", Unread())
 
     def name_conversation(self, id: str, session_id: str) -> None:
         """For an agent that was resumed, and sends no hook before its first prompt."""

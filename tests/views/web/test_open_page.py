@@ -65,7 +65,9 @@ def test_it_is_told_while_the_tracker_is_stuck_and_then_gets_the_board_again(tra
 
 def test_a_slow_answer_does_not_hold_up_the_board(tracker, monkeypatch):
     has_begun, may_end = threading.Event(), threading.Event()
-    monkeypatch.setattr(calls.Calls, "perform", lambda *_: has_begun.set() or may_end.wait(DEADLINE))
+    monkeypatch.setattr(
+        calls.Calls, "perform", lambda *_: has_begun.set() or may_end.wait(DEADLINE)
+    )
 
     async def listen():
         page = Page({"serial": 1, "call": "act"})

@@ -3,9 +3,14 @@
 It arrives as it is given, or not at all. Nothing is typed if the agent shows a dialog, is at work,
 or has unsent text in its prompt box.
 
+With --queue it waits until the agent's turn has ended well. Each turn is followed by one prompt.
+After a failure, an interrupt, /clear or an exit, none is sent: you get an alert, and --withdraw
+gives the texts back.
+
 exit codes:
-  0    the agent has taken it; with --wait, the turn has ended and its last message is on stdout
-  1    it was refused; with --wait, also a turn that failed or was interrupted
+  0    the agent has taken it, or it is queued; with --wait, the turn's last message is on stdout
+  1    it was refused; with --wait, also a turn that failed or was interrupted;
+       with --withdraw, there was no prompt, or one is being sent already
   2    wrong arguments
   3    the agent exited before its turn ended
   4    it was typed, but the agent has not confirmed it
@@ -25,31 +30,66 @@ from claude_status.answering import acting, prompts
 from claude_status.answering.pane import sight_of
 from claude_status.answering.shown import MAX_TEXT, Action, Result, Verb
 from claude_status.cli import following
+from claude_status.cli.commands import parser_for
 from claude_status.client.address import add_pane_argument, pane_address
 from claude_status.core.board import Row
 from claude_status.core.errors import UserError
+from claude_status.core.follow_ups import OPEN, Stage
 from claude_status.core.reasons import Reason
 from claude_status.core.states import MID_TURN, State
 from claude_status.core.text import only_colours, without_colours
 
 _UNCONFIRMED = 4
-_TYPING_TIME = 60.0  # seconds after which a `send` that was held up types no more
-_COMMAND_TIME = 3.0  # seconds for a command to start a turn. /clear, for example, starts none
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("text", metavar="TEXT")
+    parser.add_argument("text", nargs="?", metavar="TEXT")
     add_pane_argument(parser)
+    mode = parser.add_mutually_exclusive_group().add_argument
+    mode("--queue", action="store_true", help="leave it for when the agent's turn has ended")
+    mode("--list", action="store_true", help="print the queued and undelivered prompts")
+    mode("--withdraw", action="store_true", help="take those prompts back, and print them")
     parser.add_argument("--wait", action="store_true", help="print the turn's last message")
     following.add_timeout_argument(parser)
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.list or args.withdraw:
+        if args.text is not None or args.wait:
+            parser_for("send").error("--list and --withdraw take neither TEXT nor --wait")
+        from claude_status.cli import queued
+
+        return queued.withdraw(args.pane) if args.withdraw else queued.show(args.pane)
+    if args.text is None:
+        parser_for("send").error("the following arguments are required: TEXT")
     # One byte past the limit is enough for a refusal, however much more there is.
     text = os.fsdecode(sys.stdin.buffer.read(MAX_TEXT + 1)) if args.text == "-" else args.text
+    return _queue(args, text) if args.queue else _send(args, text)
+
+
+def _queue(args: argparse.Namespace, text: str) -> int:
+    from claude_status.cli import queued  # a plain `send` starts sooner without it
+
+    id, deadline = queued.leave(args.pane, text, args.wait), time.monotonic() + args.timeout
+    if not args.wait:
+        return 0
+    row_id, follow_up = queued.wait_until_settled(id, args.timeout)
+    if follow_up.stage in OPEN:
+        print("claude-status: timed out; the prompt is still queued", file=sys.stderr)
+        return following.TIMED_OUT
+    row = following.living(client.ask(protocol.ListBoard())).get(row_id)
+    if follow_up.stage is not Stage.SENT:
+        print(f"claude-status: {follow_up.words[0].lower()}{follow_up.words[1:]}", file=sys.stderr)
+        if follow_up.stage is Stage.UNCONFIRMED:
+            return _UNCONFIRMED
+        return following.EXITED if follow_up.has_failed and row is None else 1
+    return _wait_for_end(row_id, max(0, deadline - time.monotonic()))
+
+
+def _send(args: argparse.Namespace, text: str) -> int:
     sight = sight_of(**pane_address(args.pane))
     sent_at, action = time.time(), Action(Verb.PROMPT, text=text)
-    result, reason = acting.act(sight.owner, None, action, sent_at + _TYPING_TIME, sight)
+    result, reason = acting.act(sight.owner, None, action, sent_at + prompts.TYPING_TIME, sight)
     if result is Result.REFUSED:
         raise UserError(f"not sent: {reason}")
     if result is Result.UNKNOWN:
@@ -67,7 +107,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _starts_turn(row: Row, sent_at: float) -> bool:
     """Waits for the turn, so that a later `wait` does not see the previous turn's end."""
-    boards = following.boards(client.ask(protocol.ListBoard(cached=True)), _COMMAND_TIME)
+    boards = following.boards(client.ask(protocol.ListBoard(cached=True)), prompts.COMMAND_TIME)
     return any(_has_started(following.living(board).get(row.id, row), sent_at) for board in boards)
 
 

@@ -13,7 +13,7 @@ from claude_status.core.states import BLOCKED, State
 from claude_status.core.transitions import Transition
 from claude_status.features.alerts import delivery, trial
 from claude_status.features.alerts.delivery import Courier, Origin, Route, Routes
-from claude_status.features.alerts.policy import Alert, IsNews, Policy
+from claude_status.features.alerts.policy import ANNOUNCEMENTS, Alert, IsNews, Policy
 from claude_status.features.alerts.silence import Silence
 from claude_status.features.complaints import Complaints
 from claude_status.features.deaths import ask_panes_not_closed
@@ -32,6 +32,7 @@ from claude_status.tracker.interface import AgentView, Feature, Tracking
 
 _JUST_FOUND = 5.0  # seconds after an agent is found, in which its first wait counts as old
 _TRACKERS_START = 3.0  # seconds by which the tracker can trail an agent that tmux starts at once
+_CAUSES = (Reason.FAILED, Reason.INTERRUPTED, Reason.UNDELIVERED)  # of a prompt's not arriving
 _TIMEOUT = 30.0  # for tmux and Zellij to say who is looking
 
 
@@ -52,6 +53,7 @@ class Notifier(Feature):
         self._hosts, self._zellij, self._silence = hosts, zellij, silence
         self._storage = tracker.storage("alerts")
         self._policy = Policy(self._storage.get({}))
+        self._undelivered = tracker.storage("undelivered")  # how many we have told of, by row
         self._courier = Courier(tracker.loop, presence.is_away)
         self._dead: dict[str, AgentView] = {}
         self._states_without_hooks: dict[str, set[State]] = {}  # each agent's earlier states
@@ -71,6 +73,7 @@ class Notifier(Feature):
         now = self.tracker.loop.time()
         is_away = self._presence.is_away()
         self._policy.observe(board, now, self.tracker.remote, self._was_found, is_away)
+        self._announce_undelivered(board)
         alerts = [] if self._is_sending else self._policy.take(now, self._reminder_delay)
         for alert in alerts:
             if alert.event == "reminder" and self._silence.covers(alert.row):
@@ -89,7 +92,7 @@ class Notifier(Feature):
         self._states_without_hooks.pop(agent.id, None)
         if not agent.is_script and not agent.facts.exited:
             self._policy.died(row, self.tracker.loop.time())
-            if self._policy.has_pending_deaths():
+            if self._policy.has_notices():
                 self._dead[agent.id] = agent
 
     def on_clock_set_back(self, seconds: int) -> None:
@@ -99,7 +102,14 @@ class Notifier(Feature):
         self._storage.set(self._policy.waits)
 
     def is_busy(self) -> bool:
-        return self._policy.has_pending_deaths() or self._is_sending or self._courier.is_busy()
+        return self._policy.has_notices() or self._is_sending or self._courier.is_busy()
+
+    def announce(self, event: str, id: str, detail: str) -> None:
+        for row in self.tracker.board():
+            if row.id == id:
+                alert = Alert(event, row._replace(detail=detail))
+                self._policy.announce(alert, self.tracker.loop.time())
+                self.tracker.send_board_soon()
 
     def send_test(self, server: Server | None, pid: int, done: trial.Report) -> None:
         """To the clients of a tmux server, or else to the terminal of a process."""
@@ -110,6 +120,17 @@ class Notifier(Feature):
             settings, env = self.tracker.settings, processes.environment(pid)
             trial.send(courier, delivery.terminal_routes(settings, Terminal.of(pid), env), done)
 
+    def _announce_undelivered(self, board: list[Row]) -> None:
+        """By the rows, so that another machine's prompts count too."""
+        told, reachable = self._undelivered.get({}), self.tracker.remote
+        counts = {i: n for i, n in told.items() if "/" in i and i.split("/")[0] not in reachable}
+        for row in board:
+            if row.undelivered:
+                counts[row.id] = len(row.undelivered)
+                if counts[row.id] > told.get(row.id, 0):
+                    self.announce("undelivered", row.id, row.words * (row.reason in _CAUSES))
+        self._undelivered.set(counts or None)
+
     def _send(self, alerts: list[Alert]) -> None:
         """Whatever goes wrong with this message, `deliver` runs, and later ones can follow."""
         agents = {**self._dead, **self.tracker.agents}
@@ -119,7 +140,7 @@ class Notifier(Feature):
         def deliver() -> None:
             self._is_sending = False
             self._set_alarm(0)
-            if not self._policy.has_pending_deaths():
+            if not self._policy.has_notices():
                 self._dead = {}
             self._deliver(alerts, audience)
 
@@ -132,11 +153,11 @@ class Notifier(Feature):
             return audience.is_news(alert) and not self._silence.covers(alert.row)
 
         policy, is_away = self._policy, self._presence.is_away()
-        repeats = set(filter(policy.is_repeat, alerts))
-        news = [alert for alert in alerts if (is_away or alert not in repeats) and is_news(alert)]
-        told = set(news)
+        repeats = {alert.row.id for alert in alerts if policy.is_repeat(alert)}
+        news = [a for a in alerts if (is_away or a.row.id not in repeats) and is_news(a)]
+        told = {alert.row.id for alert in news}
         for alert in alerts:
-            policy.note_outcome(alert, was_told=alert in told, is_away=is_away)
+            policy.note_outcome(alert, was_told=alert.row.id in told, is_away=is_away)
             if audience.is_watched_in_zellij(alert.row):
                 policy.put_off(alert, self.tracker.loop.time())
         messages = audience.messages(news, repeats)
@@ -165,7 +186,8 @@ class Notifier(Feature):
     def _is_wanted(self, alert: Alert) -> bool:
         is_blocked = alert.event != "died" and alert.row.state in BLOCKED
         wants_all = self._settings_for(alert.row)["@claude_notify_on"] == "all"
-        return (is_blocked or wants_all) and not self._silence.covers(alert.row)
+        is_wanted = is_blocked or wants_all or alert.event in ANNOUNCEMENTS
+        return is_wanted and not self._silence.covers(alert.row)
 
     def _settings_for(self, row: Row) -> Settings:
         agent = self.tracker.agents.get(row.id) or self._dead.get(row.id)
@@ -220,18 +242,18 @@ class _Audience:
         if self._presence.is_away():  # unless a key has come since the last snapshots
             answering = (each for each in self._tracker.servers.values() if each.answers)
             servers |= {s for s in answering if s.snapshot.clients or not s.refreshed_at}
-        outside = [row.id for _, row in alerts if not row.pane and not row.host]
+        outside = [row.id for _, row in alerts if not row.pane and row.id in self._agents]
         tmux_steps = [partial(ask_tmux, server) for server in servers]
         return [*tmux_steps, *(partial(ask_zellij, id) for id in outside)]
 
     def messages(
-        self, alerts: list[Alert], repeats: set[Alert]
+        self, alerts: list[Alert], repeats: set[str]
     ) -> dict[Route, tuple[Origin, list[Alert]]]:
         """A repeat is only for the user's command, which may reach a user who has left."""
         messages: dict[Route, tuple[Origin, list[Alert]]] = {}
         for alert in alerts:
             for route, origin in self._routes(alert.row).items():
-                if route.via == "command" or alert not in repeats:
+                if route.via == "command" or alert.row.id not in repeats:
                     _, sharing = messages.setdefault(route, (origin, []))
                     sharing.append(alert)
         return messages
@@ -242,6 +264,9 @@ class _Audience:
         if event == "died" and row.reason is not Reason.DIED:  # the living agent's last row
             return self._died(row) and not self._is_in_view(row)
         board = self._tracker.board()
+        if event in ANNOUNCEMENTS:
+            now = next((each for each in board if each.id == row.id), None)
+            return now is not None and bool(now.undelivered or event != "undelivered")
         if board is not self._board:
             self._board = board
             self._waits = {(each.id, each.state, each.since) for each in board if each.wants_a_look}

@@ -6,6 +6,7 @@
 - An agent that is still blocked gets one reminder.
 - A wait that began while the user was here and is still open is announced when they leave.
 - A wait from before we knew its agent gets only the reminder. A parked agent gets nothing.
+- A finished turn that a queued prompt will continue alerts only if that prompt is held up.
 - A wait that began while its host was out of reach is announced when the host is back.
 """
 
@@ -20,12 +21,15 @@ from claude_status.core.states import BLOCKED, WAITING, State
 from claude_status.core.text import one_line
 
 SETTLE = 1.0
+HELD_UP = 10.0  # for a finished turn that has a queued prompt
 MAX_HOLD = 3.0  # for the rest of a burst
 GAP = 3.0  # between two messages
 RECHECK = 30.0  # for an alert that was put off
 OLD = 30.0  # a wait of this age is no news
 
-_SILENT_REASONS = {Reason.RETRYING, Reason.UNREAD, *CUT_OFF}
+_SILENT_REASONS = {Reason.RETRYING, Reason.UNREAD, Reason.UNDELIVERED, *CUT_OFF}
+# News that is about no wait. The user gets it even while looking at the agent.
+ANNOUNCEMENTS = {"undelivered": "did not get a queued prompt", "unparked": "is no longer parked"}
 _WANTS = {
     (State.QUESTION, Reason.PERMISSION): "needs permission",
     (State.QUESTION, Reason.STILL_SCREEN): "may be waiting",
@@ -42,7 +46,7 @@ _FOUND = "found"  # replaces an old wait's first alert: nothing is sent, but a r
 
 
 class Alert(NamedTuple):
-    event: str  # wait, reminder, died or test
+    event: str  # wait, reminder, died, test, or one of ANNOUNCEMENTS
     row: Row
 
 
@@ -65,7 +69,7 @@ class Policy:
         known = len(_Wait._fields)  # a later release may keep more
         self.waits = {id: _Wait(*wait[:known]) for id, wait in saved.items()}  # by agent
         self._rows: dict[str, Row] = {}
-        self._deaths: list[tuple[float, Row]] = []
+        self._notices: list[tuple[float, Alert]] = []  # deaths and announcements, and when due
         self._hosts: set[str] = set()  # every host that has ever connected
         self._sent_at = float("-inf")
         self._away_since: float | None = None
@@ -94,7 +98,8 @@ class Policy:
                     is_old = False
                 else:  # a failure after retries has the `since` of the first retry
                     is_old = (now - row.since > OLD and wait != _RETRY) or was_found(row)
-                wait = _Wait(name, _FOUND if is_old else "wait", now + SETTLE)
+                pause = HELD_UP if row.follow_ups and row.state is State.DONE else SETTLE
+                wait = _Wait(name, _FOUND if is_old else "wait", now + pause)
                 if row.reason is Reason.DIED and not row.host:  # `died` queues the first alert
                     wait = _Wait(name, is_kept_for_away=not is_away, was_told=True)
             self.waits[id] = _Wait(name) if row.parked else wait
@@ -112,7 +117,7 @@ class Policy:
         for id, wait in self.waits.items():
             name = earlier_wait(wait.name, seconds) if id in local else wait.name
             self.waits[id] = wait._replace(name=name, due=wait.due and wait.due - seconds)
-        self._deaths = [(due - seconds, row) for due, row in self._deaths]
+        self._notices = [(due - seconds, alert) for due, alert in self._notices]
         self._sent_at -= seconds
 
     def silence(self, id: str, state: State, since: float) -> None:
@@ -120,11 +125,14 @@ class Policy:
 
     def died(self, row: Row, now: float) -> None:
         if row.is_mid_turn and not row.parked:
-            self._deaths.append((now + SETTLE, row))
+            self.announce(Alert("died", row), now)
+
+    def announce(self, alert: Alert, now: float) -> None:
+        self._notices.append((now + SETTLE, alert))
 
     def due_at(self, now: float) -> float | None:
         """When `take` will next return an alert."""
-        times = [due for due, _ in self._deaths]
+        times = [due for due, _ in self._notices]
         times += [self.waits[id].due for id in self._rows if self.waits[id].event]
         if self._away_since is not None:
             times += [self._away_since for id in self._rows if self.waits[id].is_kept_for_away]
@@ -140,8 +148,8 @@ class Policy:
         due_at = self.due_at(now)
         if due_at is None or now < due_at:
             return []
-        events = {row: "died" for due, row in self._deaths if due <= now}
-        self._deaths = [(due, row) for due, row in self._deaths if due > now]
+        alerts = {alert.row.id: alert for due, alert in self._notices if due <= now}
+        self._notices = [(due, alert) for due, alert in self._notices if due > now]
         is_away = self._away_since is not None
         for id, row in self._rows.items():
             wait = self.waits[id]
@@ -155,12 +163,12 @@ class Policy:
                 event, may_remind = "wait", bool(wait.event)  # the reminder starts over
             else:
                 continue
-            events[row] = "died" if row.reason is Reason.DIED else event
+            alerts.setdefault(id, Alert("died" if row.reason is Reason.DIED else event, row))
             delay = reminder_delay(row) if may_remind and row.state in BLOCKED else 0
             is_kept = not is_away and (event == "wait" or wait.is_kept_for_away)
             next_event = "reminder" if delay else ""
             self.waits[id] = _Wait(wait.name, next_event, now + delay, is_kept, wait.was_told)
-        return [Alert(events[row], row) for row in by_urgency(events)]
+        return [alerts[row.id] for row in by_urgency(alert.row for alert in alerts.values())]
 
     def put_off(self, alert: Alert, now: float) -> None:
         """Make the alert due again later: nothing signals the end of what held it back."""
@@ -170,7 +178,9 @@ class Policy:
     def is_repeat(self, alert: Alert) -> bool:
         """Whether the user's terminal had this alert before the user left."""
         wait = self._wait_of(alert.row)
-        return wait is not None and wait.was_told and alert.event != "reminder"
+        return (
+            wait is not None and wait.was_told and alert.event not in ("reminder", *ANNOUNCEMENTS)
+        )
 
     def note_outcome(self, alert: Alert, *, was_told: bool, is_away: bool) -> None:
         """The snapshot taken just before sending may show that the user has come or gone."""
@@ -186,8 +196,8 @@ class Policy:
     def sent(self, now: float) -> None:
         self._sent_at = now
 
-    def has_pending_deaths(self) -> bool:
-        return bool(self._deaths)
+    def has_notices(self) -> bool:
+        return bool(self._notices)
 
 
 def _name(state: State, since: float) -> str:
@@ -204,7 +214,9 @@ def words(alerts: Sequence[Alert]) -> tuple[str, str]:
     if len(alerts) == 1:
         event, row = alerts[0]
         detail = "" if event == "died" else one_line(row.detail, 120)
-        return _headline(alerts[0]), ": ".join(filter(None, (one_line(row.full_name, 120), detail)))
+        text = (row.undelivered or [""])[-1] if event == "undelivered" else ""
+        parts = [one_line(row.full_name, 120), detail, text and f'"{one_line(text, 120)}"']
+        return _headline(alerts[0]), ": ".join(filter(None, parts))
     named = alerts[:_NAMED_IN_A_BURST]
     parts = [f"{one_line(alert.row.full_name, 120)}: {_headline(alert)}" for alert in named]
     if len(alerts) > len(parts):
@@ -218,5 +230,7 @@ def _headline(alert: Alert) -> str:
         return f"{row.agent} test alert"
     if event == "died":
         return one_line(f"{row.agent} died mid-turn")
+    if event in ANNOUNCEMENTS:
+        return one_line(f"{row.agent} {ANNOUNCEMENTS[event]}")
     wants = _WANTS.get((row.state, row.reason)) or _WANTS[row.state, Reason.NONE]
     return one_line(f"{row.agent} {'still ' if event == 'reminder' else ''}{wants}")

@@ -105,6 +105,7 @@ def _row(host: str, entry: Json) -> Row | None:
         overlaps=overlaps and [f"{host}/{other}" for other in overlaps],
         overlap_files=texts("overlap_files"),
         follow_ups=whole("follow_ups"),
+        undelivered=texts("undelivered"),
         parked_after=parked_after and f"{host}/{parked_after}",
     )
     can_queue = row.wants_a_look or (state is State.SHELLS and not row.parked)

@@ -30,6 +30,7 @@ class Hosts(Feature):
         self._windows = Windows(tracker)
         self._names: list[str] = []
         self._offered: dict[str, float] = {}  # by row: the `shells` turn that a jump has visited
+        self._parked_after: dict[str, str] = {}  # by row
         tracker.send_board_soon()
 
     def on_board(self, board: list[Row]) -> None:
@@ -93,6 +94,14 @@ class Hosts(Feature):
             del self._offered[row.id]
             self._publish()
 
+    def park_after(self, id: str, other: str | None) -> None:
+        """Shows a row as parked, on this machine alone. None ends that."""
+        if other:
+            self._parked_after[id] = other
+        else:
+            self._parked_after.pop(id, None)
+        self._publish()
+
     def _wanted(self) -> list[str]:
         tracker = self.tracker
         settings = [server.settings for server in tracker.servers.values()]
@@ -115,6 +124,8 @@ class Hosts(Feature):
         self.tracker.send_board_soon()  # the report may have changed, though no row has
 
     def _as_shown(self, row: Row) -> Row:
+        if other := self._parked_after.get(row.id):
+            return row._replace(parked=True, queued=False, parked_after=other)
         offered = row.state is State.SHELLS and self._offered.get(row.id) == row.since
         return row._replace(queued=False) if offered else row
 
