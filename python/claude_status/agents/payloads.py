@@ -31,6 +31,12 @@ def first_text(value: Any, *keys: str) -> str:
     return next((text(value, key) for key in keys if text(value, key)), "")
 
 
+def count(value: Any, *keys: str) -> int:
+    """A nested positive number, or 0."""
+    found = dig(value, *keys)
+    return int(found) if type(found) in (int, float) and 0 < found < 1e15 else 0
+
+
 def objects(value: Any, *keys: str) -> list[Json]:
     found = dig(value, *keys)
     return [item for item in found if isinstance(item, dict)] if isinstance(found, list) else []

@@ -17,7 +17,7 @@ from typing import Protocol
 from claude_status.agents import witness
 from claude_status.agents.payloads import Environment as Environment
 from claude_status.agents.payloads import Json as Json
-from claude_status.agents.payloads import describe_call, text
+from claude_status.agents.payloads import describe_call, text, written_before
 from claude_status.agents.spec import Role, Spec
 from claude_status.core import events as ev
 from claude_status.core import typed_json
@@ -84,6 +84,9 @@ class Reader:
     asks: dict[str, Json] = field(default_factory=dict)  # each an Ask, by its key
     # By the agent's id for each tool call that runs: the call in a few words, and when it began.
     running_calls: dict[str, tuple[str, float]] = field(default_factory=dict)
+    tokens: int = 0  # in the main agent's context; 0 if unknown
+    window: int = 0  # how many would fit; 0 unless the agent has told us
+    measured_at: float = 0.0  # when a signal other than the log last told of either
 
     def __post_init__(self, context: Context) -> None:
         self.agent = context
@@ -166,6 +169,13 @@ class Reader:
         return ()
 
     def on_log(self, entry: Json) -> Events:
+        return ()
+
+    def measure(self, entry: Json) -> None:
+        """Takes `tokens` and `window` from an entry of the log, which may be an old one."""
+
+    def on_window(self, size: int, model: str) -> Events:
+        """What the agent has told our status line."""
         return ()
 
     def on_subagent_log(self, owner: str, entry: Json) -> Events:
@@ -254,6 +264,11 @@ class Reader:
         """For a reader whose ids of calls start with their owner and a slash."""
         for id in [id for id in self.running_calls if id.startswith(f"{owner}/")]:
             self.call_ended(id)
+
+    def model_changed(self, entry: Json) -> None:
+        """The new model's window may be of another size."""
+        if not written_before(entry, self.measured_at):
+            self.window = 0
 
     def confirm_prompt(self, prompt: str) -> None:
         self.receipts.append((Receipt.PROMPT, prompt_digest(prompt)))

@@ -50,6 +50,13 @@ class Recovered(Event):
 
 
 @dataclass(frozen=True)
+class Limited(Event):
+    """A usage limit stops the agent until then, in seconds since 1970."""
+
+    resets_at: float
+
+
+@dataclass(frozen=True)
 class DialogOpened(Event):
     """Replaces any open dialog that has the same key and owner."""
 

@@ -5,6 +5,7 @@ Only a script's `Pinned` sets a state outright. That keeps a badge right when ev
 - A dialog stays open until something closes that dialog, whatever else runs meanwhile.
 - A turn's end closes the main agent's dialogs, never a subagent's.
 - A failure stands until the next turn or `dismiss`: neither a late "idle" nor a visit clears it.
+- A usage limit's reset stays until the agent works again.
 - A terminal prompt comes before any dialog, and outlasts the turn: its program may have the keys.
 - `done` needs a finished turn, nothing left of it, and no visit since.
 """
@@ -35,6 +36,7 @@ class Facts:
     working: bool = False
     compacting: bool = False
     retry: str | None = None
+    resets_at: float | None = None  # of the usage limit that stopped the agent
     dialogs: tuple[ev.DialogOpened, ...] = ()
     tasks: tuple[str, ...] = ()
     scheduled: bool = False
@@ -91,6 +93,7 @@ def step(facts: Facts, event: ev.Event) -> Facts:
     if isinstance(event, ev.TurnStarted):
         return replace(step(_stop(facts), ev.Working()), compacting=facts.compacting)
     if isinstance(event, ev.Working):
+        facts = facts if facts.working else replace(facts, resets_at=None)
         return replace(
             facts, working=True, is_still=False, exited=False, outcome=Status(State.IDLE)
         )
@@ -98,6 +101,7 @@ def step(facts: Facts, event: ev.Event) -> Facts:
         if facts.outcome.state is State.ERROR:
             return _stop(facts)
         asks, words = summarise(event.message)
+        facts = replace(facts, resets_at=None)
         return _stop(facts, Status(State.DONE, Reason.ASKS if asks else Reason.FINISHED, words))
     if isinstance(event, ev.TurnFailed):
         return _stop(facts, Status(State.ERROR, Reason.FAILED, one_line(event.detail)))
@@ -108,7 +112,9 @@ def step(facts: Facts, event: ev.Event) -> Facts:
     if isinstance(event, ev.Retrying):
         return replace(step(facts, ev.Working()), retry=one_line(event.detail))
     if isinstance(event, ev.Recovered):
-        return replace(facts, retry=None)
+        return replace(facts, retry=None, resets_at=None if facts.working else facts.resets_at)
+    if isinstance(event, ev.Limited):
+        return replace(facts, resets_at=event.resets_at)
     if isinstance(event, ev.DialogOpened):
         others = step(facts, ev.DialogClosed(event.key, event.owner)).dialogs
         is_prose = event.reason in (Reason.PLAN, Reason.QUESTION)  # a command must stay exact

@@ -9,14 +9,16 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
-from claude_status.agents import specs
+from claude_status.agents import limits, specs, witness
 from claude_status.agents.reader import Events, Reader
 from claude_status.agents.spec import SCRIPT, Role, Spec
 from claude_status.agents.table_reader import reader_class
 from claude_status.agents.title_check import TitleCheck
+from claude_status.core import events as ev
 from claude_status.core import machine
 from claude_status.core.asks import Receipt
-from claude_status.core.events import DialogOpened, Event, Reset, TurnEnded, TurnStarted
+from claude_status.core.board import ContextUse
+from claude_status.core.events import DialogOpened, Event
 from claude_status.core.machine import Facts, Status
 from claude_status.core.reasons import Reason
 from claude_status.core.states import WAITING, State
@@ -109,6 +111,16 @@ class Agent:
         return None, None
 
     @property
+    def context(self) -> ContextUse | None:
+        used, size = self.reader.tokens, self.reader.window
+        return {"used": used, "size": size or None} if used else None
+
+    @property
+    def resets_at(self) -> float | None:
+        is_at_work = self.status.state in (State.RUNNING, State.COMPACTING)
+        return None if is_at_work else self.facts.resets_at
+
+    @property
     def is_script(self) -> bool:
         return self.spec is SCRIPT
 
@@ -185,18 +197,33 @@ class Agent:
             before, self.facts = self.facts, machine.step(self.facts, event)
             if self.facts != before:
                 changes.append(event)
+                self._look_for_reset(event)
             if self.facts.working and not before.working:
                 reader.receipts.append((Receipt.TURN, ""))
                 self.message = reader.said = ""
             if before.working and not self.facts.working:
                 reader.running_calls.clear()
-            if isinstance(event, TurnEnded):
+            if isinstance(event, (ev.Reset, ev.Exited)):
+                reader.tokens = 0
+            if isinstance(event, ev.TurnEnded):
                 self.message = whole(event.message)
-            elif isinstance(event, (TurnStarted, Reset)):
+            elif isinstance(event, (ev.TurnStarted, ev.Reset)):
                 self.message = reader.said = ""
         self._forget_asks_since(dialogs)
         while reader.receipts:
             self.receipts.append(Note(next(_serials), *reader.receipts.pop(0)))
+
+    def _look_for_reset(self, event: Event) -> None:
+        """The words of a failure may say when a limit resets. A reader's own time is better."""
+        if isinstance(event, DialogOpened):
+            is_refusal = (event.key, event.reason) == (witness.KEY, Reason.QUESTION)
+            words = event.detail if is_refusal else ""
+        else:
+            words = event.detail if isinstance(event, (ev.TurnFailed, ev.Retrying)) else ""
+        if words and (self.facts.resets_at or 0) <= self.now:
+            resets_at = limits.reset_in(words, self.now, self.role is not Role.RELAYED)
+            if resets_at:
+                self.facts = machine.step(self.facts, ev.Limited(round(resets_at)))
 
     def _forget_asks_since(self, dialogs: tuple[DialogOpened, ...]) -> None:
         """An ask can hold private text, so no ask outlasts its dialog."""

@@ -82,5 +82,7 @@ class Rows:
             branch=one_line(branch, MAX_TITLE) or None,
             activity=activity,
             activity_since=activity_since,
+            context=agent.context,
+            resets_at=agent.resets_at,
             **agent.row_members,
         )

@@ -7,6 +7,7 @@ from functools import partial
 from weakref import WeakSet
 
 from claude_status.agents.payloads import Json, text
+from claude_status.agents.reader import Events
 from claude_status.agents.spec import Role, Spec
 from claude_status.system.followed_files import LogTail
 from claude_status.system.loop import Callback
@@ -15,6 +16,8 @@ from claude_status.system.watcher import Watcher
 from claude_status.tracker.admission import Admission
 from claude_status.tracker.agent import Agent
 from claude_status.tracker.tracker import Tracker
+
+_LOOK_BACK = 256 * 1024  # bytes
 
 
 class Files:
@@ -60,8 +63,11 @@ class Files:
             self.tracker.feed(agent, label, read, until or now)
 
     def read_log(self, agent: Agent) -> None:
+        is_new = agent.log.path != agent.reader.log_path
         entries = agent.log.poll(agent.reader.log_path, agent.spec.log_markers)
         agent.has_log = entries is not None
+        if is_new and agent.log.offset and not agent.reader.tokens:
+            self.tracker.feed(agent, "log", partial(_measure_past, agent))
         for entry in entries or ():
             self.tracker.feed(agent, "log", partial(agent.reader.on_log, entry))
         paths = dict(agent.reader.subagent_logs)
@@ -96,6 +102,14 @@ class Files:
                     self.read_status(agent)
                     self.read_log(agent)
             self.admission.pair_hosted()
+
+
+def _measure_past(agent: Agent) -> Events:
+    """A conversation that is resumed, or that we find late, has its size at the end of its log."""
+    past = LogTail(agent.log.path, max(0, agent.log.offset - _LOOK_BACK))
+    for entry in past.poll(past.path, agent.spec.log_markers) or ():
+        agent.reader.measure(entry)
+    return ()
 
 
 def _logs(agent: Agent) -> tuple[str, ...]:

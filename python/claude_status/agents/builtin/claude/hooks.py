@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from claude_status.agents.builtin.claude import activity
+from claude_status.agents.builtin.claude import activity, usage
 from claude_status.agents.builtin.claude.asks import ask_of
 from claude_status.agents.builtin.claude.turn import (
     DIALOG_TOOLS,
@@ -51,6 +51,7 @@ def read(turn: Turn, event: str, payload: Json) -> Events:
     elif not owner:
         yield from _main_agent(turn, event, payload)
         turn.prompt_id = text(payload, "prompt_id") or turn.prompt_id
+        usage.read_hook(turn, payload)
 
 
 def _dialogs(turn: Turn, event: str, payload: Json, owner: str) -> Events:

@@ -8,12 +8,19 @@ and names the endings that no hook does. The screen stands in for the file when 
 when subagents or teammates keep it at `busy`. Any one of the four is enough for a fair answer.
 
 The first three each have a file of their own, and turn.py has what all four share.
-activity.py tells which tool call runs.
+activity.py tells which tool call runs, and usage.py how full the context is.
 """
 
 from __future__ import annotations
 
-from claude_status.agents.builtin.claude import activity, hooks, screen, status_file, transcript
+from claude_status.agents.builtin.claude import (
+    activity,
+    hooks,
+    screen,
+    status_file,
+    transcript,
+    usage,
+)
 from claude_status.agents.builtin.claude.turn import (
     LOOK,
     SETTLE,
@@ -70,10 +77,18 @@ class ClaudeReader(Turn):
         activity.forget_ended(self)
 
     def on_log(self, entry: Json) -> Events:
+        self.measure(entry)
         yield from transcript.read(self, entry)
         if not entry.get("isSidechain"):
             activity.read(self, ev.MAIN, entry)
         activity.forget_ended(self)
+
+    def measure(self, entry: Json) -> None:
+        usage.measure(self, entry)
+
+    def on_window(self, size: int, model: str) -> Events:
+        usage.note_window(self, size, model)
+        return ()
 
     def on_subagent_log(self, owner: str, entry: Json) -> Events:
         activity.read(self, owner, entry)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from claude_status.agents.builtin.claude import usage
 from claude_status.agents.builtin.claude.turn import SETTLE, SUBAGENT, TEAMMATE, Turn, call_key
 from claude_status.agents.payloads import brief, dig, logged_at, objects, text
 from claude_status.agents.reader import Events, Json, ask_key
@@ -25,6 +26,7 @@ def read(turn: Turn, entry: Json) -> Events:
     if "promptSource" in entry and written_at >= turn.hook_at:  # a queued turn has no hook
         turn.prompt_id = text(entry, "promptId")
     yield from _calls_logged(turn, entry, written_at)
+    yield from usage.read_limit(turn, entry)
     said = text(entry, "message", "content") or "".join(
         text(block, "text") for block in objects(entry, "message", "content")
     )

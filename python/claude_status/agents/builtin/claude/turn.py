@@ -75,6 +75,7 @@ class Turn(Reader):
     open_calls: dict[str, str] = field(default_factory=dict)  # see activity.py
     asked_at: float = 0.0  # when the last dialog opened
 
+    window_model: str = ""  # the model that `window` is about
     has_team: bool = False  # even an idle teammate keeps the file at `busy`
     turns_without_status: int = 0
     turns_without_log: int = 0

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 
 from claude_status.agents import witness
 from claude_status.agents.builtin.copilot import asks
-from claude_status.agents.payloads import brief, dig, first_text, text, written_before
+from claude_status.agents.payloads import brief, count, dig, first_text, text, written_before
 from claude_status.agents.reader import Events, Json, Reader
 from claude_status.core import events as ev
 from claude_status.core.reasons import Reason
@@ -101,6 +101,8 @@ class CopilotReader(Reader):
 
     def _find_log(self, payload: Json) -> None:
         if re.fullmatch(r"[\w-]+", self.spec.session_of(payload)):
+            if self.spec.session_of(payload) != self.session_id:
+                self.tokens = 0
             self.follow_session(payload)
             folder = self.spec.folder(self.agent.env)
             self.log_path = f"{folder}/session-state/{self.session_id}/events.jsonl"
@@ -147,7 +149,21 @@ class CopilotReader(Reader):
         self.failures = 0
         yield ev.Recovered()
 
+    def measure(self, entry: Json) -> None:
+        kind, data = entry.get("type"), entry.get("data")
+        if entry.get("agentId"):
+            return
+        if kind == "session.usage_record":
+            is_own = text(data, "usage", "interactionType") in ("conversation-agent", "")
+            if is_own and (tokens := count(data, "usage", "inputTokens")):
+                self.tokens, self.window = tokens, count(data, "usage", "maxPromptTokens")
+        elif kind == "session.compaction_complete" and dig(data, "success"):
+            self.tokens = count(data, "postCompactionTokens")
+        elif kind == "session.model_change" and dig(data, "newModel") != dig(data, "previousModel"):
+            self.model_changed(entry)
+
     def on_log(self, entry: Json) -> Events:
+        self.measure(entry)
         kind, subagent = entry.get("type"), entry.get("agentId")
         if kind == "session.permissions_changed" and not subagent:
             self.report_modes(text(entry, "data", "allowAllPermissionMode"))

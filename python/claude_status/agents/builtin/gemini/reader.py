@@ -15,8 +15,8 @@ from claude_status.agents import asking
 from claude_status.agents.builtin.gemini.screen import QUIET
 from claude_status.agents.payloads import (
     brief,
+    count,
     describe_tool,
-    dig,
     first_text,
     objects,
     text,
@@ -38,6 +38,7 @@ _PLAN_CHOICES = (  # a low pane shows only some of them
     Choice("Type your feedback...", takes_text=True, approves=False),
 )
 _NO_TEXT = "[no response text]"
+_AFTER_SUMMARY = "Got it. Thanks for the additional context!"  # Gemini makes this answer up
 _MOVED = r"Command moved to background \(PID: (\d{1,9})\)"
 _SLOWEST_DRAWING = 6.0  # on a busy machine, a dialog and its title follow their hook by seconds
 _USUAL_DRAWING = 1.5
@@ -152,7 +153,15 @@ class GeminiReader(TitleReader):
         if self.facts.working and not self.awaits_log:
             yield from super().ending()
 
+    def measure(self, entry: Json) -> None:
+        if entry.get("type") == "gemini":
+            is_compressed = any(
+                part.get("text") == _AFTER_SUMMARY for part in objects(entry, "content")
+            )
+            self.tokens = 0 if is_compressed else count(entry, "tokens", "total") or self.tokens
+
     def on_log(self, entry: Json) -> Events:
+        self.measure(entry)
         kind, content = entry.get("type"), text(entry, "content")
         self.title = brief(text(entry, "$set", "summary")) or self.title
         if written_before(entry, self.started_at):
@@ -166,8 +175,7 @@ class GeminiReader(TitleReader):
             self.said = content
             yield from self._tool_calls(objects(entry, "toolCalls"))
         elif kind == "gemini":
-            tokens = dig(entry, "tokens", "input")
-            self.context_is_full = isinstance(tokens, int) and tokens >= _COMPRESSES_AT
+            self.context_is_full = count(entry, "tokens", "input") >= _COMPRESSES_AT
             self.replied, self.last_words, self.said = True, brief(content), content
             yield ev.Recovered()
             if self.awaits_log:

@@ -60,6 +60,12 @@ RULES = (
     ScreenRule("question", Sign.QUESTION, rf"^Answer Questions\n(?P<detail>.+)${_REST_OF_BOX}"),
     ScreenRule("long question", Sign.QUESTION, rf"^Enter to (?:select|submit) · {_REST_OF_BOX}"),
     ScreenRule(
+        "usage limit",
+        Sign.QUESTION,
+        r"^(?P<detail>Usage limit reached for [^╰]{1,60}?\.(?: Access resets at [^.]{1,30}\.)?)$"
+        rf"{lines_until('╰')}{_FIRST_CHOICE}{_REST_OF_BOX}",
+    ),
+    ScreenRule(
         "quota",
         Sign.QUESTION,
         rf"{_FIRST_CHOICE}(?:Keep trying|Switch to gemini){_REST_OF_BOX}",

@@ -9,7 +9,7 @@ import re
 from dataclasses import dataclass, field
 
 from claude_status.agents import call_asks, witness
-from claude_status.agents.payloads import brief, describe_tool, dig, text
+from claude_status.agents.payloads import brief, count, describe_tool, dig, text
 from claude_status.agents.reader import Events, Json, Reader
 from claude_status.core import events as ev
 from claude_status.core.asks import Ask
@@ -69,7 +69,12 @@ class KimiReader(Reader):
         self.log_path, self.log_speaks = f"{self.folder}/main/wire.jsonl", False
         self.ended_turn, self.wakers, self.subagent_logs, self.spawned_at = -1, [], {}, {}
 
+    def measure(self, entry: Json) -> None:
+        if text(entry, "type").startswith("token_counting."):
+            self.tokens = count(entry, "tokens")
+
     def on_log(self, entry: Json) -> Events:
+        self.measure(entry)
         kind, self.log_speaks = text(entry, "type"), True
         yield from self._follow_any_agent(entry)
         if kind == "turn.prompt":

@@ -17,13 +17,18 @@ function openCallLog(session) {
   } catch {}
 }
 
+// The tokens of an answer, added up as OpenCode does for its own screen.
+const tokensOf = ({ input, output, reasoning, cache }) =>
+  [input, output, reasoning, cache?.read, cache?.write].reduce((sum, part) => sum + (part ?? 0), 0);
+
 // With no tool, the call has ended. Only the arguments that name a call's target are written.
-const logCall = quietly((session, { id, tool, input }) => {
+// The context's size rides along, so that it costs no line and no process of its own.
+const logCall = quietly((session, { id, tool, input, context }) => {
   const { folder, running } = callLogs.get(session);
   if (running.has(id) === Boolean(tool)) return;
   running[tool ? "add" : "delete"](id);
   const { command, pattern, query, url, filePath, path, description } = input ?? {};
-  const entry = { id, tool, input: { command, pattern, query, url, filePath, path, description } };
+  const entry = { id, tool, input: { command, pattern, query, url, filePath, path, description }, context };
   appendFileSync(`${folder}/${LOG_NAME}`, `${JSON.stringify(entry, shorten)}\n`);
 });
 

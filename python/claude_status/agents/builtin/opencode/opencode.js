@@ -1,7 +1,7 @@
 const reply = (p) => ({ id: p.requestID, reply: p.reply });
 // The fields that opencode.py reads, by event. Nothing means that the event is of no use to it.
 const FIELDS = {
-  "session.status": (p) => ({ status: p.status.type, message: p.status.message }),
+  "session.status": (p) => ({ status: p.status.type, message: p.status.message, next: p.status.next }),
   "session.error": (p) => ({ name: p.error?.name, message: p.error?.data?.message }),
   "session.compacted": () => ({}),
   "experimental.session.compacting": () => ({}),
@@ -54,7 +54,14 @@ export const ClaudeStatus = async (context) => {
   const roots = new Map(); // a subagent's other events do not name its parent
   const turns = new Map(); // by session, until it is idle
   const waiting = new Map(); // by the id of a dialog: its session, and what ends its hook
+  const windows = new Map(); // the size of each model's context
   let root;
+
+  // An answer's tokens are known once it has ended. Those of a summary are of what it replaces.
+  function measure(turn, { summary, tokens, providerID, modelID }) {
+    const used = tokensOf(tokens);
+    if (used) turn.context = { used: summary ? 0 : used, size: windows.get(`${providerID}/${modelID}`) };
+  }
 
   // The hook waits beside the dialog, and prints the user's reply. The first reply wins.
   function ask(type, payload) {
@@ -84,7 +91,8 @@ export const ClaudeStatus = async (context) => {
     }
     if (part?.type === "tool" && part.state?.status !== "pending") {
       const { status, input } = part.state ?? {};
-      logCall(session, status === "running" ? { id: part.callID, tool: part.tool, input } : { id: part.callID });
+      const call = { id: part.callID, context: turns.get(session)?.context };
+      logCall(session, status === "running" ? { ...call, tool: part.tool, input } : call);
     }
     const fields = session && FIELDS[type]?.(properties);
     if (!fields) return;
@@ -92,8 +100,9 @@ export const ClaudeStatus = async (context) => {
     if (type === "message.updated" && !turns.has(session)) return; // it can follow "idle"
     if (!turns.has(session)) turns.set(session, {});
     const turn = turns.get(session);
+    if (type === "message.updated" && info.tokens) measure(turn, info);
     const told = news(turn, type, fields);
-    const payload = { root, session, cwd: context?.directory, ...told };
+    const payload = { root, session, cwd: context?.directory, context: turn.context, ...told };
     if (fields.status === "busy") payload.calls = openCallLog(session);
     if (fields.status === "idle" && turns.delete(session)) closeCallLog(session);
     if (type.endsWith(".asked")) return ask(type, { ...payload, said: turn.said });
@@ -108,6 +117,8 @@ export const ClaudeStatus = async (context) => {
   return {
     event: async (input) => forward(input?.event?.type, input?.event?.properties),
     [compacting]: async (input) => forward(compacting, input),
+    "chat.params": async (input) =>
+      quietly(({ model }) => windows.set(`${model.providerID}/${model.id}`, model.limit.context))(input),
     dispose: async () => {
       quietly(release)(() => true);
       turns.forEach((_turn, session) => closeCallLog(session));

@@ -4,6 +4,7 @@ import { createEffect, createRoot } from "solid-js";
 // instead, which hears of them all. It tells of those that the pane shows, in OpenCode 1's words.
 function follow({ client, data, ui }) {
   let shown = "";
+  let isMeasured = false; // the shown conversation's messages load after its name
   // By id, the sessions and background commands that are at work, or that wait at a dialog.
   const turns = new Map();
   const dialogs = new Map(); // each with what ends its hook
@@ -14,10 +15,24 @@ function follow({ client, data, ui }) {
     return root === shown || [...turns.values()].some((turn) => turn.root === root);
   }
 
+  // By the last answer, unless a compaction has followed it.
+  function contextOf(session) {
+    try {
+      const counts = ({ type, tokens, status }) =>
+        type === "assistant" ? tokens && tokensOf(tokens) : type === "compaction" && status === "completed";
+      const { type, tokens, model } = data.session.message.list(session).findLast(counts);
+      if (type === "compaction") return { used: 0 };
+      const models = data.location.model.list(data.session.get(session).location);
+      const found = models?.find(({ providerID, id }) => providerID === model.providerID && id === model.id);
+      return { used: tokensOf(tokens), size: found?.limit.context };
+    } catch {}
+  }
+
   function tell(event, session, fields, onReply) {
     const root = turns.get(session)?.root ?? data.session.root(session);
     const { agent, location } = data.session.get(root) ?? {};
     const payload = { root, session, cwd: location?.directory, saved_agent: agent ?? "", ...fields };
+    if (session === root) payload.context = contextOf(root);
     return send(event, payload, onReply, Boolean(onReply));
   }
 
@@ -122,9 +137,9 @@ function follow({ client, data, ui }) {
       tell("session.error", sessionID, { message: error.message });
       end(sessionID);
     },
-    "session.retry.scheduled": ({ sessionID, error }, turn) => {
+    "session.retry.scheduled": ({ sessionID, error, at }, turn) => {
       turn.retries = true;
-      tell("session.status", sessionID, { status: "retry", message: error.message });
+      tell("session.status", sessionID, { status: "retry", message: error.message, next: at });
     },
     "session.text.started": recover,
     "session.reasoning.started": recover,
@@ -133,7 +148,7 @@ function follow({ client, data, ui }) {
       recover(event, turn);
     },
     "session.tool.called": ({ sessionID, id, input }, turn) => {
-      logCall(sessionID, { id, tool: turn.tools?.get(id) ?? "tool", input });
+      logCall(sessionID, { id, tool: turn.tools?.get(id) ?? "tool", input, context: contextOf(sessionID) });
       turn.tools?.delete(id);
     },
     "session.tool.failed": ({ sessionID, id }) => logCall(sessionID, { id }),
@@ -175,8 +190,9 @@ function follow({ client, data, ui }) {
     const route = ui.router.current();
     if (route.type !== "session") return void (shown = "");
     const root = data.session.root(route.sessionID);
-    if (root !== shown && data.session.get(root)) {
-      shown = root;
+    const hasLoaded = !isMeasured && contextOf(root);
+    if ((root !== shown || hasLoaded) && data.session.get(root)) {
+      [shown, isMeasured] = [root, Boolean(contextOf(root))];
       tell("session.shown", root);
     }
     for (const session of shown === root ? data.session.family(root) : []) {

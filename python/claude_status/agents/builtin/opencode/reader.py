@@ -9,8 +9,9 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
+from claude_status.agents import limits
 from claude_status.agents.builtin.opencode import asks
-from claude_status.agents.payloads import brief, objects, text
+from claude_status.agents.payloads import brief, count, objects, text
 from claude_status.agents.reader import TASK_TIMER, Events, Json, Reader, ask_key, task_timers
 from claude_status.core import events as ev
 from claude_status.core.asks import Receipt
@@ -66,6 +67,12 @@ class OpenCodeReader(Reader):
             session == self.spec.session_of(payload) and not self.facts.working
         ):
             yield from self._progress(event, payload)
+        self._take_context(session, payload)
+
+    def _take_context(self, session: str, signal: Json) -> None:
+        if session == self.session_id and "context" in signal:
+            self.tokens = count(signal, "context", "used")
+            self.window = count(signal, "context", "size")
 
     def _follow_calls(self, session: str, payload: Json) -> None:
         """The plugin keeps a log of tool calls for each session, while that session works."""
@@ -76,6 +83,7 @@ class OpenCodeReader(Reader):
             self.end_calls_of(session)
 
     def on_subagent_log(self, owner: str, entry: Json) -> Events:
+        self._take_context(owner, entry)
         call = f"{owner}/{text(entry, 'id')}"
         if tool := text(entry, "tool"):
             self.tool_called(call, tool, entry.get("input"))
@@ -99,10 +107,16 @@ class OpenCodeReader(Reader):
             if self.facts.working and self.session_id:  # with none, the screen has begun this turn
                 yield ev.TaskStarted(self.session_id)
             self.follow_session(payload)
+            self.tokens = 0
             yield ev.TurnStarted()
         self.refused, self.failure = False, ""
         retries = payload.get("status") in ("retry", "offline")
         yield ev.Retrying(text(payload, "message")) if retries else ev.Working()
+        next_try = count(payload, "next") / 1000
+        if next_try > self.now + limits.SHORTEST_WAIT and limits.is_named_in(
+            text(payload, "message")
+        ):
+            yield ev.Limited(round(next_try))
         for task in self.facts.tasks:
             if TASK_TIMER + task in self.agent.timers:  # the task's end started this turn
                 yield ev.TaskEnded(task)

@@ -71,6 +71,14 @@ const FIELDS = {
   },
 };
 
+// Pi adds up its context when asked, so we ask only where a run or a conversation begins or ends.
+const MEASURED = /^(agent_(start|end)|session_(start|switch|branch|compact))$/;
+function contextOf(ctx) {
+  try {
+    return ctx.getContextUsage();
+  } catch {}
+}
+
 // Before 0.84.4 no event tells of a dialog, and none has a confirmation's text. But extensions
 // share one `ui` object.
 const WATCHED = Symbol.for("claude-status");
@@ -106,6 +114,7 @@ export default function (pi) {
       if (!fields) return;
       const { sessionManager, cwd } = ctx;
       const session = { session_id: sessionManager.getSessionId(), log: sessionManager.getSessionFile?.(), cwd };
+      if (MEASURED.test(name)) session.context = contextOf(ctx);
       const isWhole = "input" in fields; // the user will approve what it says
       (name === "session_shutdown" ? sendLast : send)(name, { ...session, ...fields }, undefined, isWhole);
       if (name === "session_start" && AGENT === "pi") watchDialogs(ctx.ui);

@@ -11,13 +11,13 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from claude_status.agents import flags
-from claude_status.agents.payloads import brief, objects, text
+from claude_status.agents.payloads import brief, count, objects, text, written_before
 from claude_status.agents.reader import Events, Json
 from claude_status.agents.titles import TitleReader
 from claude_status.core import events as ev
 from claude_status.core.reasons import Reason
 
-LOG_MARKERS = (b'"toolCall"', b'"toolResult"')
+LOG_MARKERS = (b'"toolCall"', b'"toolResult"', b'"model_change"')
 _SETTLE = 0.2
 _LONGEST_BACKOFF = 10.0  # by default it waits 2, 4 and 8 s
 
@@ -39,6 +39,9 @@ class PiReader(TitleReader):
             self.stop_reason = ""
             yield ev.Reset()
         self.follow_session(payload)
+        if "context" in payload:
+            self.tokens, self.measured_at = count(payload, "context", "tokens"), self.now
+            self.window = count(payload, "context", "contextWindow")
         if self.spec.resume and isinstance(arguments := payload.get("arguments"), list):
             reading = flags.read(self.spec.resume, [*map(str, arguments)], os.path.isabs)
             self.told_flags = [reading.flags, reading.missing]
@@ -62,6 +65,10 @@ class PiReader(TitleReader):
             yield from self.compaction(event, payload)
 
     def on_log(self, entry: Json) -> Events:
+        if entry.get("type") == "model_change":
+            self.model_changed(entry)
+        elif not written_before(entry, self.measured_at):
+            self.tokens = count(entry, "message", "usage", "totalTokens") or self.tokens
         self.call_ended(text(entry, "message", "toolCallId"))
         for part in objects(entry, "message", "content"):
             if part.get("type") == "toolCall":

@@ -14,6 +14,7 @@ from dataclasses import dataclass, field
 from claude_status.agents import call_asks, witness
 from claude_status.agents.payloads import (
     brief,
+    count,
     describe_tool,
     dig,
     logged_at,
@@ -75,6 +76,11 @@ class QwenReader(TitleReader):
         is_another = self.session_id not in ("", self.spec.session_of(payload))
         self.follow_session(payload)
         self.report_modes(text(payload, "permission_mode").replace("_", "-"))
+        if event in ("Stop", "PostCompact"):  # the second has no numbers
+            self.tokens, self.window = (
+                count(payload, "input_tokens"),
+                count(payload, "context_limit"),
+            )
         if event == "SessionStart" and is_another:
             self.stop, self.shells, self.cleared_at = "", {}, self.now
             yield from (ev.Reset(), ev.Background(), ev.Scheduled(False))
