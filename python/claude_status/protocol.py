@@ -288,6 +288,15 @@ class MoveFollowUp(Request[FoundFollowUp]):
     note: str = ""
 
 
+class NoteWindow(Request[Done]):
+    """The size of an agent's context window, as the agent has told our status line."""
+
+    op = "window"
+    id: str = ""
+    size: int = 0
+    model: str = ""
+
+
 class ListLog(Request[Log]):
     op = "log"
     only_reads = True

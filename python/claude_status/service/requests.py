@@ -65,6 +65,7 @@ class Requests:
             protocol.FindFollowUp: self._find_follow_up,
             protocol.MoveFollowUp: with_tmux(self._move_follow_up),
             protocol.Attend: self._attend,
+            protocol.NoteWindow: self._window,
             protocol.ListLog: with_tmux(self._log),
             protocol.Next: with_tmux(self._next),
             protocol.Last: with_tmux(self._last),
@@ -227,6 +228,13 @@ class Requests:
     def _attend(self, request: protocol.Attend, connection: Connection) -> None:
         connection.begin()
         self.features.silence.attend(request.id, request.seconds)
+        connection.send(Done())
+
+    def _window(self, request: protocol.NoteWindow, connection: Connection) -> None:
+        connection.begin()
+        if (agent := self.tracker.agents.get(request.id)) and request.size > 0:
+            read = partial(agent.reader.on_window, request.size, request.model)
+            self.tracker.feed(agent, "status line", read)
         connection.send(Done())
 
     def _log(self, request: protocol.ListLog) -> protocol.Log:

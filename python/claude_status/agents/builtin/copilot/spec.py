@@ -98,6 +98,8 @@ SPEC = Spec(
     log_markers=(
         b'"abort"',
         b'"session.error"',
+        b'"session.usage_record"',
+        b'"session.model_change"',
         b'"session.compaction_complete"',
         b'"permission.requested"',
         b'"permission.completed"',

@@ -50,6 +50,7 @@ SPEC = Spec(
         b'"tool.result"',
         b'"interaction.',
         b'"task.',
+        b'"token_counting.',
         b'"subagent.',
         b'"full_compaction.',
         b'"cron.',
