@@ -6,18 +6,20 @@ assert dash.asked == ["Park(id='api')"]
 """
 
 import asyncio
+import re
 import time
 from types import SimpleNamespace
 
 from textual import events
 
-from claude_status import answering, client, protocol
+from claude_status import answering, client, protocol, work
 from claude_status.answering.shown import Outcome, Result, Shown
 from claude_status.core.board import Row
+from claude_status.core.follow_ups import FollowUp, Stage
 from claude_status.core.reasons import Reason
 from claude_status.core.states import State
 from claude_status.screen.model import Kind
-from claude_status.views.dashboard import answer_panel, app, notice, worker
+from claude_status.views.dashboard import answer_panel, app, follow_ups, notice, worker
 from claude_status.views.looks import Looks
 
 
@@ -27,24 +29,42 @@ def row(name, state, detail="", **members):
     return made._replace(**members)
 
 
+def has(pattern, text):
+    assert re.search(pattern, text), f"no {pattern!r} in\n{text}"
+    return True
+
+
+def squeezed(text):
+    return re.sub(r"\s", "", text)
+
+
 class PlayedDashboard:
     def __init__(self, monkeypatch):
         self.asked, self.replies = [], {}  # requests as text; replies or errors by request type
         self.shown, self.acts = {}, []  # a `Shown` or an error by row id; (row id, action) pairs
         self.outcome = Outcome(Result.DONE)
+        self.changes, self.turns = {}, {}  # by `whole`, and by `before`; each may be an error
+        self.follow_ups, self.queue_error = [], None
+        self.is_slow, self._loads = False, []  # while slow, nothing that is being loaded arrives
         self._now, self._timers, self._answer_threads = 100.0, [], []
         self._loop, self._task = asyncio.new_event_loop(), None
         clock = SimpleNamespace(monotonic=lambda: self._now, time=time.time)
-        for module in (app, answer_panel, notice, worker):
+        for module in (app, answer_panel, follow_ups, notice, worker):
             monkeypatch.setattr(module, "time", clock)
-        monkeypatch.setattr(app, "threading", _threads([]))
-        monkeypatch.setattr(worker, "threading", _threads(self._answer_threads))
+        monkeypatch.setattr(app, "threading", _threads([], []))
+        monkeypatch.setattr(worker, "threading", _threads(self._answer_threads, self._loads))
         monkeypatch.setattr(client, "ask", self._ask)
         monkeypatch.setattr(answering, "look", self._look)
         monkeypatch.setattr(answering, "act", self._act)
+        monkeypatch.setattr(answering, "queue", self._queue)
+        monkeypatch.setattr(answering, "follow_ups", lambda row: [*_given(self.follow_ups)])
+        monkeypatch.setattr(answering, "withdraw", self._withdraw)
+        monkeypatch.setattr(work, "changes", lambda row, whole: _given(self.changes[whole]))
+        monkeypatch.setattr(work, "turns", lambda row, count, before: _given(self.turns[before]))
 
-    def open(self, *rows, size=(120, 30), tmux=None, **board):
-        self.app = app.Dashboard(_board(rows, board), Looks(None), tmux, "client")
+    def open(self, *rows, size=(120, 30), tmux=None, needs_setup=False, **board):
+        board = _board(rows, board)
+        self.app = app.Dashboard(board, Looks(None), tmux, "client", lambda: needs_setup)
         self.app.set_timer = lambda delay, then: self._timers.append((self._now + delay, then))
         self._task = self._loop.create_task(self.app.run_async(headless=True, size=size))
         while not ((self.app.canvas.lines and self.app.canvas.size) or self._task.done()):
@@ -104,12 +124,18 @@ class PlayedDashboard:
         strips = self.app.screen._compositor.render_strips() if self.is_open else []
         return "\n".join(strip.text.rstrip() for strip in strips)
 
+    def style_of(self, text):
+        pieces = (piece for line in self.app.canvas.lines for piece in line)
+        return next(piece.style for piece in pieces if text in piece.text)
+
     def _settle(self):
         self._drain()
         while self.is_open:
             self.app.worker.take_turn(pause=0)
+            while self._loads and not self.is_slow:
+                self._loads.pop(0)()
             self._drain()
-            if self.app.worker._jobs.empty():
+            if self.app.worker._jobs.empty() and (self.is_slow or not self._loads):
                 break
         return self.text()
 
@@ -136,6 +162,16 @@ class PlayedDashboard:
         self.acts.append((row.id, action))
         return self.outcome
 
+    def _queue(self, row, text):
+        _given(self.queue_error)
+        self.follow_ups.append(FollowUp(str(len(self.follow_ups)), text, Stage.WAITING, ""))
+
+    def _withdraw(self, row, id):
+        _given(self.queue_error)
+        taken = [each for each in self.follow_ups if each.id == id]
+        self.follow_ups = [each for each in self.follow_ups if each.id != id]
+        return taken
+
 
 def _board(rows, members) -> protocol.Board:
     return {"version": 1, "agents": [each._asdict() for each in rows], **members}
@@ -151,10 +187,10 @@ def _given(value):
     return value
 
 
-def _threads(started):
-    """In place of `threading`: starting a thread only adds its function to `started`."""
+def _threads(started, daemons):
+    """In place of `threading`: starting a thread only adds its function to one of the lists."""
 
-    def thread(target, **_):
-        return SimpleNamespace(start=lambda: started.append(target))
+    def thread(target, daemon=False, **_):
+        return SimpleNamespace(start=lambda: (daemons if daemon else started).append(target))
 
     return SimpleNamespace(Thread=thread)

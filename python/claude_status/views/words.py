@@ -17,6 +17,7 @@ Line = list[Segment]
 PLAIN, DIM, BOLD = Style(), Style(dim=True), Style(bold=True)
 ALERT, ACCENT = Style(color="color(1)", bold=True), Style(color="color(4)", bold=True)
 WARNING, SUCCESS = Style(color="color(3)", bold=True), Style(color="color(2)", bold=True)
+ADDED, REMOVED = Style(color="color(2)"), Style(color="color(1)")
 
 
 def fit(text: object, width: int) -> str:
@@ -25,6 +26,21 @@ def fit(text: object, width: int) -> str:
     if cell_len(line) > width > 0:
         line = set_cell_size(line, width - 1).rstrip() + "…"
     return set_cell_size(line, max(0, width))
+
+
+def fit_end(text: str, width: int) -> str:
+    """Like `fit`, but it is the start that gives way."""
+    line = one_line(text[-1000:], 1000)
+    if cell_len(line) > width > 0:
+        line = line[-width:]
+        while cell_len(line) >= width:
+            line = line[1:]
+        line = "…" + line.lstrip()
+    return fit(line, width)
+
+
+def spaces(number: int) -> Segment:
+    return Segment(" " * number, PLAIN)
 
 
 def first_that_fits(width: int, *texts: str) -> str:

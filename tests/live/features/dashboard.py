@@ -130,7 +130,7 @@ def prompt_from_dashboard(s):
     type_at_once(s, f"\x1b[200~{prompt}\x1b[201~\r")
     s.see("Sent to")
     model_got(s, prompt)
-    s.see("interrupt  Esc back")
+    s.see(r"\^\] interrupt")
     s.key("C-]")
     s.wait(lambda: s.mock.exchanges[-1].fate == "dropped", "end of the model's reply")
 

@@ -62,6 +62,20 @@ def test_a_last_message_is_read_and_a_pasted_prompt_arrives_and_is_interrupted(s
     wait_equal(agent.received, expected, screen.text)
 
 
+def test_the_empty_dashboard_runs_setup_and_comes_back(sandbox, server, screen, discarded):
+    (sandbox.home / ".claude").mkdir(exist_ok=True)
+    screen.press("A")
+    screen.wait_for_text("Press Enter to run setup")
+    screen.keys("Enter")
+    screen.wait_for_text(r"(?i)\[y/n")
+    screen.keys("C-c")
+    screen.wait_for_text("Press Enter to go back")
+    screen.keys("Enter")
+    screen.wait_for_text("Press Enter to run setup")
+    screen.type("q")
+    wait_for(lambda: "agents" not in screen.text(), screen.text)
+
+
 def test_the_users_glyphs_and_colours_in_both_views(server, screen):
     server("set", "-g", "@claude_badge_icons", "ascii")
     server("set", "-g", "@claude_colour_done", "colour93")

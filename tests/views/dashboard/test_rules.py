@@ -1,7 +1,5 @@
 """What the dashboard draws of a made-up board, and what its keys and the mouse ask for."""
 
-import re
-
 import pytest
 from textual.events import MouseScrollDown, MouseScrollUp
 
@@ -14,7 +12,7 @@ from claude_status.core.text import MAX_TITLE
 from claude_status.screen.model import Kind
 from claude_status.system.invocation import command
 from claude_status.tmux.gateway import Tmux
-from support.played_dashboard import PlayedDashboard, row
+from support.played_dashboard import has, row, squeezed
 
 API, WEB, DOCS = row("api", "question", "make"), row("web", "done"), row("docs", "done")
 AT_REST = Shown("rest", Kind.PROMPT, (Verb.PROMPT,), screen="Ready")
@@ -24,23 +22,6 @@ YES = Action(Verb.CHOOSE, 0)
 def dialog(text, style=Style.COMMAND):
     choices, parts = (Choice("Yes"), Choice("No", approves=False)), (Part(style, text),)
     return Shown(text, Kind.DIALOG, (Verb.CHOOSE, Verb.ESCAPE), parts=parts, choices=choices)
-
-
-def has(pattern, text):
-    assert re.search(pattern, text), f"no {pattern!r} in\n{text}"
-    return True
-
-
-def squeezed(text):
-    return re.sub(r"\s", "", text)
-
-
-@pytest.fixture
-def dash(monkeypatch, tmp_path):
-    monkeypatch.setenv("HOME", str(tmp_path))
-    dash = PlayedDashboard(monkeypatch)
-    yield dash
-    dash.close()
 
 
 # The list
@@ -155,7 +136,7 @@ def test_at_45_columns_each_agent_has_two_lines_and_nothing_is_cut_off(dash):
     ).text()
     assert has(r"\? api .*\ds\n.*main:1 · .*\n.*✓ web .*\n.*main:1 · Ok", text)
     assert has(r"Enter jump .* \? help", text) and squeezed(command) in squeezed(text)
-    assert squeezed("if it starts with j, k, g or q") in squeezed(dash.press("?"))
+    assert squeezed("if it starts with j, k, g or q") in squeezed(dash.press("?", "G"))
 
 
 def test_a_wide_screen_is_folded_in_the_preview_but_a_rule_is_cut(dash):
@@ -171,7 +152,7 @@ def test_a_wide_screen_is_folded_in_the_preview_but_a_rule_is_cut(dash):
 def test_a_whole_plan_or_last_message_can_be_read(dash, kind):
     text = "\n".join(f"- step {n} {'and so on ' * 12}end{n}" for n in range(80))
     dash.shown["api"] = dialog(text, Style.PLAN) if kind == "Plan" else AT_REST._replace(said=text)
-    assert has(rf"^ {kind} · api\n ↓ 133 more\n - step 0 ", dash.open(API).press("ctrl+o"))
+    assert has(rf"^ {kind} · api\n ↓ 133 more\n • step 0 ", dash.open(API).press("ctrl+o"))
     assert "↑ 26 more  ↓ 107 more" in dash.press("pagedown")
     assert "↑ 25 more" in dash.mouse(MouseScrollUp, 5)
     assert has(r"↑ 133 more\n[\s\S]*end79\n", dash.press("end"))
@@ -180,9 +161,9 @@ def test_a_whole_plan_or_last_message_can_be_read(dash, kind):
 
 def test_a_page_scrolls_in_the_burst_that_opens_it_and_opens_at_its_top(dash):
     dash.open(size=(120, 10))
-    assert has(r"^ Keys\n ↑ 8 more\n[\s\S]*or close\n ↑↓ scroll", dash.press("?", "G"))
-    assert has(r"^ Keys\n ↓ 8 more\n ↑ ↓ j k", dash.press("q", "?"))
-    assert "↑ 6 more  ↓ 2 more" in dash.press("q", "?", " ")
+    assert has(r"^ Keys\n ↑ 13 more\n[\s\S]*or close\n ↑↓ scroll", dash.press("?", "G"))
+    assert has(r"^ Keys\n ↓ 13 more\n ↑ ↓ j k", dash.press("q", "?"))
+    assert "↑ 6 more  ↓ 7 more" in dash.press("q", "?", " ")
 
 
 def test_without_a_message_the_page_has_the_rows_own_words(dash):

@@ -51,11 +51,17 @@ def run(args: argparse.Namespace) -> int:
         board = pool.submit(client.ask, protocol.ListBoard(cached=True))
         looks = pool.submit(Looks, tmux)
         from claude_status.views.dashboard.app import Dashboard
-    dashboard = Dashboard(board.result(), looks.result(), tmux, args.client)
+    dashboard = Dashboard(board.result(), looks.result(), tmux, args.client, _needs_setup)
     gc.freeze()
     gc.enable()
     dashboard.run()
     return dashboard.return_code or 0
+
+
+def _needs_setup() -> bool:
+    from claude_status.setup.targets import is_setup_needed
+
+    return is_setup_needed()
 
 
 def _open_popup(name: str | None) -> int:

@@ -173,7 +173,7 @@ class AnswerPanel:
         return action
 
     def _checked(self, action: Action) -> Action:
-        if action.verb not in self.shown.verbs:
+        if action.verb not in self.shown.verbs and not (action.text and self._queues):
             raise UserError(self._why_not("a prompt" if action.verb is Verb.PROMPT else "that"))
         approves = action.verb in (Verb.FILL, Verb.PRESS) or (
             action.verb is Verb.CHOOSE and self.shown.choices[action.choice].approves
@@ -191,8 +191,17 @@ class AnswerPanel:
         self._paused_at, self._pause_reason = time.monotonic(), reason
 
     @property
+    def is_queueing(self) -> bool:
+        return bool(self.sending and self.sending.verb is Verb.PROMPT and self._queues)
+
+    @property
     def _has_menu(self) -> bool:
         return bool(self.shown.choices or self.shown.questions)
+
+    @property
+    def _queues(self) -> bool:
+        """Whether a prompt waits for the turn's end. At a dialog, the keys are for the dialog."""
+        return self.shown.kind is Kind.WORKING and self.shown.can_queue
 
     @property
     def _is_in_dialog_field(self) -> bool:
@@ -203,7 +212,7 @@ class AnswerPanel:
         if self.shown.kind in (Kind.DIALOG, Kind.MENU):
             return self._chooser.field
         takes_prompt = self.shown.kind is Kind.PROMPT or Verb.PROMPT in self.shown.verbs
-        return self.prompt if takes_prompt or self.prompt.text else None
+        return self.prompt if takes_prompt or self._queues or self.prompt.text else None
 
     # Drawing
 
@@ -218,13 +227,16 @@ class AnswerPanel:
             hints |= {"↑↓←→ Tab Space Enter": "press"}
         elif self._verb_for("enter"):
             hints |= {"Enter": "send its box"}
-        elif Verb.PROMPT in self.shown.verbs:
-            hints |= {"Enter": "send", "^J": "new line"}
+        elif Verb.PROMPT in self.shown.verbs or self._queues:
+            hints |= {"Enter": "queue" if self._queues else "send"}
         if self._verb_for("ctrl+u"):
             hints |= {"^U": "clear its box"}
         if stop := self._verb_for("ctrl+c"):
             hints |= {"^]": "interrupt" if stop is Verb.INTERRUPT else "send Esc"}
-        return hints | {"Esc": "back" if self._is_in_dialog_field else "back to the list"}
+        if hints.get("Enter") in ("queue", "send"):
+            hints |= {"^J": "new line"}
+        is_brief = self._is_in_dialog_field or self._queues  # so that the interrupt fits
+        return hints | {"Esc": "back" if is_brief else "back to the list"}
 
     def height(self, width: int) -> int:
         """The lines that the whole request needs; 0 if there is no request."""
@@ -238,7 +250,8 @@ class AnswerPanel:
             return [[], *words.paragraph(f"No preview: {self.failure}.", width, DIM)]
         foot = self._note(width)
         if is_active and (field := self._field):
-            label = self._chooser.field_label or "Next prompt"
+            label = "Prompt for when its turn has ended" if self._queues else "Next prompt"
+            label = self._chooser.field_label or label
             foot += field.draw(label, width, max(1, min(8, room // 3)))
         menu, pointed_line = self._menu(width, is_active)
         if self._follows_pointer:

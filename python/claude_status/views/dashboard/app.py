@@ -8,7 +8,6 @@ import time
 from collections.abc import Callable
 from functools import partial
 
-from rich.segment import Segment
 from rich.text import Text
 from textual import events, on
 from textual.app import App, ComposeResult
@@ -22,15 +21,18 @@ from claude_status.core.states import BLOCKED, State
 from claude_status.core.text import MAX_TITLE, one_line
 from claude_status.protocol import Board
 from claude_status.tmux.gateway import Tmux
-from claude_status.views.dashboard import frame, pages
+from claude_status.views.dashboard import frame, opening, pages
 from claude_status.views.dashboard.answer_panel import AnswerPanel
 from claude_status.views.dashboard.body import Body
-from claude_status.views.dashboard.canvas import Canvas, Pager
+from claude_status.views.dashboard.canvas import Canvas
+from claude_status.views.dashboard.follow_ups import FollowUps
 from claude_status.views.dashboard.notice import Notice
+from claude_status.views.dashboard.pager import Page
+from claude_status.views.dashboard.setup_offer import SetupOffer
 from claude_status.views.dashboard.table import Table
 from claude_status.views.dashboard.worker import Worker
 from claude_status.views.looks import Looks
-from claude_status.views.words import BOLD, Line, fit
+from claude_status.views.words import Line
 
 _VI_KEYS = {"j": "down", "k": "up", "g": "home", "G": "end", "q": "escape"}
 _MARKS = {"ctrl+p": protocol.Park, "ctrl+r": protocol.MarkUnread}
@@ -43,36 +45,41 @@ class Dashboard(App[None], inherit_bindings=False):
     CSS = "* { background: ansi_default; color: ansi_default; overflow: hidden; }"
 
     def __init__(
-        self, board: Board, looks: Looks, tmux: Tmux | None, client_name: str | None
+        self,
+        board: Board,
+        looks: Looks,
+        tmux: Tmux | None,
+        client_name: str | None,
+        needs_setup: Callable[[], bool],
     ) -> None:
         super().__init__(ansi_color=True)
         self.table, self.tmux, self.client_name = Table(board, looks), tmux, client_name
-        self.canvas, self.pager, self.worker = Canvas(), Pager(), Worker(self)
+        self.canvas, self.worker = Canvas(), Worker(self)
         self.listed: list[Row] = []  # the rows that pass the filter
         self.selected: Row | None = None
         self.filter: str | None = None
         self.body, self.notice = Body(self), Notice()
-        self.panel = AnswerPanel(self.console)
+        self.setup = SetupOffer(needs_setup, self.worker)
+        self.panel, self.follow_ups = AnswerPanel(self.console), FollowUps(self.worker)
         self.is_answering = self.is_leaving = False
         self.answered: Row | None = None  # the row as it was when its agent got an answer
         self.pressed_at = 0.0
-        self.page: pages.Page | None = None
+        self.page: Page | None = None
         self.new_name: str | None = None  # while the user types a name
 
     def compose(self) -> ComposeResult:
-        yield from (self.canvas, self.pager)
+        yield self.canvas
 
     def on_mount(self) -> None:
         self._select()
-        self.set_interval(1, self._draw)
-        self.watch(self.pager, "scroll_y", self._draw, init=False)
+        self.set_interval(1, self.draw)
 
     def on_ready(self) -> None:
         for task in (self._follow, self.worker.run):
             threading.Thread(target=self._exit_on_error, args=[task], daemon=True).start()
 
     def on_resize(self) -> None:
-        self.call_next(self._draw)
+        self.call_next(self.draw)
 
     # In other threads
 
@@ -101,18 +108,19 @@ class Dashboard(App[None], inherit_bindings=False):
 
     def take_shown(self, row: Row, shown: Shown) -> None:
         if row.id == _id(self.selected) and self.panel.take(shown):
-            self._draw()
+            self.draw()
 
     def take_failure(self, row: Row, why: str) -> None:
         if row.id == _id(self.selected) and why != self.panel.failure:
             self.panel.failure = why
-            self._draw()
+            self.draw()
 
     def _take_outcome(self, row: Row, panel: AnswerPanel, verb: Verb, outcome: Outcome) -> None:
-        self.notice.report(outcome, panel.finish(outcome), row.name, row.id == _id(self.selected))
+        is_selected, is_queued = row.id == _id(self.selected), panel.is_queueing
+        self.notice.report(outcome, panel.finish(outcome), row.name, is_selected, is_queued)
         is_done = outcome.result is Result.DONE
-        self.answered = row if is_done and verb in _ANSWERS else None
-        self._draw()
+        self.answered = row if is_done and verb in _ANSWERS and not is_queued else None
+        self.draw()
         self._move_on_soon()
         is_leaving, self.is_leaving = self.is_leaving, False
         if is_leaving and is_done:
@@ -126,12 +134,7 @@ class Dashboard(App[None], inherit_bindings=False):
 
     def show_notice(self, notice: str) -> None:
         self.notice.say(notice)
-        self._draw()
-
-    def _take_page(self, page: pages.Page, selected: Row | None) -> None:
-        if not self.is_answering and _id(selected) == _id(self.selected):
-            self.page, self.pager.scroll_y = page, 0
-            self._draw()
+        self.draw()
 
     # The selection
 
@@ -150,7 +153,7 @@ class Dashboard(App[None], inherit_bindings=False):
             self.panel = AnswerPanel(self.console, is_automatic=is_automatic and bool(before))
         if self.selected != before:
             self.worker.wake()
-        self._draw()
+        self.draw()
 
     def index(self) -> int:
         return next((n for n, row in enumerate(self.listed) if row.id == _id(self.selected)), 0)
@@ -172,21 +175,21 @@ class Dashboard(App[None], inherit_bindings=False):
         was = self.answered
         if not (was and row and self.is_answering and row == self.selected and row.id == was.id):
             return
-        if pressed_at != self.pressed_at or self.panel.sending:
+        if pressed_at != self.pressed_at or self.panel.sending or self.page:
             self._move_on_soon()
         elif row.since != was.since and row.state not in (*BLOCKED, State.IDLE):
             self.answered = None
             is_busy = bool(self.panel.prompt.text)  # moving on would lose that text
             if not is_busy and self._select_next_waiting(is_automatic=True) and self.selected:
                 self.is_answering = self.selected.state in BLOCKED
-                self._draw()
+                self.draw()
 
     # Input
 
     def on_key(self, event: events.Key) -> None:
         event.prevent_default()
         key, text = event.key, (event.character or "") if event.is_printable else ""
-        if self.is_answering and self.panel.ignores(key):
+        if self.is_answering and not self.page and self.panel.ignores(key):
             return
         self.notice.say("")
         self.pressed_at = time.monotonic()
@@ -194,7 +197,7 @@ class Dashboard(App[None], inherit_bindings=False):
             self._edit_name(self.new_name, key, text)
         elif self.page:
             self._turn_page(self.page, _VI_KEYS.get(text, key))
-        elif not self.is_answering:
+        elif not self.is_answering or key in opening.WHILE_ANSWERING:
             self._command(key, text)
         elif key == "escape":
             self.is_answering = self.panel.close_field()
@@ -209,7 +212,7 @@ class Dashboard(App[None], inherit_bindings=False):
         self.pressed_at = time.monotonic()
         if self.new_name is not None:
             self._edit_name(self.new_name, "", one_line(event.text))
-        elif self.is_answering and event.text:
+        elif self.is_answering and event.text and not self.page:
             self._answer("", event.text)
         elif not (self.is_answering or self.page):
             self.filter = (self.filter or "") + one_line(event.text)
@@ -221,7 +224,10 @@ class Dashboard(App[None], inherit_bindings=False):
             if row and (action := panel.press(key, text)):
                 self.notice.unfinished += 1
                 then = partial(self._take_outcome, row, panel, action.verb)
-                self.worker.act(row, panel.shown.fingerprint, action, then)
+                if panel.is_queueing:
+                    self.worker.queue(row, action.text, then)
+                else:
+                    self.worker.act(row, panel.shown.fingerprint, action, then)
         except UserError as error:
             self.show_notice(f"Not sent: {error}")
 
@@ -250,10 +256,10 @@ class Dashboard(App[None], inherit_bindings=False):
         edits = {"backspace": name[:-1], "ctrl+u": "", "enter": None, "escape": None}
         self.new_name = (edits | {"ctrl+c": None}).get(key, (name + text)[:MAX_TITLE])
 
-    def _turn_page(self, page: pages.Page, key: str) -> None:
-        if not self.pager.press(key):
+    def _turn_page(self, page: Page, key: str) -> None:
+        if not page.press(key):
             self.page = None
-            if page.is_about_agent and key in ("enter", "right", "ctrl+x"):
+            if page.row and key in ("enter", "right", "ctrl+x", *opening.WHILE_ANSWERING):
                 self._command(key, "")
 
     def _command(self, key: str, text: str) -> None:
@@ -276,9 +282,11 @@ class Dashboard(App[None], inherit_bindings=False):
         elif key == "tab":
             self._go(None)
         elif key == "ctrl+l":
-            self._open(pages.log)
+            self.page = pages.log(self.worker)
         elif self.selected:
             self._act_on(self.selected, key)
+        elif key == "enter" and not self.table.rows and self.setup.is_open():
+            self.setup.accept(self)
 
     def _act_on(self, row: Row, key: str) -> None:
         if key == "enter":
@@ -286,8 +294,8 @@ class Dashboard(App[None], inherit_bindings=False):
         elif key == "right":
             self.is_answering, self.answered, self.pressed_at = True, None, time.monotonic()
             self.worker.wake()
-        elif key == "ctrl+o":
-            self._open(partial(pages.message, row))
+        elif key in opening.KEYS:
+            self.page = opening.page_for(key, row, self)
         elif key == "ctrl+n":
             self.new_name = ""
         elif key == "ctrl+s":
@@ -300,14 +308,11 @@ class Dashboard(App[None], inherit_bindings=False):
         elif key in _MARKS:
             self.worker.ask(_MARKS[key](id=row.id))
 
-    def _open(self, fetch: Callable[[], pages.Page]) -> None:
-        selected = self.selected
-        self.worker.do(lambda: self.call_later(self._take_page, fetch(), selected))
-
     def on_click(self, event: events.Click) -> None:
         index = self.body.on_lines.get(event.screen_y)
         if self.page or self.new_name is not None:
-            self.page = self.new_name = None
+            stays = self.page and self.page.click(event.screen_y)
+            self.page, self.new_name = self.page if stays else None, None
         elif index is not None:
             if index == self.index() and not self.is_answering:
                 self._command("enter", "")
@@ -322,29 +327,27 @@ class Dashboard(App[None], inherit_bindings=False):
     def _wheel(self, event: events.MouseEvent) -> None:
         step = 1 if isinstance(event, events.MouseScrollDown) else -1
         if self.page:
-            self.pager.move(step)
+            self.page.scroll(step)
         elif self.is_answering or self.body.is_below_rows(event.screen_y):
             self.panel.preview.scroll(step)
         else:
             self._select(self.index() + step)
-        self._draw()
+        self.draw()
 
     # Drawing
 
-    def _draw(self) -> None:
+    def draw(self) -> None:
         width, height = self.size
         footer = self._footer(width)
-        room = max(0, height - 1 - len(footer))
+        room = max(1, height - len(footer))
+        self.follow_ups.follow(self.selected)
         if self.page:
-            title = [Segment(" " + fit(self.page.title, width - 1), BOLD)]
-            body = [self.pager.show(self.page, width, max(0, room - 1))]
+            lines = self.page.draw(width, room)
         else:
-            self.pager.scroll_y = 0
             title = frame.title(self.table, len(self.listed), self.filter, width)
-            body = self.body.draw(width, room)
-        self.pager.display = bool(self.page)
+            lines = [title, *self.body.draw(width, room - 1)]
         blank: list[Line] = [[]] * room
-        self.canvas.show([title, *(body + blank)[:room], *footer])
+        self.canvas.show([*(lines + blank)[:room], *footer])
         if self.panel.preview.unread:
             self.call_after_refresh(self._mark_read, self.canvas.lines)
 
@@ -355,12 +358,9 @@ class Dashboard(App[None], inherit_bindings=False):
 
     def _footer(self, width: int) -> list[Line]:
         if self.new_name is not None:
-            typed = frame.prompt("Name:", self.new_name, width)
-            effect = "rename" if self.new_name else "use its own name"
-            return [typed, frame.hints({"Enter": effect, "Esc": "cancel"}, width)]
-        keys = self.panel.hints() if self.is_answering else frame.LIST_HINTS
-        if self.page:
-            keys = frame.MESSAGE_HINTS if self.page.is_about_agent else frame.PAGE_HINTS
+            return frame.naming(self.new_name, width)
+        keys = self.panel.hints() if self.is_answering else frame.list_hints(self.selected)
+        keys = self.page.hints() if self.page else keys
         return [*self.notice.draw(width), frame.hints(keys, width)]
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import accumulate
 from typing import Protocol
 
 from claude_status.core.board import Row
@@ -9,6 +10,8 @@ from claude_status.core.reasons import Reason
 from claude_status.views import words
 from claude_status.views.dashboard import frame
 from claude_status.views.dashboard.answer_panel import AnswerPanel
+from claude_status.views.dashboard.follow_ups import FollowUps
+from claude_status.views.dashboard.setup_offer import SetupOffer
 from claude_status.views.dashboard.table import Table, is_narrow
 from claude_status.views.words import ACCENT, Line
 
@@ -20,6 +23,8 @@ class View(Protocol):
     listed: list[Row]
     selected: Row | None
     panel: AnswerPanel
+    follow_ups: FollowUps
+    setup: SetupOffer
     is_answering: bool
 
     def index(self) -> int: ...
@@ -39,7 +44,7 @@ class Body:
         notes = [] if view.is_answering else frame.notes(view.table.board, width)
         if (row := view.selected) is None:
             self.on_lines = {}
-            return notes + frame.nothing(bool(view.table.rows), width, height - len(notes))
+            return notes + frame.centred(*self._why_empty(), width, height - len(notes))
         request = view.panel.height(width)
         rows = self._rows(row, width, height, request + len(notes))
         lines = [*rows, *notes, self._rule(row, width)]
@@ -47,21 +52,41 @@ class Body:
         if not view.is_answering and ((is_narrow(width) and not request) or view.panel.failure):
             for text in view.table.left_out(row, rows):
                 lines += words.paragraph(text, width)
-        if row.reason is Reason.DIED:
+        if not request:
+            lines += view.follow_ups.draw(width)[: max(0, height - len(lines)) // 2]
+        if row.reason in (Reason.DIED, Reason.UNDELIVERED):
             return lines
         return lines + view.panel.draw(width, height - len(lines), view.is_answering)
 
+    def _why_empty(self) -> tuple[str, str]:
+        if self._view.table.rows:
+            return "No agent matches", "Esc clears the filter."
+        if self._view.setup.is_open():
+            return "No agents yet", "None is connected to us. Press Enter to run setup."
+        return "No agents yet", "Start one in any pane."
+
     def _rows(self, selected: Row, width: int, height: int, needed_below: int) -> list[Line]:
         view = self._view
-        each, first_line = (2, 1) if is_narrow(width) else (1, 2)
-        spare = max(_MIN_ROWS, (height - first_line - needed_below) // each)
-        share = 1 if view.is_answering else max(1, min(height // 2 // each, spare))
-        index, room = view.index(), min(len(view.listed), share)
-        top = max(0, index - room + 1, min(self._top, index, len(view.listed) - room))
-        self._top, self.room = top, room
-        self.on_lines = {first_line + n: top + n // each for n in range(room * each)}
-        visible = [selected] if view.is_answering else view.listed[top : top + room]
-        return view.table.draw(visible, selected, width)
+        table, index = view.table, view.index()
+        first_line, least = (1, 2 * _MIN_ROWS) if is_narrow(width) else (2, _MIN_ROWS)
+        share = min(height // 2, max(least, height - first_line - needed_below))
+        rows = view.listed
+        if view.is_answering:
+            rows, index, share = [selected], 0, 0
+
+        def fitting(candidates: list[Row]) -> int:
+            """How many of the first fit, but at least one."""
+            ends = accumulate(table.height(row, width) for row in candidates[: max(1, share)])
+            return max(1, sum(end <= share for end in ends))
+
+        lowest = index + 1 - fitting(rows[index::-1])
+        top = max(lowest, min(self._top, index, len(rows) - fitting(rows[::-1])))
+        visible = rows[top : top + fitting(rows[top:])]
+        self._top, self.room = view.index() - index + top, len(visible)
+        heights = enumerate((table.height(row, width) for row in visible), self._top)
+        indexes = [number for number, lines in heights for _ in range(lines)]
+        self.on_lines = dict(enumerate(indexes, first_line))
+        return table.draw(visible, selected, width)
 
     def _rule(self, row: Row, width: int) -> Line:
         view = self._view

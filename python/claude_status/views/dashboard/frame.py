@@ -6,7 +6,7 @@ from rich.cells import cell_len
 from rich.segment import Segment
 from rich.style import Style
 
-from claude_status.core.board import EVERY_AGENT
+from claude_status.core.board import EVERY_AGENT, Row
 from claude_status.protocol import Board
 from claude_status.system.invocation import command
 from claude_status.views import words
@@ -15,11 +15,9 @@ from claude_status.views.notes import restorable, unreachable
 from claude_status.views.words import ACCENT, ALERT, BOLD, DIM, PLAIN, WARNING, Line, fit
 
 # The most useful hints come first. The last hint is always shown.
-LIST_HINTS = {"Enter": "jump", "→": "answer", "^O": "read", "^X": "dismiss", "^N": "rename"}
-LIST_HINTS |= {"^L": "log", "^S": "mute", "^P": "park", "^R": "unread", "Tab": "last"}
-LIST_HINTS |= {"/": "filter", "?": "help"}
-PAGE_HINTS = {"↑↓": "scroll", "Esc": "back"}
-MESSAGE_HINTS = {"→": "answer", "Enter": "jump", **PAGE_HINTS}
+_FIRST_HINTS = {"Enter": "jump", "→": "answer", "^D": "diff", "^T": "turns"}
+_LATER_HINTS = {"^O": "read", "^X": "dismiss", "^N": "rename", "^L": "log", "^S": "mute"}
+_LATER_HINTS |= {"^P": "park", "^W": "park after", "^R": "unread", "Tab": "last", "/": "filter"}
 
 
 def title(table: Table, shown: int, query: str | None, width: int) -> Line:
@@ -49,10 +47,7 @@ def notes(board: Board, width: int) -> list[Line]:
     return lines
 
 
-def nothing(has_agents: bool, width: int, height: int) -> list[Line]:
-    first, second = "No agents yet", f"Start one, or run `{command('setup')}` to connect them."
-    if has_agents:
-        first, second = "No agent matches", "Esc clears the filter."
+def centred(first: str, second: str, width: int, height: int) -> list[Line]:
     advice = [[Segment(line.center(width), DIM)] for line in words.wrap(second, width)]
     return [*([] for _ in range(height // 2 - 2)), [Segment(first.center(width), BOLD)], *advice]
 
@@ -64,6 +59,18 @@ def rule(labels: list[str], end: str, style: Style, is_heavy: bool, width: int) 
     label = fit(words.first_that_fits(room, *labels), room).rstrip()
     rest = f" {stroke * (room - cell_len(label))} {end} "
     return [Segment(f"{stroke} ", rule_style), Segment(label, style), Segment(rest, rule_style)]
+
+
+def list_hints(row: Row | None) -> dict[str, str]:
+    if row is None:
+        return {"^L": "log", "Esc": "close", "?": "help"}
+    queued = {"^F": "queued"} if row.follow_up_words else {}
+    return queued | _FIRST_HINTS | _LATER_HINTS | {"?": "help"}
+
+
+def naming(name: str, width: int) -> list[Line]:
+    effect = "rename" if name else "use its own name"
+    return [prompt("Name:", name, width), hints({"Enter": effect, "Esc": "cancel"}, width)]
 
 
 def hints(keys: dict[str, str], width: int) -> Line:

@@ -21,14 +21,17 @@ class Notice:
     def say(self, text: str, style: Style = ALERT) -> None:
         self._text, self._style, self._since = text, style, time.monotonic()
 
-    def report(self, outcome: Outcome, sent: str, name: str, is_selected: bool) -> None:
+    def report(
+        self, outcome: Outcome, sent: str, name: str, is_selected: bool, is_queued: bool = False
+    ) -> None:
         """`sent` describes the answer, and `name` is the agent's."""
         self.unfinished -= 1
         whose = "" if is_selected else f" ({name})"
+        done, undone = ("Queued for", "queued") if is_queued else ("Sent to", "sent")
         if outcome.result is Result.DONE:
-            self.say(f"Sent to {name}: {sent}", SUCCESS)
+            self.say(f"{done} {name}: {sent}", SUCCESS)
         elif outcome.result is Result.REFUSED:
-            self.say(f"Not sent: {outcome.reason}{whose}")
+            self.say(f"Not {undone}: {outcome.reason}{whose}")
         else:
             self.say(f"Not confirmed: {outcome.reason}{whose}", WARNING)
 

@@ -1,12 +1,10 @@
-"""What the dashboard shows in place of the board: its keys, the log, or a whole message."""
+"""The dashboard's plain pages: its keys, the log, and a whole plan or message."""
 
 from __future__ import annotations
 
-import re
 import time
-from collections.abc import Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from functools import partial
 
 from rich.segment import Segment
 from rich.style import Style
@@ -18,7 +16,12 @@ from claude_status.core.errors import UserError
 from claude_status.core.history import Happening
 from claude_status.core.text import one_line
 from claude_status.system.stored import known_members
-from claude_status.views.words import ACCENT, BOLD, DIM, PLAIN, Line, wrap
+from claude_status.views import words
+from claude_status.views.dashboard import prose
+from claude_status.views.dashboard.pager import Block, Page, blank, sentence
+from claude_status.views.dashboard.worker import Worker
+from claude_status.views.looks import Looks
+from claude_status.views.words import ACCENT, BOLD, DIM, PLAIN, Line
 
 _HELP = (
     ("↑ ↓ j k", "select; also g, G, Home, End, PgUp, PgDn, the wheel and a click"),
@@ -27,80 +30,80 @@ _HELP = (
     ("→", "answer, and then go on to the next agent that is blocked"),
     ("", "there, a digit picks a choice, Enter sends a prompt, and PgUp and PgDn scroll"),
     ("", "Ctrl-] interrupts or sends an Esc, and Esc comes back"),
+    ("", "for an agent that works, Enter queues the prompt until its turn has ended"),
+    ("Ctrl-D", "its diff: n and p go by file, f lists them, a shows the whole conversation's"),
+    ("Ctrl-T", "its last turns: scroll up for earlier ones, or go by turn with p and n"),
+    ("Ctrl-F", "its queued prompts: x withdraws one, e takes it back to edit"),
     ("Ctrl-O", "read its whole plan or last message"),
     ("Ctrl-X", "dismiss"),
     ("Ctrl-N", "rename"),
     ("Ctrl-S", "mute its alerts, or unmute them"),
     ("Ctrl-P", "park: out of the queue until it changes"),
+    ("Ctrl-W", "park until another agent has finished"),
     ("Ctrl-R", "mark unread, or bring a parked agent back"),
     ("Ctrl-L", "the log: what finished, asked, failed or died"),
     ("any text", "filter; begin with / if it starts with j, k, g or q"),
     ("Esc q", "clear the filter, or close"),
 )
-_LIST_MARK = re.compile(r" {0,12}(?:[-*+] |\d{1,3}[.)] )?")
-_HEADING = re.compile(r"#{1,6} ")
-
-
-class Paragraph(NamedTuple):
-    label: str  # ASCII; the text wraps beside the label
-    text: str
-    style: Style = PLAIN
-    label_style: Style = PLAIN
-
-
-class Page(NamedTuple):
-    title: str
-    paragraphs: Sequence[Paragraph]
-    is_about_agent: bool = False
-
-    def lines(self, width: int) -> list[Line]:
-        return [
-            [
-                Segment(" " + (" " * len(label) if index else label), label_style),
-                Segment(line, style),
-            ]
-            for label, text, style, label_style in self.paragraphs
-            for index, line in enumerate(wrap(text, width - 1 - len(label)))
-        ]
 
 
 def keys() -> Page:
-    return Page("Keys", [Paragraph(f"{key:<10}", text, PLAIN, ACCENT) for key, text in _HELP])
+    return Page(
+        "Keys", [partial(_labelled, f"{key:<10}", ACCENT, text, PLAIN) for key, text in _HELP]
+    )
 
 
-def log() -> Page:
-    """Waits for the tracker, so only the worker calls this."""
-    paragraphs, day = [], ""
+def log(worker: Worker) -> Page:
+    page = Page("Log")
+    worker.load(_log, page.show, page.fail)
+    return page
+
+
+def message(row: Row, worker: Worker) -> Page:
+    page = Page(row.name, row=row)
+
+    def take(found: tuple[str, list[Block]]) -> None:
+        page.title = " · ".join(filter(None, (found[0], row.name)))
+        page.show(found[1])
+
+    worker.load(partial(plan_or_message, row), take, page.fail)
+    return page
+
+
+def plan_or_message(row: Row) -> tuple[str, list[Block]]:
+    """What it is, and its text. This blocks."""
+    plan = said = ""
+    with suppress(UserError):
+        shown = answering.look(row)
+        plan = "\n".join(part.text for part in shown.parts if part.style is asks.Style.PLAN)
+        said = shown.said
+    if plan or said:
+        return "Plan" if plan else "Last message", prose.rendered(plan or said)
+    note = sentence("This is all that we have of it. Enter jumps to the agent.", DIM)
+    return "", [sentence(row.words), blank, note]
+
+
+def agent_line(row: Row, place: str, looks: Looks, width: int) -> list[Line]:
+    text = words.fit(f"{row.name} · {place} · {row.words}", width - looks.glyph_width - 2)
+    return [[Segment(f" {looks.glyph(row)} ", looks.style(row)), Segment(text, PLAIN)]]
+
+
+def _log() -> list[Block]:
+    blocks, day = [], ""
     for entry in reversed(client.ask(protocol.ListLog())["entries"]):
         happening = Happening(**known_members(Happening, entry))
         at = time.localtime(happening.at)
         if day != (day := time.strftime("%a %d %b", at)):
-            paragraphs.append(Paragraph("", day, BOLD))
+            blocks.append(sentence(day, BOLD))
         waited = happening.waited
         wait = "still waits" if waited is None else f"waited {age_text(waited)}"
         text = one_line(" · ".join(filter(None, (happening.name, happening.place, wait))), 400)
         label = f"{time.strftime('%H:%M', at)} {happening.event:<9}"
-        paragraphs.append(Paragraph(label, text, PLAIN if waited is None else DIM))
-    return Page("Log", paragraphs or [Paragraph("", "Nothing has happened yet.", DIM)])
+        blocks.append(partial(_labelled, label, PLAIN, text, PLAIN if waited is None else DIM))
+    return blocks or [sentence("Nothing has happened yet.", DIM)]
 
 
-def message(row: Row) -> Page:
-    """Unrendered, since Markdown would hide parts of a plan. Only the worker calls this."""
-    plan = text = ""
-    with suppress(UserError):
-        shown = answering.look(row)
-        plan = "\n".join(part.text for part in shown.parts if part.style is asks.Style.PLAN)
-        text = plan or shown.said
-    if not text:
-        note = Paragraph("", "This is all that we have of it. Enter jumps to the agent.", DIM)
-        paragraphs = [Paragraph("", row.words), Paragraph("", ""), note]
-        return Page(row.name, paragraphs, is_about_agent=True)
-    paragraphs = [_paragraph(line.expandtabs(4)) for line in text.split("\n")]
-    kind = "Plan" if plan else "Last message"
-    return Page(f"{kind} · {row.name}", paragraphs, is_about_agent=True)
-
-
-def _paragraph(line: str) -> Paragraph:
-    mark = _LIST_MARK.match(line)
-    assert mark
-    return Paragraph(mark[0], line[mark.end() :], BOLD if _HEADING.match(line) else PLAIN)
+def _labelled(label: str, label_style: Style, text: str, style: Style, width: int) -> list[Line]:
+    lines = words.block(text, width, style, f" {label}")
+    lines[0][0] = Segment(f" {label}", label_style)
+    return lines

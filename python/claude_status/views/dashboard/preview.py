@@ -16,11 +16,13 @@ from rich.text import Text
 from claude_status.answering.shown import Shown
 from claude_status.core import asks
 from claude_status.views import words
-from claude_status.views.words import ACCENT, BOLD, DIM, PLAIN, WARNING, Line
+from claude_status.views.dashboard import prose
+from claude_status.views.words import ACCENT, ADDED, BOLD, DIM, PLAIN, REMOVED, WARNING, Line
 
 _TRAILING_BORDER = re.compile("[\\s\u2500-\u257f]*$")
-_DIFF_STYLES = {"+": Style(color="color(2)"), "-": Style(color="color(1)"), " ": PLAIN}
+_DIFF_STYLES = {"+": ADDED, "-": REMOVED, " ": PLAIN}
 _COMMAND = Style(color="color(6)", bold=True)
+_MAX_RENDERED = 10_000  # characters of the agent's words; keys wait while these are parsed
 
 
 class Preview:
@@ -117,7 +119,7 @@ class Preview:
         if not self.is_request:
             self._lines = self._screen(shown.screen)
             return
-        said = words.block(shown.said.strip("\n"), width, DIM)
+        said = _said(shown.said.strip("\n"), width)
         self._lines = [*said, []] if said else []
         self._start = len(self._lines)
         self._lines += words.block(shown.title, width, BOLD)
@@ -145,6 +147,12 @@ class Preview:
             for text in texts
             for part in _fold(text, self._console, self._width)
         ]
+
+
+def _said(text: str, width: int) -> list[Line]:
+    if not text or len(text) > _MAX_RENDERED:
+        return words.block(text, width, DIM)
+    return [line for block in prose.rendered(text, DIM) for line in block(width)]
 
 
 def _fold(text: Text, console: Console, width: int) -> list[Text]:

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-import queue
 import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Protocol
+from functools import partial
+from queue import Empty, SimpleQueue
+from typing import Protocol, TypeVar
 
 from claude_status import answering, client, protocol
-from claude_status.answering.shown import Action, Shown
+from claude_status.answering.shown import Action, Outcome, Result, Shown
 from claude_status.core.board import Row
 from claude_status.core.errors import UserError
 from claude_status.core.text import one_line
@@ -20,6 +21,7 @@ _CONNECT_TIME = 0.1  # seconds that a look waits for a host to connect
 _LIFETIME = 15.0  # seconds after a key in which its effect may begin
 _ATTENTION = 60.0  # seconds after a key for which the user is taken to be reading along
 _RENEWAL = 3.0  # seconds between requests to keep alerts off, which lapse if we are killed
+_Found = TypeVar("_Found")
 
 
 class View(Protocol):
@@ -33,12 +35,13 @@ class View(Protocol):
     def take_shown(self, row: Row, shown: Shown) -> None: ...
     def take_failure(self, row: Row, why: str) -> None: ...
     def show_notice(self, notice: str) -> None: ...
+    def draw(self) -> None: ...
 
 
 class Worker:
     def __init__(self, view: View) -> None:
         self._view = view
-        self._jobs: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
+        self._jobs: SimpleQueue[Callable[[], object]] = SimpleQueue()
         self._attended, self._attended_at = "", 0.0
 
     # For the view's thread
@@ -61,15 +64,37 @@ class Worker:
 
         self.do(job)
 
+    def load(
+        self,
+        fetch: Callable[[], _Found],
+        take: Callable[[_Found], None],
+        fail: Callable[[str], None],
+    ) -> None:
+        """Uses a new thread, so that a slow disk or host delays nothing else."""
+
+        def job() -> None:
+            try:
+                self._view.call_later(take, fetch())
+            except Exception as error:  # or else the page would be loading for ever
+                self._view.call_later(fail, one_line(error, 1000) or type(error).__name__)
+            self._view.call_later(self._view.draw)
+
+        threading.Thread(target=job, daemon=True).start()
+
     def wake(self) -> None:
         self.do(lambda: None)
 
     def act(self, row: Row, fingerprint: str, action: Action, then: Callable[..., object]) -> None:
-        """Uses a new thread, so that no look delays the action and no exit cuts it short."""
-        expires = time.time() + _LIFETIME
+        self._send(partial(answering.act, row, fingerprint, action, time.time() + _LIFETIME), then)
+
+    def queue(self, row: Row, text: str, then: Callable[..., object]) -> None:
+        self._send(partial(_queue, row, text), then)
+
+    def _send(self, send: Callable[[], Outcome], then: Callable[..., object]) -> None:
+        """Uses a new thread, so that no look delays the sending and no exit cuts it short."""
 
         def job() -> None:
-            self._view.call_later(then, answering.act(row, fingerprint, action, expires))
+            self._view.call_later(then, send())
             self.wake()
 
         threading.Thread(target=job).start()
@@ -84,7 +109,7 @@ class Worker:
         """Does one job, if one comes within the pause, and then looks at the selected agent."""
         view = self._view
         try:
-            with suppress(queue.Empty):
+            with suppress(Empty):
                 self._jobs.get(timeout=pause)()
             self._attend()
         except client.NoAnswer as error:
@@ -113,3 +138,13 @@ class Worker:
                 client.ask(protocol.Attend(id=before, seconds=0))
             if id:
                 client.ask(protocol.Attend(id=id))
+
+
+def _queue(row: Row, text: str) -> Outcome:
+    try:
+        answering.queue(row, text)
+    except client.NoAnswer as error:
+        return Outcome(Result.UNKNOWN, str(error))
+    except (UserError, OSError) as error:
+        return Outcome(Result.REFUSED, str(error))
+    return Outcome(Result.DONE)
