@@ -23,6 +23,12 @@ class PaneAddress(ServerAddress, total=False):
     pane: str
 
 
+class NoPaneHere(UserError):
+    def __init__(self, id: str) -> None:
+        super().__init__(f"the agent with that title has no pane here; its id is {id}")
+        self.id = id
+
+
 def add_pane_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--pane",
@@ -64,7 +70,8 @@ def server_address(tmux: Tmux | None) -> ServerAddress:
     return {"tmux": tmux.variable, "path": os.environ.get("PATH", "")} if tmux else {}
 
 
-def pane_address(target: str | None) -> PaneAddress:
+def pane_address(target: str | None, board: protocol.Board | None = None) -> PaneAddress:
+    """A caller that has a `board` saves us asking for one."""
     # run-shell sets TMUX but no TMUX_PANE, and there tmux knows the current pane.
     if not target and not os.environ.get("TMUX"):
         raise UserError("not inside tmux; name a pane with --pane")
@@ -73,28 +80,35 @@ def pane_address(target: str | None) -> PaneAddress:
     if not (target.startswith("%") and target[1:].isdecimal()):
         # display-message alone would fall back to the current pane for a target that is wrong.
         where = ["-t", target] if target else []
-        ask = (["has-session", *where], ["display-message", "-p", *where, "#{pane_id}"])
+        show = ["display-message", "-p", *where, "#{pane_id} #{session_name}"]
         try:
-            target = chosen_server().run(*ask).strip()
+            found = chosen_server().run(["has-session", *where], show)
         except UserError:
-            if address := _pane_with_title(target):
+            if address := _pane_with_title(target, board):
                 return address
             raise
+        pane, _, session = found.rstrip("\n").partition(" ")
+        # tmux also takes the start of a session's name, which must not beat a whole title.
+        is_near_match = target and target.partition(":")[0] not in ("", session)
+        if is_near_match and (address := _pane_with_title(target, board)):
+            return address
+        target = pane
     return {**server_address(chosen_server()), "pane": target}
 
 
-def _pane_with_title(title: str) -> PaneAddress | None:
+def _pane_with_title(title: str, board: protocol.Board | None) -> PaneAddress | None:
     """Only a whole title counts, and only one agent's: a prompt must not go to a near match."""
     try:
-        rows = client.ask(protocol.ListBoard(cached=True), start=False)["agents"]
+        rows = (board or client.ask(protocol.ListBoard(cached=True), start=False))["agents"]
     except UserError:  # with no tracker there are no titles
         return None
     found = [row for row in rows if row["title"] == title]
+    found = [row for row in found if row["pid"]] or found  # a dead agent's row keeps its title
     if len(found) > 1:
         raise UserError(f"{len(found)} agents have that title; name a pane instead")
     for row in found:
         if row["host"] or not (row["pane"] and row["socket"]):
-            raise UserError(f"the agent with that title has no pane here; its id is {row['id']}")
+            raise NoPaneHere(row["id"])
         server = Tmux(row["socket"])
         pid = int(server.run(["display-message", "-p", "#{pid}"]))
         return {**server_address(Tmux(server.socket, pid)), "pane": row["pane"]}

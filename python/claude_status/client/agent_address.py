@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import cast
 
 from claude_status import client, protocol
-from claude_status.client.address import PaneAddress, pane_address
+from claude_status.client.address import NoPaneHere, PaneAddress, pane_address
 
 
 class AgentAddress(PaneAddress, total=False):
@@ -17,4 +17,7 @@ def agent_address(target: str | None) -> AgentAddress:
         rows = client.ask(protocol.ListBoard(cached=True))["agents"]
         if any(row["id"] == target for row in rows):
             return {"id": target}
-    return cast(AgentAddress, pane_address(target))
+    try:
+        return cast(AgentAddress, pane_address(target))
+    except NoPaneHere as error:
+        return {"id": error.id}

@@ -149,6 +149,9 @@ def test_a_whole_title_names_one_agent(server):
     server.cli("park", "--pane", "Fix v1.2: login")
     assert {row["pane"] for row in server.sandbox.board() if row["parked"]} == {second.pane}
     assert server.cli("park", "--pane", "Fix v1", check=False).returncode == 1
+    server.cli("rename", "mai", "--pane", first.pane)  # which tmux takes for the session `main`
+    server.cli("park", "--pane", "mai")
+    assert all(row["parked"] for row in server.sandbox.board())
     server.cli("rename", "Fix v1.2: login", "--pane", first.pane)
     refusal = server.cli("park", "--pane", "Fix v1.2: login", check=False)
     assert "2 agents have that title" in refusal.stderr
