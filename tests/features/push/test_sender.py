@@ -1,62 +1,33 @@
 """Pushes, through the real Apprise to a service on loopback that answers as ntfy does."""
 
 import io
-import json
 import logging
 import os
 import sys
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from apprise.plugins import discord, slack
 
 from claude_status.features.push import sender
 from claude_status.system import push_job
 from claude_status.system.push_job import Job
-from support.waiting import wait_for
+from support.push_service import SECRET, PushService
 
-SECRET = "s3cret-topic"
-
-
-class Service:
-    def __init__(self):
-        self.tries, self.pushes = [], []
-        self.is_down = False
-        self.may_answer = threading.Event()
-        self.may_answer.set()
-        service = self
-
-        class Handler(BaseHTTPRequestHandler):
-            def do_POST(self):
-                push = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-                push["click"] = self.headers["X-Click"]
-                status = 503 if service.is_down else 200
-                service.tries.append(push)
-                service.pushes += [push] * (status == 200)
-                service.may_answer.wait()
-                self.send_response(status)
-                self.end_headers()
-
-            def log_message(self, *arguments):
-                pass
-
-        self.http = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-        self.url = f"ntfy://127.0.0.1:{self.http.server_port}/{SECRET}?rto=25"
-        threading.Thread(target=self.http.serve_forever, args=[0.02], daemon=True).start()
-
-    def wait(self, count):
-        wait_for(lambda: len(self.pushes) >= count, lambda: self.tries, timeout=60)
-        assert len(self.pushes) == count
-        return self.pushes[-1]
+SLACK = "slack://T1JJ3T3L2/A1BRTD4JD/TIiajkdnlazkcOXrIdevi7FQ"
+DISCORD = f"discord://{'1' * 24}/{'t' * 64}"
+LINK = "https://my_desk.example.test/#agent=1"
+UNRULY = "@everyone __init__ <@12> [a](http://b) <!channel>"
+ESCAPED = "@\u200beveryone " + r"\_\_init\_\_ \<@12\> \[a\](http\://b) \<!channel\>"
 
 
 @pytest.fixture
-def service():
-    service = Service()
+def service(monkeypatch):
+    """It also gets what is meant for Slack and Discord."""
+    service = PushService()
+    monkeypatch.setattr(slack.NotifySlack, "webhook_url", f"http://{service.address}")
+    monkeypatch.setattr(discord.NotifyDiscord, "notify_url", f"http://{service.address}")
     yield service
-    service.may_answer.set()
-    service.http.shutdown()
-    service.http.server_close()
+    service.close()
 
 
 @pytest.fixture
@@ -79,6 +50,42 @@ def test_the_text_stays_text_and_a_tap_opens_the_link(send, service):
     [push] = service.pushes
     assert (push["title"], push["click"]) == ("claude asks", link)
     assert push["message"].splitlines() == ["make <b>it</b>", link]
+
+
+@pytest.mark.parametrize("query", ["", "?blocks=yes"])
+def test_slack_gets_the_words_where_its_banner_looks(send, service, query):
+    assert send(Job(SLACK + query, "claude asks", "<!channel> a&b", LINK)) == ""
+    [push] = service.pushes
+    assert push["text"].splitlines() == ["claude asks", "&lt;!channel&gt; a&amp;b", LINK]
+    assert (push["mrkdwn"], "attachments" in push) == (False, bool(query))
+
+
+def test_discord_reads_no_markup_and_mentions_nobody(send, service):
+    assert send(Job(DISCORD, "claude asks", UNRULY, LINK)) == ""
+    assert send(Job(f"{DISCORD}?format=markdown", "claude asks", UNRULY, LINK)) == ""
+    plain, embedded = service.pushes
+    assert plain["content"].splitlines() == ["claude asks", ESCAPED, LINK]
+    assert (embedded["content"], embedded["embeds"][0]["title"]) == ("", "claude asks")
+    assert plain["allowed_mentions"] == embedded["allowed_mentions"] == {"parse": []}
+
+
+def test_discord_still_mentions_whom_the_url_names(send, service):
+    assert send(Job(f"{DISCORD}?ping=<@345>", "claude asks", UNRULY)) == ""
+    [push] = service.pushes
+    assert push["content"].endswith("<@345>")
+    assert push["allowed_mentions"] == {"parse": [], "users": ["345"], "roles": []}
+
+
+def test_mattermost_reads_no_markup_either(send, service):
+    assert send(Job(f"mmost://{service.address}/{'a' * 26}", "claude asks", UNRULY, LINK)) == ""
+    assert service.pushes[0]["text"].splitlines() == ["claude asks", ESCAPED, LINK]
+
+
+@pytest.mark.parametrize("rest", ["", "/", "/my.topic", "/" + "a" * 65, "/é", "/docs"])
+@pytest.mark.parametrize("host", ["127.0.0.1:1", "localhost:1"])
+def test_an_ntfy_topic_that_can_never_work_fails_the_check(send, host, rest):
+    assert "topic" in send(Job(f"ntfy://{host}{rest}"))
+    assert send(Job(f"ntfy://{host}/{'a' * 64}")) == ""
 
 
 def test_a_refusal_and_a_wrong_url_are_told_without_the_url(send, service):

@@ -10,11 +10,9 @@ import logging
 import sys
 
 from claude_status.core.errors import UserError
+from claude_status.features.push import services
 from claude_status.system import libraries
 from claude_status.system.push_job import Job
-
-# Where ntfy and Pushover keep the link that a tap opens. Every service gets the link as text too.
-_LINK_ATTRIBUTES = {"NotifyNtfy": "click", "NotifyPushover": "supplemental_url"}
 
 
 def main() -> int:
@@ -39,12 +37,11 @@ def _send(job: Job) -> None:
     sender = apprise.Apprise(asset=asset)
     if not sender.add(job.url):
         raise UserError("Apprise does not understand the URL")
+    for service in sender:
+        services.check(service)
+        job = services.prepare(service, job)
     if not job.title:
         return
-    for service in sender:
-        attribute = _LINK_ATTRIBUTES.get(type(service).__name__)
-        if job.link and attribute and not getattr(service, attribute):
-            setattr(service, attribute, job.link)
     body = "\n".join(filter(None, (job.body, job.link))) or job.title
     # Declared as text, the body is escaped for the services that read markup.
     if not sender.notify(body, job.title, body_format=apprise.NotifyFormat.TEXT):
