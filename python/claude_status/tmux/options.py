@@ -90,6 +90,8 @@ TABLE = (
            "Keep the web view up beside the tracker"),
     Option("@claude_web_port", "7433", "number", "The web view's port on 127.0.0.1"),
     Option("@claude_web_url", "", "text", "The address at which a phone reaches the web view"),
+    Option("@claude_keep_awake", "on", _SWITCH,
+           "With `@claude_web`, stay awake on mains power while an agent works or waits"),
     Option("@claude_terminal_tabs", "on", _SWITCH, "Colour iTerm2's tabs and badge Zellij's"),
     Option("@claude_hosts", "", "text", "ssh hosts whose agents join the board, space-separated"),
     Option("@claude_restore", "on", _SWITCH, "Resume agents after tmux-resurrect restores"),

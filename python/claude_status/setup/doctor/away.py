@@ -1,21 +1,26 @@
-"""Push and the web view. Nothing here prints a push URL or a link that signs in."""
+"""Push, the web view and keeping awake. Nothing here prints a push URL or a link that signs in."""
 
 from __future__ import annotations
 
+import shutil
 import subprocess
 
 from claude_status.client.settings import settings_here
 from claude_status.setup.doctor import Finding, Findings
-from claude_status.system import push_job, web_server
+from claude_status.system import push_job, sleep, web_server
 from claude_status.system.invocation import quoted
 from claude_status.system.push_job import Job
 from claude_status.tmux.options import Settings
+
+_HOLD_SECONDS = 5.0
 
 
 def check_away(send_test: bool) -> Findings:
     settings = settings_here()
     yield from _check_push(settings, send_test)
     yield from _check_web_view(settings)
+    if settings["@claude_web"] != "off" and settings.is_on("@claude_keep_awake"):
+        yield _check_keep_awake()
 
 
 def _check_push(settings: Settings, send_test: bool) -> Findings:
@@ -56,3 +61,29 @@ def _check_web_view(settings: Settings) -> Findings:
     elif settings["@claude_web"] != "off":
         message = web_server.last_error() or "it has not started yet"
         yield Finding("web view", "warning", message, f"run {quoted('web')} to see more")
+
+
+def _check_keep_awake() -> Finding:
+    if problem := _try_to_hold():
+        fix = "turn sleep off in the system's settings, and set @claude_keep_awake to off"
+        return Finding("keep awake", "warning", f"the machine may sleep: {problem}", fix)
+    message = f"{sleep.PROGRAM} holds off sleep on mains power, while an agent works or waits"
+    return Finding("keep awake", "ok", message + "; it is on battery now" * sleep.is_on_battery())
+
+
+def _try_to_hold() -> str:
+    """Returns the problem, if any. With no input, the hold ends at once."""
+    if not shutil.which(sleep.PROGRAM):
+        return f"{sleep.PROGRAM} is not installed"
+    try:
+        done = subprocess.run(
+            sleep.ARGV,
+            input=b"",
+            capture_output=True,
+            timeout=_HOLD_SECONDS,
+            start_new_session=True,
+        )
+    except subprocess.TimeoutExpired:
+        return f"{sleep.PROGRAM} does not answer"
+    said = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+    return f"{sleep.PROGRAM} failed: {said or done.returncode}" if done.returncode else ""
