@@ -1,7 +1,18 @@
 """The web view of a sandbox's tracker, started as a user starts it."""
 
 import http.client
+import json
+import socket
+from contextlib import suppress
 from urllib.parse import urlsplit
+
+from support.sandbox import is_running
+from support.waiting import wait_for
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
 
 
 class WebView:
@@ -17,6 +28,33 @@ class WebView:
         self.port = urlsplit(self.links[0]).port
         self.url = f"http://127.0.0.1:{self.port}"
         return self
+
+    def keep(self, mode="on"):
+        """Has the tracker keep it up, with a stand-in for the program that holds off sleep."""
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self._holds = self.server.sandbox.folder / "holds"
+        self._holds.write_text("")
+        hold = f"case $* in *cat) echo $$ >>{self._holds}; exec cat ;; esac"
+        for name in ("caffeinate", "systemd-inhibit"):
+            self.server.sandbox.program(name, hold)
+        self.server("set", "-g", "@claude_web_port", self.port)
+        self.server("set", "-g", "@claude_web", mode)
+        wait_for(self.is_up, self.server.sandbox.log)
+        self.links = self.server.cli("web").stdout.split()
+        return self
+
+    def holds(self):
+        """The pids of the stand-ins that keep the machine awake now."""
+        return list(filter(is_running, self._holds.read_text().split()))
+
+    def is_up(self):
+        with suppress(OSError):
+            return self.get("/").status == 401
+        return False
+
+    def pid(self):
+        return json.loads((self.server.sandbox.state / "web.json").read_text())["pid"]
 
     def stop(self):
         self.server.sandbox.cli("web", "--stop", check=False)

@@ -15,16 +15,19 @@ from typing import NamedTuple
 from claude_status.core.digests import one_way
 from claude_status.core.errors import UserError
 from claude_status.system import paths, stored
+from claude_status.system.files import write_private
 from claude_status.system.locks import is_locked, locked
 
 LOOPBACK = "127.0.0.1"
+WATCH_SECONDS = 7.0
+_READ_ONLY, _WATCHED = "web.read-only", "web-watched.json"
 _FORMAT = stored.Format()
 
 
 class Site(NamedTuple):
     port: int
     url: str = ""  # at which a phone reaches it, through a proxy or a tunnel
-    read_only: bool = False
+    read_only: bool = False  # by its flag; see also `is_read_only`
     listen: str = LOOPBACK
 
     @property
@@ -39,11 +42,49 @@ class Running(NamedTuple):
     is_kept: bool  # by the tracker, for @claude_web
 
 
+class Watched(NamedTuple):
+    """What views/web/watches.py has noted. Both have a time for each page id."""
+
+    until: dict[str, float]
+    seen: dict[str, float]
+
+    def is_open(self, row_id: str, now: float) -> bool:
+        """The upper bound is for a clock that has been set back."""
+        return bool(self.until) and 0 < self.until.get(page_id(row_id), 0) - now <= WATCH_SECONDS
+
+    def was_seen(self, row_id: str, since: float) -> bool:
+        return bool(self.seen) and self.seen.get(page_id(row_id), 0) >= since
+
+
+def watched() -> Watched:
+    with suppress(OSError, stored.Unreadable, TypeError):
+        return Watched(**stored.known_members(Watched, _FORMAT.read(paths.state(_WATCHED))))
+    return Watched({}, {})
+
+
+def note_watched(now: Watched) -> None:
+    write_private(paths.state(_WATCHED), json.dumps({"version": _FORMAT.version, **now._asdict()}))
+
+
+def is_read_only() -> bool:
+    """By @claude_web. The view asks each time, so the option takes effect while it runs."""
+    return os.path.exists(paths.state(_READ_ONLY))
+
+
+def set_read_only(wanted: bool) -> None:
+    if wanted:
+        os.close(os.open(paths.state(_READ_ONLY), os.O_RDONLY | os.O_CREAT, 0o600))
+    else:
+        with suppress(FileNotFoundError):
+            os.unlink(paths.state(_READ_ONLY))
+
+
 def running() -> Running | None:
     with suppress(OSError, stored.Unreadable):  # the record is empty until it listens
         if is_locked(paths.state("web.json")):
             record = _FORMAT.read(paths.state("web.json"))
             site = Site(**stored.known_members(Site, record))
+            site = site._replace(read_only=site.read_only or is_read_only())
             return Running(site, record["pid"], record["kept"])
     return None
 

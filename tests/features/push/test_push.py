@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from claude_status.system import push_job
+from claude_status.system import push_job, web_server
+from claude_status.system.web_server import WATCH_SECONDS, Watched, page_id
 
 URL, OTHER_URL = "ntfy://played/topic", "ntfy://played/other"
 
@@ -53,6 +54,35 @@ def test_nothing_is_pushed_until_the_user_is_away(tmux, service):
     early.prompt()
     client.detach()
     assert [push.title for push in service.tries(5)] == ["claude has a plan to approve"]
+
+
+def watch(rig, row_id, seconds):
+    """As a page does that shows the agent for so long."""
+    for _ in range(seconds):
+        web_server.note_watched(Watched({page_id(row_id): rig.now + WATCH_SECONDS - 1}, {}))
+        rig.wait(1)
+
+
+def test_the_agent_on_a_live_page_is_pushed_only_once_the_watch_runs_out(rig, tmux, service):
+    agent = tmux.agent("api").prompt()
+    [row] = rig.tracker.board()
+    watch(rig, row.id, 1)
+    agent.ask(), tmux.agent("web").reach("done")
+    watch(rig, row.id, 60)
+    assert [push.title for push in service.tries()] == ["claude is done"]
+    assert [push.title for push in service.tries(WATCH_SECONDS)[1:]] == ["claude needs permission"]
+
+
+def test_a_wait_that_was_read_on_the_page_is_not_pushed_but_a_later_one_is(rig, tmux, service):
+    agent = tmux.agent("api").prompt()
+    [row] = rig.tracker.board()
+    watch(rig, row.id, 1)
+    agent.finish()
+    watch(rig, row.id, 5)
+    web_server.note_watched(Watched({}, {page_id(row.id): rig.now}))
+    assert service.tries(10) == []
+    agent.prompt().ask()
+    assert len(service.tries(5)) == 1
 
 
 def test_after_an_outage_one_push_has_the_waits_that_are_left(tmux, service):

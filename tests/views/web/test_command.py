@@ -2,25 +2,14 @@
 
 import shlex
 import socket
-from contextlib import suppress
 
 import pytest
 
 from claude_status.cli import commands
 from claude_status.cli.commands import web
 from claude_status.core.errors import UserError
-from support.waiting import wait_equal
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
-
-
-def status(view):
-    with suppress(OSError):
-        return view.get("/").status
-    return None
+from support.waiting import wait_equal, wait_for
+from support.web import free_port
 
 
 def test_in_a_terminal_it_shows_its_links_and_a_qr_code_until_ctrl_c(server, own_view):
@@ -29,9 +18,9 @@ def test_in_a_terminal_it_shows_its_links_and_a_qr_code_until_ctrl_c(server, own
     command = shlex.quote(str(server.sandbox.root / "scripts/claude-status"))
     screen.type(f"{command} web --port {own_view.port} --url https://desk.example.test\n")
     screen.wait_for_text(r"(?s)https://desk.example.test/\?token=.*█ ▄▄▄▄▄ █.*Keep it secret")
-    assert status(own_view) == 401
+    assert own_view.is_up()
     screen.keys("C-c")
-    wait_equal(lambda: status(own_view), None)
+    wait_equal(own_view.is_up, False)
 
 
 def test_a_second_run_prints_a_new_link_and_refuses_other_flags(server, own_view):
@@ -54,18 +43,16 @@ def test_bad_flags_get_one_line(flag, monkeypatch, tmp_path):
         web.run(commands.parser_for("web").parse_args([flag]))
 
 
-def test_the_option_keeps_it_up_beside_the_tracker(server, own_view):
-    own_view.port = free_port()
+def test_the_option_takes_over_from_a_view_that_was_started_by_hand(server, own_view):
+    own_view.start()
+    server("set", "-g", "@claude_keep_awake", "off")
     server("set", "-g", "@claude_web_port", own_view.port, ";", "set", "-g", "@claude_web", "on")
-    wait_equal(lambda: status(own_view), 401, server.sandbox.log)
-    assert f"at http://127.0.0.1:{own_view.port}" in server.cli("doctor", check=False).stdout
-
-    server.sandbox.kill_tracker()
-    wait_equal(lambda: status(own_view), None)
     server.settle()
-    wait_equal(lambda: status(own_view), 401, server.sandbox.log)
+    server.sandbox.kill(own_view.pid())
+    wait_for(own_view.is_up, server.sandbox.log)
+    assert f"at {own_view.url}" in server.cli("doctor", check=False).stdout
     server("set", "-g", "@claude_web", "off")
-    wait_equal(lambda: status(own_view), None)
+    wait_equal(own_view.is_up, False)
 
 
 def test_a_port_that_is_taken_is_reported(server, screen, own_view):

@@ -2,7 +2,6 @@
 
 import asyncio
 import hmac
-import json
 import os
 import signal
 import socket
@@ -56,7 +55,7 @@ async def yes_to(channel, id):
 
 def test_every_route_needs_the_cookie(view):
     cookie, _ = view.sign_in()
-    for path in ("/", "/socket", "/nothing", *FILES):
+    for path in ("/", "/socket", "/key", "/nothing", *FILES):
         refusal = view.get(path)
         assert (refusal.status, "<h1>Sign in" in refusal.text) == (401, True), path
     assert view.get("/socket", Origin=view.url, **UPGRADE).status == 401
@@ -75,6 +74,8 @@ def test_the_cookie_alone_opens_no_socket(view):
             return await next_with(channel, "board")
 
     assert asyncio.run(connect()) == SIGNED_OUT
+    for guess in ("", cookie.partition("=")[2]):
+        assert view.get("/key", Cookie=cookie, **{"X-Key": guess}).status == 403
 
 
 def test_every_response_has_the_strict_headers(view):
@@ -91,11 +92,12 @@ def test_a_link_expires_and_cannot_be_stretched(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     token = tokens.link("").partition("=")[2]
     expiry, signature = token.split(".")
-    assert tokens.is_fresh_token(token)
-    assert not any(map(tokens.is_fresh_token, ("", ".", "é.é", f"{int(expiry) + 1}.{signature}")))
+    assert tokens.judge(token) == "fresh"
+    assert set(map(tokens.judge, ("", ".", "é.é", token[:-1]))) == {"broken"}
+    assert tokens.judge(f"{int(expiry) + 1}.{signature}") == "revoked"
     for now in (int(expiry), int(expiry) - 3600):  # the second is a clock that was set back
         monkeypatch.setattr(tokens.time, "time", lambda now=now: now)
-        assert not tokens.is_fresh_token(token)
+        assert tokens.judge(token) == "expired"
 
 
 @pytest.mark.parametrize("stopped", ["view", "tracker"])
@@ -103,7 +105,7 @@ def test_a_call_that_a_stopped_process_holds_up_never_happens_later(server, view
     agent = DrawingClaude.start(server).ask()
     done = server.agent("web").reach("done")
     credentials = view.sign_in()
-    view_pid = json.loads((server.sandbox.state / "web.json").read_text())["pid"]
+    view_pid = view.pid()
     pid = view_pid if stopped == "view" else server.sandbox.tracker_pid()
 
     async def call_during_a_stall():
@@ -221,6 +223,21 @@ def test_host_and_origin_must_be_ours(own_view):
     assert {"HttpOnly", "Secure", "SameSite=Lax"} <= set(flags)
     through_proxy = {"Host": phone, "Origin": f"https://{phone}", "Cookie": cookie}
     assert view.get("/socket", **through_proxy, **UPGRADE).status == 101
+
+
+def test_only_a_name_with_a_certificate_gets_a_cookie_that_brings_the_key_back(own_view):
+    for host, is_safe in (("desk.example.test", True), ("localhost:8443", False)):
+        own_view.stop()
+        cookie, key = own_view.start("--url", f"https://{host}").sign_in(1, Host=host)
+        renewed = own_view.get("/key", Host=host, Cookie=cookie, **{"X-Key": key})
+        _, *spares = renewed.headers.get_all("Set-Cookie")
+        assert (renewed.text, len(spares)) == (key, is_safe)
+        for spare in spares:
+            spare, *flags = spare.split("; ")
+            assert {"HttpOnly", "Secure", "SameSite=Strict", "Path=/key"} <= set(flags)
+            assert renewed.headers["Cache-Control"] == "no-store"
+            assert own_view.get("/key", Host=host, Cookie=f"{cookie}; {spare}").text == key
+            assert own_view.get("/key", Host=host, Cookie=f"{cookie}; {spare}0").status == 403
 
 
 def test_read_only_is_kept_by_the_server(server, own_view):

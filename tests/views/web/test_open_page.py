@@ -11,6 +11,7 @@ import pytest
 
 from claude_status import client
 from claude_status.views.web import calls, open_page
+from claude_status.views.web.watches import Watches
 from support.waiting import DEADLINE
 
 BOARD = json.dumps({"version": 1, "agents": []}).encode() + b"\n"
@@ -22,7 +23,8 @@ class Page:
     def __init__(self, *calls):
         self._calls, self._heard = calls, asyncio.Queue()
         self.send_json = self._heard.put
-        self._task = asyncio.create_task(open_page.OpenPage(self, False, lambda: True).run())
+        page = open_page.OpenPage(self, lambda: False, lambda: True, Watches())
+        self._task = asyncio.create_task(page.run())
 
     async def __aiter__(self):
         for call in self._calls:

@@ -20,6 +20,7 @@ from claude_status.core.errors import UserError
 from claude_status.system import libraries, web_server
 from claude_status.system.invocation import command
 from claude_status.system.web_server import LOOPBACK, Site
+from claude_status.tmux.options import Settings
 from claude_status.views.web import control, tokens
 
 _URL = re.compile(r"(https?)://([a-z0-9._-]+|\[[0-9a-f:]+])(:[0-9]{1,5})?/?")
@@ -53,15 +54,18 @@ def run(args: argparse.Namespace) -> int:
             raise UserError(f"it already runs at {running.site.own_url}, in another way; {fix}")
         _show_links(running.site)
     else:
-        _start(_with_flags(_configured(args), args), args)
+        settings = Settings() if args.kept else settings_here()  # the tracker passes flags
+        _start(_with_flags(_configured(settings, args), args), settings, args)
     return 0
 
 
-def _start(site: Site, args: argparse.Namespace) -> None:
+def _start(site: Site, settings: Settings, args: argparse.Namespace) -> None:
     if args.kept:
         threading.Thread(target=_leave_with_tracker, daemon=True).start()
     libraries.require("aiohttp", "markdown_it", "segno", group="web")
     client.connect().close()  # a tracker that cannot start is better reported here
+    if not args.kept:
+        web_server.set_read_only(settings["@claude_web"] == "read-only")
     if args.background:
         _show_links(control.start(site))
         return
@@ -81,15 +85,11 @@ def _leave_with_tracker() -> None:
     os._exit(0)
 
 
-def _configured(args: argparse.Namespace) -> Site:
-    """The options, where no flag replaces them. The tracker passes every option as a flag."""
-    if args.kept:
-        return Site(0)
-    settings = settings_here()
+def _configured(settings: Settings, args: argparse.Namespace) -> Site:
+    """The options, where no flag replaces them."""
     return Site(
         port=_port(settings["@claude_web_port"]) if args.port is None else 0,
         url=_origin(settings["@claude_web_url"]) if args.url is None else "",
-        read_only=settings["@claude_web"] == "read-only",
     )
 
 

@@ -1,6 +1,7 @@
 """Sends alerts to the user's phone while they are away.
 
-Each URL has a channel of its own, so a service that is down affects no other service.
+Each URL has a channel of its own, so a service that is down affects no other service. An alert
+for an agent that is open on a live page is held back until the page is hidden or its line stalls.
 """
 
 from __future__ import annotations
@@ -11,7 +12,8 @@ from typing import NamedTuple
 
 from claude_status.core.board import Row
 from claude_status.features.alerts.notifier import Notifier
-from claude_status.features.alerts.policy import Alert, IsNews, words
+from claude_status.features.alerts.policy import SETTLE, Alert, IsNews, words
+from claude_status.features.away_options import all_settings
 from claude_status.features.complaints import Complaints
 from claude_status.features.presence import Presence
 from claude_status.system import push_job, web_server
@@ -24,6 +26,7 @@ from claude_status.tracker.interface import Feature, Tracking
 
 RETRY_PAUSES = (5.0, 20.0, 60.0, 120.0, 300.0, 600.0, 900.0, 1800.0, 3600.0)
 _FAILURES_TO_TELL = 4
+_HOLD_PAUSE = 1.0
 _OPTION = "@claude_push_url"
 
 
@@ -40,14 +43,17 @@ class Push(Feature):
         super().__init__(tracker)
         self.presence, self.complaints = presence, complaints
         self._channels: dict[str, _Channel] = {}  # by URL
+        self._held: dict[str, tuple[_Unsent, float]] = {}  # by row, with when the alert came
+        self._next_look = Timer(self._release)
         notifier.on_away.append(self._add)
 
     def on_rows(self) -> None:
         """A new URL is checked at once, so that a fault shows before a push is lost to it."""
+        if not (options := all_settings(self.tracker)):
+            return
         before, self._channels = self._channels, {}
-        servers: list[Server | None] = [*self.tracker.servers.values()]
-        for server in servers or [None]:  # None stands for the config file alone
-            urls = push_job.urls(self.settings_of(server)[_OPTION])
+        for server, settings in options.items():
+            urls = push_job.urls(settings[_OPTION])
             for index, url in enumerate(urls):
                 if url not in self._channels:
                     self._channels[url] = before.pop(url) if url in before else _Channel(self, url)
@@ -56,17 +62,35 @@ class Push(Feature):
             channel.close()
 
     def is_busy(self) -> bool:
-        return any(channel.unsent for channel in self._channels.values())
+        return bool(self._held) or any(channel.unsent for channel in self._channels.values())
 
     def settings_of(self, server: Server | None) -> Settings:
         return server.settings if server else self.tracker.settings
 
     def _add(self, alerts: list[Alert], is_news: IsNews) -> None:
-        for url, channel in self._channels.items():
-            for alert in alerts:
-                if url in self._urls_for(alert.row):
-                    channel.unsent[alert.row.id] = _Unsent(alert, is_news)
+        self.on_rows()  # for a tracker that has only just learnt the options
+        if self._channels:
+            now = self.tracker.loop.time()
+            self._held.update({each.row.id: (_Unsent(each, is_news), now) for each in alerts})
+            self._release()
+
+    def _release(self) -> None:
+        """Passes on the alerts that no page shows. One that the user has read there is dropped."""
+        watched, now = web_server.watched(), self.tracker.loop.time()
+        due = []
+        for id, (each, came_at) in list(self._held.items()):
+            if not (watched.is_open(id, now) and each.is_news(each.alert)):
+                del self._held[id]
+                if not watched.was_seen(id, came_at - SETTLE):
+                    due.append(each)
+        for url, channel in self._channels.items() if due else ():
+            for each in due:
+                if url in self._urls_for(each.alert.row):
+                    channel.unsent[each.alert.row.id] = each
             channel.send()
+        self._next_look.cancel()
+        if self._held:
+            self._next_look = self.tracker.loop.later(_HOLD_PAUSE, self._release)
 
     def _urls_for(self, row: Row) -> list[str]:
         """The URLs of the row's tmux server, or every URL for an agent anywhere else."""
@@ -102,8 +126,16 @@ class _Channel:
             return
         if self._retry:
             self._retry.cancel()
-        is_away = self._push.presence.is_away()
-        self.unsent = {id: u for id, u in self.unsent.items() if is_away and u.is_news(u.alert)}
+        is_away, watched, now = (
+            self._push.presence.is_away(),
+            web_server.watched(),
+            self._loop.time(),
+        )
+        self.unsent = {
+            id: each
+            for id, each in self.unsent.items()
+            if is_away and each.is_news(each.alert) and not watched.is_open(id, now)
+        }
         if self.unsent and not self._is_checked:  # a download must not hold a message up
             self._check()
         elif self.unsent:

@@ -22,18 +22,27 @@ from claude_status.core.errors import UserError
 from claude_status.protocol import Board, Json
 from claude_status.system.web_server import page_id
 from claude_status.views.web import calls, contents
+from claude_status.views.web.watches import Watches
 
 SIGNED_OUT = 4401  # a close code, as in page/connection.js
 _BEAT = 10.0
+_RIGHTS_PAUSE = 0.5
 _TRACKER_TIMEOUT, _RETRY_PAUSE = 5.0, 2.0
 _MAX_WAITING = 32  # queued calls of one kind, beyond which the socket is not read
 
 
 class OpenPage:
     def __init__(
-        self, channel: web.WebSocketResponse, read_only: bool, is_signed_in: Callable[[], bool]
+        self,
+        channel: web.WebSocketResponse,
+        is_read_only: Callable[[], bool],
+        is_signed_in: Callable[[], bool],
+        watches: Watches,
     ) -> None:
-        self._channel, self._read_only, self._is_signed_in = channel, read_only, is_signed_in
+        self._channel, self._watches = channel, watches
+        self._is_read_only, self._is_signed_in = is_read_only, is_signed_in
+        self._board: Board | None = None  # the last one sent, unless trouble has followed
+        self._was_read_only = False  # by that board
         self._agents: dict[str, Json] = {}  # the rows that the page has, by page id
         self._calls = calls.Calls()
         self._lanes = [asyncio.Queue[Json](_MAX_WAITING) for _ in range(calls.LANES)]
@@ -41,9 +50,10 @@ class OpenPage:
     async def run(self) -> None:
         """Until the page leaves."""
         answering = map(self._answer, self._lanes)
-        jobs = (self._follow_tracker(), self._listen(), *answering)
+        jobs = (self._follow_tracker(), self._follow_rights(), self._listen(), *answering)
         tasks = [asyncio.create_task(job) for job in jobs]
         ended, others = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        self._watches.end(self)
         for task in others:
             task.cancel()
         for task in ended:
@@ -57,7 +67,12 @@ class OpenPage:
                 lane, _ = calls.lane_of(call["call"]), call["serial"]
             except (ValueError, LookupError, TypeError, RecursionError):
                 return
-            await self._lanes[lane].put(call)
+            if call["call"] == "watch":
+                await self._check_sign_in()
+                self._watches.renew(self, call)
+                await self._send({"serial": call["serial"], "result": None})
+            else:
+                await self._lanes[lane].put(call)
 
     async def _answer(self, waiting: asyncio.Queue[Json]) -> None:
         """Uses its own thread, so a slow call holds up neither a board nor another page."""
@@ -77,7 +92,16 @@ class OpenPage:
 
     def _perform(self, call: Json) -> object:
         agent = self._agents.get(str(call.get("id")))
-        return self._calls.perform(call, Row.from_json(agent) if agent else None, self._read_only)
+        row = Row.from_json(agent) if agent else None
+        return self._calls.perform(call, row, self._is_read_only())
+
+    async def _follow_rights(self) -> None:
+        """Only keeps the page true. Each call is checked by itself."""
+        while True:
+            await asyncio.sleep(_RIGHTS_PAUSE)
+            await self._check_sign_in()
+            if self._board and self._was_read_only != self._is_read_only():
+                await self._send({"board": self._changes(self._board)})
 
     async def _follow_tracker(self) -> None:
         while True:
@@ -85,6 +109,7 @@ class OpenPage:
                 await self._relay_boards()
                 await asyncio.sleep(0.05)  # the tracker hung up, as for a newer version
             except (UserError, OSError) as error:
+                self._board = None
                 await self._send({"trouble": str(error)})
                 await asyncio.sleep(_RETRY_PAUSE)
 
@@ -99,14 +124,14 @@ class OpenPage:
                     await self._send({})
 
     def _changes(self, board: Board) -> Json:
-        before = self._agents
+        before, self._board, self._was_read_only = self._agents, board, self._is_read_only()
         self._agents = {page_id(agent["id"]): agent for agent in board["agents"]}
         changed = (agent for id, agent in self._agents.items() if agent != before.get(id))
         return {
             "order": list(self._agents),
             "changed": [contents.card(Row.from_json(agent)) for agent in changed],
             "notes": contents.notes_on(board),
-            "readOnly": self._read_only,
+            "readOnly": self._was_read_only,
         }
 
     async def _send(self, message: Json) -> None:

@@ -15,13 +15,14 @@ from pathlib import Path
 from aiohttp import web
 
 from claude_status.core.errors import UserError
-from claude_status.system import paths
+from claude_status.system import paths, web_server
 from claude_status.system.invocation import command
 from claude_status.system.log import contained
 from claude_status.system.web_server import Site
 from claude_status.views.web import tokens
 from claude_status.views.web.guard import Guard
 from claude_status.views.web.open_page import SIGNED_OUT, OpenPage
+from claude_status.views.web.watches import Watches
 
 MAX_PAGES = 16
 MAX_OTHER_CONNECTIONS = 64
@@ -69,13 +70,15 @@ class _Server:
         folder = Path(__file__).with_name("page")
         self._files = {f.name: _content(f) for f in folder.iterdir() if f.suffix in _TYPES}
         self._guard = Guard(site, self._files["sign-in.html"].decode())
-        self._pages = 0
+        self._pages, self._watches = 0, Watches()
         self._others: list[web.RequestHandler] = []  # connections with no page, oldest first
 
     async def run(self, listener: socket.socket) -> None:
         app = web.Application(middlewares=[self._guard.admit])
         app.on_response_prepare.append(self._guard.add_headers)
-        app.add_routes([web.get("/socket", self._socket), web.get("/{name:[^/]*}", self._file)])
+        app.router.add_get("/socket", self._socket)
+        app.router.add_get("/key", self._guard.give_key)
+        app.router.add_get("/{name:[^/]*}", self._file)
         runner = web.AppRunner(app, access_log=None, keepalive_timeout=30)
         await runner.setup()
 
@@ -90,6 +93,9 @@ class _Server:
         loop = asyncio.get_running_loop()
         server = await loop.create_server(accept, sock=listener, backlog=MAX_OTHER_CONNECTIONS // 4)
         await server.serve_forever()
+
+    def _is_read_only(self) -> bool:
+        return self._site.read_only or web_server.is_read_only()
 
     async def _file(self, request: web.Request) -> web.Response:
         name = request.match_info["name"] or "index.html"
@@ -108,7 +114,6 @@ class _Server:
         except (asyncio.TimeoutError, TypeError):  # the latter is any frame but text
             return channel
         if not tokens.is_proof(proof, key, challenge):
-            self._guard.note_failure()
             await channel.close(code=SIGNED_OUT)
         elif self._pages >= MAX_PAGES:
             await channel.close(code=_FULL)
@@ -116,7 +121,9 @@ class _Server:
             with suppress(ValueError):  # `accept` may just have dropped this connection
                 self._others.remove(request.protocol)
             self._pages += 1
-            page = OpenPage(channel, self._site.read_only, lambda: tokens.key(request.host) == key)
+            page = OpenPage(
+                channel, self._is_read_only, lambda: tokens.key(request.host) == key, self._watches
+            )
             try:
                 with contained():
                     await page.run()

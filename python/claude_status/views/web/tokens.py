@@ -3,10 +3,17 @@
 | The link's token | Is exchanged for the next two. It expires, as links linger in histories |
 | The cookie       | Opens the page's files, which hold nothing of the user's               |
 | The key          | Opens the socket, which carries everything else                        |
+| The spare        | A second cookie, only over HTTPS, that is exchanged for the key        |
 
 The cookie is not enough, because a browser sends cookies to every port of a host, where another
 user may listen. The key stays in the page's storage, which is kept by port. The page only signs a
 challenge with the key, so whoever takes our port while we are down learns nothing from the page.
+
+Safari deletes a page's storage after seven days without a visit, but keeps its cookies and its
+cache. So each time that the page loads, it shows its key at /key, and the answer leaves a way back:
+
+- Over HTTPS, the spare. It is sent only to /key, and only to a holder of the name's certificate.
+- Otherwise the answer itself, in the browser's cache, which is kept by port too.
 """
 
 from __future__ import annotations
@@ -14,8 +21,10 @@ from __future__ import annotations
 import hmac
 import json
 import os
+import re
 import secrets
 import time
+from typing import Literal
 
 from claude_status.system import paths, stored
 from claude_status.system.files import write_private
@@ -35,10 +44,14 @@ def link(url: str) -> str:
     return f"{url}/?token={_token(str(int(time.time()) + LINK_MINUTES * 60))}"
 
 
-def is_fresh_token(token: str) -> bool:
+def judge(token: str) -> Literal["fresh", "expired", "revoked", "broken"]:
+    if not re.fullmatch(r"[0-9]{1,12}\.[0-9a-f]{32}", token):
+        return "broken"
     expiry = token.partition(".")[0]
+    if not is_same(token, _token(expiry)):
+        return "revoked"
     # The upper bound is for a clock that has been set back since.
-    return is_same(token, _token(expiry)) and 0 < int(expiry) - time.time() <= LINK_MINUTES * 60
+    return "fresh" if 0 < int(expiry) - time.time() <= LINK_MINUTES * 60 else "expired"
 
 
 def cookie(host: str) -> str:
@@ -47,6 +60,10 @@ def cookie(host: str) -> str:
 
 def key(host: str) -> str:
     return _sign(_secret(), f"key {host}")
+
+
+def spare(host: str) -> str:
+    return _sign(_secret(), f"spare {host}")
 
 
 def is_proof(proof: str, key: str, challenge: str) -> bool:
