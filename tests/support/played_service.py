@@ -21,6 +21,7 @@ from unittest import mock
 from claude_status import protocol
 from claude_status.core.errors import UserError
 from claude_status.features.remote import link
+from claude_status.features.reviver import Reviver
 from claude_status.features.sentinel import Sentinels
 from claude_status.features.tabs import iterm
 from claude_status.features.web_keeper import WebKeeper
@@ -28,7 +29,7 @@ from claude_status.restore.record import records
 from claude_status.service.features import Features
 from claude_status.service.requests import Requests
 from claude_status.service.tmux_events import TmuxEvents
-from claude_status.system import checkouts, paths, terminals
+from claude_status.system import checkouts, paths, sleep, terminals
 from claude_status.system.processes import ProcessTable, processes
 from claude_status.tmux.options import Settings
 from claude_status.tracker.inbox import Message
@@ -244,9 +245,11 @@ class PlayedService(PlayedMachine):
             mock.patch.object(terminals, "_path_of", lambda device: self._terminals[device].path),
             mock.patch.object(records, "threading", mock.Mock(Thread=_FinishedThread)),
             mock.patch.object(checkouts, "threading", mock.Mock(Thread=_FinishedThread)),
-            # These three start their programs without the loop.
+            # These start their programs without the loop.
             mock.patch.object(link, "subprocess", mock.Mock(Popen=partial(PlayedSsh, self))),
             mock.patch.object(Sentinels, "on_snapshot", lambda *_: None),
+            mock.patch.object(Reviver, "on_rows", lambda *_: None),
+            mock.patch.object(sleep, "ARGV", ["cat"]),
             mock.patch.object(WebKeeper, "on_rows", lambda *_: None),
         ]
         for patch in patches:

@@ -14,6 +14,7 @@ from claude_status.features.complaints import Complaints
 from claude_status.features.deaths import Deaths
 from claude_status.features.follow_ups import FollowUps
 from claude_status.features.history import History
+from claude_status.features.keep_awake import KeepAwake
 from claude_status.features.looked_at import LookedAt
 from claude_status.features.navigation import Navigation
 from claude_status.features.parking import Parking
@@ -21,6 +22,7 @@ from claude_status.features.presence import Presence
 from claude_status.features.push.pusher import Push
 from claude_status.features.recent_states import RecentStates
 from claude_status.features.remote.hosts import Hosts
+from claude_status.features.reviver import Reviver
 from claude_status.features.sentinel import Sentinels
 from claude_status.features.signpost import Signpost
 from claude_status.features.tabs.iterm import ItermTabs
@@ -59,7 +61,9 @@ class Features:
         self.notifier = add(Notifier, self.hosts, zellij, self.silence, self.presence, complaints)
         self.parking = add(Parking, self.hosts, self.notifier, self.restarts)
         add(Push, self.notifier, self.presence, complaints)
-        add(WebKeeper, complaints)
+        self.web_keeper = add(WebKeeper, complaints)
+        add(KeepAwake)
+        add(Reviver)
         add(TakenKeys)
         add(Sentinels)
         add(Signpost)

@@ -73,6 +73,7 @@ class Service:
         sources.start()
         loop.later(0, started)  # before the first save, which may be in a new format
         sources.rest.paths.append(_own_files)
+        sources.rest.pids.append(self.features.web_keeper.pids)
         tracker.beat.every(1, self._reload_settings)
         tracker.beat.every(1, self._consider_leaving)
         loop.watch(tracker.inbox.wake_fd, sources.hooks.read)

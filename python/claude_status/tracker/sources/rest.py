@@ -19,6 +19,7 @@ class Rest:
     def __init__(self, tracker: Tracker, make_alarm: AlarmMaker) -> None:
         self.tracker = tracker
         self.paths: list[Callable[[], Iterable[str]]] = []  # each names files that a poll reads
+        self.pids: list[Callable[[], Iterable[int]]] = []  # and processes that a poll looks for
         self.alarm = make_alarm(tracker.loop, partial(tracker.beat.stay_awake, delay=0))
         self._watched: WeakKeyDictionary[Server, set[tuple[str, int]]] = WeakKeyDictionary()
         self._began_at = 0.0  # monotonic. One sweep follows, for the time of the user's last key
@@ -43,6 +44,7 @@ class Rest:
     def _set_alarm(self) -> bool:
         tracker, processes = self.tracker, self.tracker.processes
         pids = {server.tmux.pid for server in tracker.servers.values()}
+        pids.update(pid for named in self.pids for pid in named())
         keys = {agent.terminal.path for agent in tracker.agents.values() if agent.terminal}
         for server in tracker.servers.values():
             self._watched[server] = _terminals(server)
