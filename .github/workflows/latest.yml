@@ -1,4 +1,4 @@
-name: Newest agents
+name: Newest agents and libraries
 
 on:
   schedule:
@@ -60,3 +60,22 @@ jobs:
           name: walk-${{ matrix.agent }}
           path: ${{ runner.temp }}/walk
           if-no-files-found: ignore
+
+  libraries:
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    env:
+      PYTHON: "3.13"
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: astral-sh/setup-uv@v6
+      - run: sudo apt-get update && sudo apt-get install -y tmux zsh fish busybox vim
+      - name: Install the newest release of each library, also past our range
+        run: |
+          scripts/dev-env true
+          sed -n 's/^ *"\([a-z-]*\)>=.*/\1/p' pyproject.toml |
+            uv pip install --no-config --upgrade --python ".venv/dev-$PYTHON" --requirements -
+      # If only the test of the ranges fails, the range that it names can be widened.
+      - run: scripts/test tests

@@ -7,6 +7,10 @@ import sys
 
 
 def main() -> int:
+    if not sys.flags.no_site:  # started by a package's own command, not by scripts/claude-status
+        from claude_status.system import installation
+
+        installation.note()
     # Each branch has its own imports, so that the tracker and the tmux entry start quickly.
     if sys.argv[1:] == ["--tracker"]:
         return _start_tracker()

@@ -318,7 +318,7 @@ class TmuxServer:
         """A stand-in agent in a new window, or in a split beside a pane."""
         agent = StandIn(self.sandbox, kind, **options)
         if beside:
-            pane = libtmux.Pane(self.libtmux, pane_id=beside).split(shell=_line(agent.argv)).pane_id
+            pane = self.split(beside, [_line(agent.argv)])
         else:
             pane = self.window(name, session, agent.argv)
         agent.started(self, pane)

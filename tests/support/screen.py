@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from functools import cached_property
 
 from pytest_tmux.client import TmuxClient
 
@@ -35,6 +36,13 @@ def _badges_in(status_line):
     return sorted((name, GLYPHS[glyph]) for name, glyph in found)
 
 
+class _Terminal(TmuxClient):
+    @cached_property
+    def pane(self):
+        """pytest-tmux asks for `attached_pane`, which libtmux has removed."""
+        return self.session.active_pane
+
+
 class Screen:
     def __init__(self, server, session, width=120, height=30):
         self.server = server
@@ -46,7 +54,7 @@ class Screen:
         # A test types so fast that tmux could take its keys for a paste, and skip the bindings.
         server("set", "-g", "assume-paste-time", "0")
         test = server.sandbox.test
-        self.terminal = TmuxClient(
+        self.terminal = _Terminal(
             test,
             test.config,
             server=sealed_libtmux.server(server.sandbox, socket, config),

@@ -30,11 +30,11 @@ def server(sandbox, socket, config_file):
     return libtmux.Server(socket_path=socket, config_file=config_file)
 
 
-def _run(*arguments):
+def _run(*arguments, **options):
     # The socket is the first flag, or follows the config file.
     sandbox = _sandboxes.get(arguments[0]) or _sandboxes.get(arguments[1])
     if sandbox is None:
-        return tmux_cmd(*arguments)
+        return tmux_cmd(*arguments, **options)
     result = sandbox.run(TMUX, "-u", *arguments)
     output = result.stdout.rstrip("\n")
     # A row of a listing ends with the separator. Any other newline in it is part of a path.

@@ -98,7 +98,7 @@ def test_the_requirements_are_those_of_pyproject():
     import tomlkit
 
     project = tomlkit.parse(Path(paths.ROOT, "pyproject.toml").read_text())
-    lists = {**project["project"], **project["dependency-groups"]}
+    lists = {**project["project"], **project["project"]["optional-dependencies"]}
     for group in libraries.GROUPS:
         assert libraries.requirements(group) == lists[group]
 
@@ -110,6 +110,7 @@ def test_each_library_that_we_import_is_pinned_to_a_range_that_holds_the_tested_
     pins = {pin.name: pin for pin in map(Requirement, listed)}
     source = "".join(file.read_text() for file in Path(paths.ROOT, "python").rglob("*.py"))
     imported = set(re.findall(r"(?m)^\s*(?:from|import) (\w+)", source))
+    imported |= {f"{name.replace('_', '-')}-py" for name in imported}  # as in markdown-it-py
     installed = {each.metadata["Name"].lower() for each in metadata.distributions()}
     assert imported & installed == set(pins)
     for name, pin in pins.items():
@@ -157,7 +158,20 @@ def test_without_uv_it_is_built_by_venv_and_pip(clone):
     clone.lend_pip()
     clone.depend_on(1)
     clone.publish(1)
-    assert clone.run()[0] == "1 ['two words']\n"
+    progress = "claude-status: installing the libraries, once\n"
+    assert clone.run() == ("1 ['two words']\n", progress)
+    assert not list(clone.home.rglob("install.log"))
+
+
+def test_libraries_on_pythonpath_count_but_source_code_there_does_not(clone):
+    clone.depend_on("1,<2")
+    clone.publish(1)
+    source, installed = clone.home / "source", clone.home / "installed"
+    source.mkdir()
+    (source / "tiny.py").write_text("VERSION = 'a project of the user'")
+    shutil.unpack_archive(next(clone.wheels.iterdir()), installed, "zip")
+    clone.env["PYTHONPATH"] = f"{source}:{installed}"
+    assert clone.run() == ("1 ['two words']\n", "")
 
 
 @pytest.mark.parametrize(
@@ -176,7 +190,10 @@ echo progress; [ "$3" != {fails} ] && [ "$4" != {fails} ]
     monkeypatch.setattr(sys, "executable", str(python))
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setenv("PATH", "")
-    with pytest.raises(UserError, match=f"{cause}.*run this again. Badges work without them.$"):
+    advice = f"{cause}.*run this again. Badges work without them.$"
+    with pytest.raises(UserError, match=advice) as failure:
         libraries.require("no_such_library")
-    assert capfd.readouterr().out == ""
+    assert capfd.readouterr() == ("", "claude-status: installing the libraries, once\n")
+    [kept] = re.findall(r"output is in (.*)\)", str(failure.value))
+    assert "progress" in Path(kept).read_text()
     assert not Path(libraries.environment()).exists()

@@ -20,6 +20,7 @@ _DESCRIPTORS = 4096  # system/alarm.py holds one for each process or file that i
 _KEPT_VARIABLES = (
     "HOME", "PATH", "USER", "LOGNAME", "SHELL", "LANG", "LC_", "TZ", "TMPDIR", "TMUX_TMPDIR",
     "XDG_", "DISPLAY", "WAYLAND_DISPLAY", "DBUS_", "SSH_AUTH_SOCK", "ZELLIJ_SOCKET_DIR",
+    "PYTHONPATH",  # a wrapper may have put our libraries there
 )  # fmt: skip
 
 

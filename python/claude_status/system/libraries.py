@@ -1,8 +1,8 @@
 """Provides the third-party libraries that the larger commands need.
 
 The libraries come in groups, so that nobody downloads what only an unused feature needs. A group
-that is not installed gets a private environment on first use. Its folder is named after the
-requirements and the Python, so that a change of either builds a new environment.
+that was not installed with us gets a private environment on first use. Its folder is named after
+the requirements and the Python, so that a change of either builds a new environment.
 """
 
 from __future__ import annotations
@@ -14,12 +14,16 @@ import site
 import subprocess
 import sys
 import sysconfig
+import threading
 import time
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module, invalidate_caches
 
 from claude_status.core.errors import UserError
-from claude_status.system import paths
+from claude_status.system import installation, paths
+from claude_status.system.files import write_private
 from claude_status.system.locks import locked
 from claude_status.system.version import numbers
 
@@ -32,7 +36,7 @@ def require(*modules: str, group: str = GROUPS[0]) -> None:
     """Return once `modules` can be imported."""
     folder = environment(group)
     try:
-        if not _is_ready(folder):
+        if paths.IS_PACKAGED or not _is_ready(folder):  # a package's own libraries come first
             search_path, imported = list(sys.path), set(sys.modules)
             if _installed(modules, group):
                 return
@@ -71,25 +75,32 @@ def _import_from(folder: str, modules: tuple[str, ...]) -> None:
 
 
 def _installed(modules: tuple[str, ...], group: str) -> bool:
-    """A distribution's version counts only if it lies in the range that we test."""
-    from importlib import metadata
-
     if sys.flags.no_site:  # scripts/claude-status skips `site`, for speed
+        sys.path += [folder for folder in installation.library_folders() if folder not in sys.path]
         site.main()
         site.addsitedir(site.getusersitepackages())
         invalidate_caches()
-    pins = re.findall(r"([\w-]+)>=([\d.]+),<([\d.]+)", " ".join(requirements(group)))
-    ranges = {name: (numbers(least), numbers(limit)) for name, least, limit in pins}
+    # Whoever packaged us has chosen the versions of what we depend on, but not of an extra.
+    is_vouched_for = paths.IS_PACKAGED and group == GROUPS[0]
     try:
         for module in modules:
-            if module in ranges:
-                least, limit = ranges[module]
-                if not least <= numbers(metadata.version(module)) < limit:
-                    return False
+            if not is_vouched_for and not _is_in_range(module, group):
+                return False
             import_module(module)
     except ImportError:
         return False
     return True
+
+
+def _is_in_range(module: str, group: str) -> bool:
+    from importlib import metadata
+
+    pins = re.findall(r"([\w-]+)>=([\d.]+),<([\d.]+)", " ".join(requirements(group)))
+    return all(
+        numbers(least) <= numbers(metadata.version(name)) < numbers(limit)
+        for name, least, limit in pins
+        if name.removesuffix("-py").replace("-", "_") == module
+    )
 
 
 def _is_ready(folder: str) -> bool:
@@ -119,24 +130,58 @@ def _build(folder: str, wanted: list[str], lock: int) -> None:
         [sys.executable, "-I", "-m", "venv", folder],
         [python, "-I", "-m", "pip", "install", "--disable-pip-version-check", *wanted],
     )
-    _say(f"installing the libraries for this command, once, in {folder}")
-    for create, install in (with_uv, with_venv) if shutil.which("uv") else (with_venv,):
+    output = os.path.join(os.path.dirname(folder), "install.log")
+    write_private(output, "")
+    with _progress("installing the libraries, once"):
+        for create, install in (with_uv, with_venv) if shutil.which("uv") else (with_venv,):
+            shutil.rmtree(folder, ignore_errors=True)
+            if not _succeeds(create, output, lock):
+                cause = "it takes uv (`brew install uv`) or venv (`apt install python3-venv`)"
+            elif not _succeeds(install, output, lock):
+                cause = "the download failed; check the network, and pip's proxy or index"
+            else:
+                os.remove(output)
+                with open(os.path.join(folder, _READY), "w"):
+                    return
         shutil.rmtree(folder, ignore_errors=True)
-        if not _succeeds(create, lock):
-            cause = "it takes uv (`brew install uv`) or venv (`apt install python3-venv`)"
-        elif not _succeeds(install, lock):
-            cause = "the download failed; check the network, and pip's proxy or index"
-        else:
-            with open(os.path.join(folder, _READY), "w"):
-                return
-    shutil.rmtree(folder, ignore_errors=True)
-    raise _failure(cause)
+        raise _failure(f"{cause} (the installer's output is in {output})")
 
 
-def _succeeds(command: list[str], lock: int) -> bool:
+def _succeeds(command: list[str], output: str, lock: int) -> bool:
     """The installer inherits the lock, as it can outlive us. In `/` it finds no project config."""
-    done = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=2, cwd="/", pass_fds=[lock])
-    return done.returncode == 0
+    with open(output, "ab") as log:
+        status = subprocess.call(
+            command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, cwd="/", pass_fds=[lock]
+        )
+    return status == 0
+
+
+@contextmanager
+def _progress(what: str) -> Iterator[None]:
+    """One line. On a terminal it counts the seconds, since pip can take a minute."""
+    if not sys.stderr.isatty():
+        _say(what)
+        yield
+        return
+    started, is_over = time.monotonic(), threading.Event()
+
+    def draw(ending: str) -> None:
+        line = f"\rclaude-status: {what}... {time.monotonic() - started:.0f} s"
+        print(line, end=ending, file=sys.stderr, flush=True)
+
+    def count() -> None:
+        while not is_over.wait(1):
+            draw("")
+
+    draw("")
+    counter = threading.Thread(target=count)
+    counter.start()
+    try:
+        yield
+    finally:
+        is_over.set()
+        counter.join()
+        draw("\n")
 
 
 def _say(message: str) -> None:

@@ -7,10 +7,11 @@ import sys
 
 _PACKAGE = os.path.dirname(os.path.dirname(os.path.realpath(__file__)))
 _IN_WHEEL = os.path.join(_PACKAGE, "plugin")
+IS_PACKAGED = os.path.isdir(_IN_WHEEL)
 # The folder that holds scripts/ and plugin.json.
-ROOT = _IN_WHEEL if os.path.isdir(_IN_WHEEL) else os.path.dirname(os.path.dirname(_PACKAGE))
+ROOT = _IN_WHEEL if IS_PACKAGED else os.path.dirname(os.path.dirname(_PACKAGE))
 # Where a wheel was installed: the folder that holds its bin/ and lib/. Empty for a clone.
-PREFIX = _PACKAGE.rpartition("/lib")[0] if ROOT == _IN_WHEEL else ""
+PREFIX = _PACKAGE.rpartition("/lib")[0] if IS_PACKAGED else ""
 HOOK = os.path.join(ROOT, "scripts", "hook")
 COMMAND = os.path.join(ROOT, "scripts", "claude-status")
 # Runs this copy with this Python, and with the flags that scripts/claude-status gives it.
