@@ -34,6 +34,10 @@ def main() -> int:
 
             delivery.work(*sys.argv[2:])
             return 0
+        if sys.argv[1:] == ["--changes"]:
+            from claude_status.work.diff import jobs
+
+            return jobs.main()
         if sys.argv[1:] == ["--desktop"]:
             from claude_status.system import desktop
 

@@ -322,6 +322,13 @@ class FindConversation(AboutAgent[Json]):
     only_reads = True
 
 
+class FindChanges(AboutAgent[Json]):
+    """The answer is a job for work/diff/jobs.py."""
+
+    op = "changes"
+    only_reads = True
+
+
 class StatesSince(AboutAgent[States]):
     """Every state that an agent has lately been through. The board shows only a burst's last."""
 

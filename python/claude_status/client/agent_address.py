@@ -6,6 +6,7 @@ from typing import cast
 
 from claude_status import client, protocol
 from claude_status.client.address import NoPaneHere, PaneAddress, pane_address
+from claude_status.core.board import Row
 
 
 class AgentAddress(PaneAddress, total=False):
@@ -21,3 +22,12 @@ def agent_address(target: str | None) -> AgentAddress:
         return cast(AgentAddress, pane_address(target))
     except NoPaneHere as error:
         return {"id": error.id}
+
+
+def row_of(target: str | None) -> Row:
+    """The most urgent agent that the target names, on this machine or another."""
+    address = agent_address(target)
+    if "id" not in address:
+        return Row.from_json(client.ask(protocol.Explain(**address))["agents"][0]["row"])
+    rows = client.ask(protocol.ListBoard(cached=True))["agents"]
+    return next(Row.from_json(row) for row in rows if row["id"] == address["id"])

@@ -87,6 +87,9 @@ class Row(NamedTuple):
     undelivered: Sequence[str] | None = None
     parked_after: str | None = None
 
+    def __hash__(self) -> int:
+        return hash(self.id)  # some members are dicts
+
     def without_private_text(self) -> Row:
         """Drops the tool call, files' names, prompts, and a title that may be a prompt."""
         row = self._replace(activity=None, activity_since=None, overlap_files=None)

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from claude_status.core.board import ChangeCount
+
 
 class Conversation(NamedTuple):
     """What it takes to find a conversation's log."""
@@ -58,3 +60,9 @@ class Changes(NamedTuple):
     files: Sequence[FileDiff] = ()
     unattributed: Sequence[str] = ()  # changed meanwhile, and nothing says by whom
     notes: Sequence[str] = ()  # whole sentences on what the diff cannot show
+
+
+def count_of(changes: Changes) -> ChangeCount:
+    files = changes.files
+    added, removed = sum(each.added for each in files), sum(each.removed for each in files)
+    return {"files": len(files), "added": added, "removed": removed}

@@ -10,6 +10,7 @@ from claude_status.features.alerts.silence import Silence
 from claude_status.features.alerts.taken_keys import TakenKeys
 from claude_status.features.badges import Badges
 from claude_status.features.call_logs import CallLogs
+from claude_status.features.changes.watch import ChangeWatch
 from claude_status.features.complaints import Complaints
 from claude_status.features.deaths import Deaths
 from claude_status.features.follow_ups import FollowUps
@@ -68,6 +69,7 @@ class Features:
         add(Sentinels)
         add(Signpost)
         add(CallLogs)
+        self.changes = add(ChangeWatch, self.recorder)
 
     def _add(self, kind: Callable[..., AnyFeature], *needs: Any) -> AnyFeature:
         """A feature that cannot read what another release kept for it starts with nothing."""

@@ -51,6 +51,7 @@ class Requests:
             protocol.Barrier: self._barrier,
             protocol.Look: self._look,
             protocol.FindConversation: self._conversation,
+            protocol.FindChanges: self._changes,
             protocol.SendTestAlert: self._test_alert,
             protocol.Quit: self._quit,
             protocol.SetState: with_tmux(self._set),
@@ -171,6 +172,9 @@ class Requests:
 
     def _conversation(self, request: protocol.FindConversation, connection: Connection) -> None:
         connection.send(conversation_of(self._agents(request)[0]))
+
+    def _changes(self, request: protocol.FindChanges, connection: Connection) -> None:
+        connection.send(self.features.changes.job_for(self._agents(request)[0]))
 
     def _park(self, request: protocol.Park) -> Done:
         if request.after or request.after_pane:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import glob
 import json
 import os
+import shutil
 from contextlib import suppress
 
 from claude_status.core.errors import UserError
@@ -13,7 +14,7 @@ from claude_status.tmux.gateway import Tmux
 
 # The last `*` also takes a file's draft, and a damaged copy that was set aside.
 _PATTERNS = ["history.json*", "state.json*", "resume/*.json*", "inbox/*", "web-secret.json*"]
-_PATTERNS += ["follow-ups/*"]
+_PATTERNS += ["follow-ups/*", "changes/*"]
 
 
 def files(folder: str = "") -> list[str]:
@@ -31,7 +32,7 @@ def other_hosts() -> list[str]:
 def delete() -> None:
     for path in files():
         with suppress(FileNotFoundError):
-            os.unlink(path)
+            (shutil.rmtree if os.path.isdir(path) else os.unlink)(path)
 
 
 def servers() -> list[Tmux]:

@@ -1,6 +1,6 @@
-"""The git project and branch of a folder.
+"""The git checkout that a folder is in.
 
-They come from git's files, so no process starts. A thread reads them, because a folder may be on a
+It is read from git's files, so no process starts. A thread reads them, because a folder may be on a
 network disk that has stopped answering.
 """
 
@@ -22,24 +22,31 @@ _MAX_FOLDERS = 4096
 class Checkout(NamedTuple):
     project: str  # the repository's name, the same in all its worktrees; or else the folder's
     branch: str = ""
+    top: str = ""  # the real path of its top, or of a folder outside git; empty until it is read
+    is_git: bool = False
+    staged_at: float = 0.0  # when its index was written, as at each commit
 
 
 def read(folder: str) -> Checkout:
-    top = folder
+    top = real = os.path.realpath(folder)
     while not os.path.exists(git := os.path.join(top, ".git")):
         if top == os.path.dirname(top):
-            return Checkout(os.path.basename(folder))
+            return Checkout(os.path.basename(folder), top=real)
         top = os.path.dirname(top)
+    project = top
     if link := _first_line(git):  # a worktree or a submodule
         git = os.path.join(top, link.removeprefix("gitdir: "))
     if shared := _first_line(os.path.join(git, "commondir")):
         repository = os.path.normpath(os.path.join(git, shared))
         is_hidden = os.path.basename(repository).startswith(".")  # as .git and .bare are
-        top = os.path.dirname(repository) if is_hidden else repository.removesuffix(".git")
+        project = os.path.dirname(repository) if is_hidden else repository.removesuffix(".git")
     head = _first_line(os.path.join(git, "HEAD"))
     branch = head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else head[:7]
-    # A reftable keeps HEAD elsewhere.
-    return Checkout(os.path.basename(top), "" if branch == ".invalid" else branch)
+    branch = "" if branch == ".invalid" else branch  # a reftable keeps HEAD elsewhere
+    staged_at = 0.0
+    with suppress(OSError):
+        staged_at = os.path.getmtime(os.path.join(git, "index"))
+    return Checkout(os.path.basename(project), branch, top, True, staged_at)
 
 
 def _first_line(path: str) -> str:
@@ -50,17 +57,17 @@ def _first_line(path: str) -> str:
 
 
 class Checkouts:
-    """`on_change` is called with a folder whose project or branch has changed."""
+    """`on_change` is called with a folder whose reading has changed."""
 
     def __init__(self, loop: Loop, on_change: Callable[[str], None]) -> None:
         self._loop, self._on_change = loop, on_change
         self._known: dict[str, tuple[Checkout, float]] = {}  # with the time of reading
         self.being_read: set[str] = set()
 
-    def of(self, folder: str) -> Checkout:
+    def of(self, folder: str, fresh_for: float = _FRESH_FOR) -> Checkout:
         """The last reading, at once. An old reading is renewed in the background."""
         checkout, read_at = self._known.get(folder, (Checkout(os.path.basename(folder)), None))
-        if read_at is None or self._loop.monotonic() - read_at > _FRESH_FOR:
+        if read_at is None or self._loop.monotonic() - read_at > fresh_for:
             self.renew(folder)
         return checkout
 

@@ -56,7 +56,7 @@ class Rows:
     def row_of(self, agent: Agent) -> Row:
         server = self._servers.get(agent.server)
         pane = server.snapshot.panes.get(agent.pane) if server else None
-        project, branch = self._checkouts.of(agent.reader.cwd)
+        project, branch, *_ = self._checkouts.of(agent.reader.cwd)
         # Some agents call a conversation after its folder until they have a name for it.
         own_name = "" if agent.reader.cwd.endswith("/" + agent.reader.title) else agent.reader.title
         activity, activity_since = agent.activity

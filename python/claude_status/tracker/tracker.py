@@ -51,8 +51,8 @@ class Tracker:
         # For the sources, which unlike features may change an agent.
         self.on_snapshot: list[Callable[[Server], None]] = []
         self.on_change: list[Callable[[Agent], None]] = []
-        self._checkouts = Checkouts(loop, self._renew_rows_in)
-        self._rows = Rows(self.servers, self._checkouts)
+        self.checkouts = Checkouts(loop, self._renew_rows_in)
+        self._rows = Rows(self.servers, self.checkouts)
         self._changed: dict[str, Agent] = {}
         self._panes: dict[str, dict[str, Pane]] = {}  # in each server's last snapshot
         self._publishing = Paced(loop, self.publish)
@@ -82,7 +82,7 @@ class Tracker:
         if changes:
             agent.note_change_from(before)
             if agent.status.state in WAITING:  # its turn may have made a branch
-                self._checkouts.renew(agent.reader.cwd)
+                self.checkouts.renew(agent.reader.cwd)
             transition = Transition(agent.now, before, agent.status, tuple(changes))
             self._tell(lambda feature: feature.on_transition(agent, transition))
 
@@ -314,7 +314,7 @@ class Tracker:
 
     def has_news(self) -> bool:
         """Whether a change has yet to be published to the features."""
-        return self._publishing.is_due or self._boards.is_due or bool(self._checkouts.being_read)
+        return self._publishing.is_due or self._boards.is_due or bool(self.checkouts.being_read)
 
     def _renew_row(self, agent: Agent) -> None:
         self._rows.renew(agent)

@@ -35,7 +35,10 @@ def serve_turns(request: Json) -> Turns:
 
 
 def _changes_here(id: str, whole: bool) -> Changes:
-    raise UserError("no changes are recorded")
+    from claude_status.work.diff import jobs
+
+    job = client.ask(protocol.FindChanges(id=id))
+    return jobs.changes_of(job, job["key"], whole)
 
 
 def _turns_here(id: str, count: int, before: str) -> Turns:

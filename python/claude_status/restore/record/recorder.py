@@ -88,6 +88,10 @@ class Recorder(Feature):
             for record, key in self._records.cut_off().get((kind, session_id), ())
         )
 
+    def remembers(self, kind: str, session_id: str) -> bool:
+        """Whether a conversation that has no agent now may yet come back."""
+        return (kind, session_id) in self._records.cut_off()
+
     def count_waiting(self) -> int:
         """For all sockets."""
         return sum(self.can_restore(*conversation) for conversation in self._records.cut_off())

@@ -1,0 +1,195 @@
+"""Notes which files of a checkout have changed since the last snapshot, and copies them.
+
+An index of our own holds what we last saw. It starts as a copy of the repository's, so a file that
+nobody has touched is never read. A snapshot races with the agent's first edit, so this file imports
+little, and waits for no other work on the checkout.
+"""
+
+from __future__ import annotations
+
+import glob
+import json
+import os
+import shutil
+import stat
+import time
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from claude_status.core.errors import UserError
+from claude_status.system.files import write_private
+from claude_status.system.locks import locked
+from claude_status.work.diff.copies import MAX_FILE, NOT_COPIED, Copies
+
+MAX_CHANGED = 20_000  # files, in one snapshot
+MAX_COPIED = 256 << 20  # bytes, for one checkout
+_MANY = 1000
+_DRAFT = "index.draft"
+
+
+class Change(NamedTuple):
+    """Somebody wrote the file, once or more, between `earliest` and `latest`."""
+
+    path: str
+    old: str  # a version
+    new: str
+    earliest: float
+    latest: float
+    seen_at: float
+    head: str  # the commit that was checked out by then
+
+
+class Snapshots:
+    def __init__(self, copies: Copies) -> None:
+        self._copies = copies
+        self.lock_path = copies.folder + ".lock"
+
+    def state(self) -> dict[str, Any]:
+        """When the last snapshot began, the bytes that we hold, and the files that we only name."""
+        with suppress(OSError, ValueError), open(self._copies.path("state.json"), "rb") as stream:
+            return dict(json.load(stream))
+        return {"at": 0.0, "copied": 0, "named": {}}
+
+    def take(self) -> None:
+        with locked(self.lock_path):
+            began_at, state = time.time(), self.state()
+            try:
+                changes = self._take(state)
+            except UserError:
+                _remove(self._copies.path("index"))  # it may be what git could not read
+                raise
+            if changes:
+                write_private(self._copies.path(f"new-{time.time_ns()}.json"), json.dumps(changes))
+            with suppress(FileNotFoundError):
+                os.replace(self._copies.path(_DRAFT), self._copies.path("index"))
+            self._save({**state, "at": began_at})
+
+    def unread(self) -> dict[str, list[Change]]:
+        """The changes, oldest first, by the file that holds them until the ledger does."""
+        found = {}
+        for path in sorted(glob.glob(os.path.join(glob.escape(self._copies.folder), "new-*.json"))):
+            with open(path, "rb") as stream, suppress(ValueError):  # a power cut may empty it
+                found[path] = [Change(*each) for each in json.load(stream)]
+        return found
+
+    def forget_all_but(self, ids: set[str]) -> int:
+        """Deletes the copies that no later snapshot needs either. Returns the bytes that stay."""
+        with locked(self.lock_path):
+            words = self._copies.run("ls-files", "--stage", "-z").split(b"\0")[:-1]
+            ids = ids | {each.split(b" ")[1].decode() for each in words}
+            for changes in self.unread().values():
+                ids.update(word for each in changes for word in f"{each.old} {each.new}".split())
+            left = self._copies.keep_only(ids)
+            self._save({**self.state(), "copied": left, "copied_when_swept": left})
+        return left
+
+    def _save(self, state: dict[str, Any]) -> None:
+        write_private(self._copies.path("state.json"), json.dumps(state))
+
+    def _take(self, state: dict[str, Any]) -> list[Change]:
+        copies = self._copies
+        for leftover in (_DRAFT, f"{_DRAFT}.lock", "index.lock"):
+            _remove(copies.path(leftover))
+        if not os.path.exists(copies.path("index")):
+            self._start()
+        named, state["named"] = state["named"], {}
+        paths = [*{*self._touched(), *named}]
+        if len(paths) > MAX_CHANGED:
+            raise UserError(f"more than {MAX_CHANGED:,} files are new or changed")
+        to_copy = self._choose(paths, named, state)
+        if state["named"] == named and len(paths) == len(named):
+            return []
+        with suppress(FileNotFoundError):
+            shutil.copy2(copies.path("index"), copies.path(_DRAFT))
+        self._update(["--force-remove"], [*{*paths} - {*to_copy}])
+        self._update(["--add", "--replace", "--remove"], to_copy)
+        earliest = min(state["at"], time.time())
+        written = {path: _written_at(copies.top, path, earliest) for path in paths}
+        now = time.time()
+        old = {**self.versions("index", paths), **named}
+        new = {**self.versions(_DRAFT, paths), **state["named"]}
+        return [
+            Change(path, *versions, earliest, min(written[path], now), now, copies.repository.head)
+            for path in sorted(paths)
+            for versions in [(old.get(path, ""), new.get(path, ""))]
+            if versions[0].split(" ")[:2] != versions[1].split(" ")[:2]
+        ]
+
+    def _start(self) -> None:
+        copies, theirs = self._copies, self._copies.repository.folder
+        copies.create()
+        for path in [*glob.glob(glob.escape(theirs) + "/sharedindex.*"), f"{theirs}/index"]:
+            if os.path.isfile(path):
+                # With its time, by which git knows the entries that are too fresh to trust.
+                draft = shutil.copy2(path, copies.path(_DRAFT))
+                os.chmod(draft, 0o600)
+                os.replace(draft, copies.path(os.path.basename(path)))
+
+    def _touched(self) -> list[str]:
+        """Submodules and nested repositories are left out, since git would obey their config."""
+        run = self._copies.run
+        compare = ("diff-files", "--name-only", "-z", "--ignore-submodules=all")
+        tracked = run(*compare)
+        if tracked.count(b"\0") > _MANY:  # as in a copied folder, where only the times differ
+            run("update-index", "-q", "--unmerged", "--ignore-submodules", "--refresh", worst=1)
+            tracked = run(*compare)
+        exclude = os.path.join(self._copies.repository.common, "info", "exclude")
+        more = [f"--exclude-from={exclude}"] if os.path.isfile(exclude) else []
+        listed = tracked + run("ls-files", "--others", "-z", "--exclude-standard", *more)
+        return [path for path in os.fsdecode(listed).split("\0")[:-1] if not path.endswith("/")]
+
+    def _choose(self, paths: list[str], named: dict[str, str], state: dict[str, Any]) -> list[str]:
+        """The files to copy. Any other file that exists gets a stamp in `state`."""
+        chosen, top = [], self._copies.top
+        for path in paths:
+            file = os.path.join(top, path)
+            try:
+                found = os.lstat(file)
+            except OSError:
+                continue
+            folder = os.path.dirname(file)
+            if stat.S_ISDIR(found.st_mode) or os.path.realpath(folder) != folder:
+                continue  # a folder has taken its place, or a link has taken its folder's
+            stamp = f"{NOT_COPIED} {found.st_size}:{found.st_mtime_ns}"
+            is_plain = stat.S_ISREG(found.st_mode) and os.access(file, os.R_OK)
+            fits = found.st_size <= min(MAX_FILE, MAX_COPIED - state["copied"])
+            if (is_plain or stat.S_ISLNK(found.st_mode)) and fits and named.get(path) != stamp:
+                chosen.append(path)
+                state["copied"] += found.st_size
+            else:
+                state["named"][path] = stamp
+        return chosen
+
+    def _update(self, flags: list[str], paths: list[str]) -> None:
+        if paths:
+            listed = os.fsencode("".join(f"{path}\0" for path in paths))
+            self._copies.run("update-index", *flags, "-z", "--stdin", index=_DRAFT, stdin=listed)
+
+    def versions(self, index: str, paths: list[str]) -> dict[str, str]:
+        """Git lists `MODE ID STAGE<tab>PATH<nul>`, then five lines. The last has the size."""
+        parts = self._copies.run("ls-files", "--stage", "--debug", "-z", index=index).split(b"\0")
+        wanted, found = set(map(os.fsencode, paths)), {}
+        for number, part in enumerate(parts[:-1]):
+            head, _, path = (part.split(b"\n", 5)[5] if number else part).partition(b"\t")
+            if path in wanted:
+                mode, id, _ = head.decode().split(" ")
+                size = int(parts[number + 1].split(b"\n", 5)[4].split()[1])
+                is_ours = self._copies.has(id)
+                found[os.fsdecode(path)] = f"{mode} {id}" if is_ours else f"{mode} {id} {size}"
+        return found
+
+
+def _written_at(top: str, path: str, earliest: float) -> float:
+    """No later than this. A file that has gone, or has moved with its folder, is dated by that."""
+    while True:
+        with suppress(OSError):
+            if (changed_at := os.lstat(os.path.join(top, path)).st_ctime) >= earliest:
+                return changed_at
+        if not path:
+            return time.time()
+        path = os.path.dirname(path)
+
+
+def _remove(path: str) -> None:
+    with suppress(FileNotFoundError):
+        os.unlink(path)
