@@ -153,6 +153,8 @@ class PlayedService(PlayedMachine):
     def __enter__(self):
         self.servers, self.runs, self.links, self._terminals = [], [], [], {}
         self.program = lambda run: (0, "")
+        # The jobs for the worker that looks at a checkout, and its answer. With None it hangs.
+        self.jobs, self.worker = [], lambda job: {"rows": {}}
         self._is_in_loop = False
         self.loop = None
         return super().__enter__()
@@ -276,6 +278,10 @@ class PlayedService(PlayedMachine):
             result = 0, server.answer(argv, stdin)
         elif server:
             result = 1, ""
+        elif argv[-1] == "--changes":
+            self.jobs.append(json.loads(stdin))
+            answer = self.worker(self.jobs[-1])
+            result = answer and (0, json.dumps(answer))
         else:
             self.runs.append(Run(list(argv), stdin, env, self.now))
             result = self.program(self.runs[-1])

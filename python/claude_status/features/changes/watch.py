@@ -75,8 +75,8 @@ class ChangeWatch(Feature):
                     self._workers.look_sometime(watched["top"])
 
     def on_rows(self) -> None:
-        places = (self.tracker, *self.tracker.servers.values())
-        switches = [place.settings["@claude_changes"] for place in places]
+        settings = [self.tracker.settings, *(s.settings for s in self.tracker.servers.values())]
+        switches = [each["@claude_changes"] for each in settings]
         if switches != self._switches:
             self._switches = switches
             self.on_agents(list(self.tracker.agents.values()))
