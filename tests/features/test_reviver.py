@@ -63,6 +63,12 @@ def test_a_series_of_crashes_slows_down_until_a_tracker_lasts(desk):
     assert desk.crash(steady) == ["0", "--tracker"]
 
 
+def test_a_tracker_that_is_killed_as_it_starts_is_started_again(desk):
+    with open(paths.COMMAND, "a") as command:
+        command.write("[ -e tried ] && exit; : >tried; echo $$ >tracker.pid; kill -9 $$")
+    assert desk.crash(desk.start()) == ["0", "--tracker", "1", "--tracker"]
+
+
 def test_nothing_follows_a_tracker_that_leaves(desk):
     reviver = desk.start()
     shell = reviver._shell

@@ -17,11 +17,18 @@ from claude_status.tracker.interface import Feature, Tracking
 STEADY = 60.0  # seconds of life, after which a crash is no longer one of a series
 _PAUSES = (0, 0, 0, 0, 0, 1, 1, 1, 2, 2, 30, 60, 300)
 # The shell takes the last pause that it was told. During the pause, another tracker may have come
-# and gone, which changes tracker.pid, or `uninstall` may have deleted state.json.
+# and gone, which changes tracker.pid, or `uninstall` may have deleted state.json. The shell tries
+# again if its tracker is killed before that has a shell of its own, and has deleted reviver.pid.
 _REVIVE = """
+pid=$1 pause=0
 while read -r line; do pause=$line; done
-sleep "${pause:-0}"
-read -r pid <tracker.pid && [ "$pid" = "$1" ] && [ -f state.json ] && exec "$2" --tracker
+while sleep "$pause" && read -r last <tracker.pid && [ "$last" = "$pid" ] && [ -f state.json ]; do
+    echo $$ >reviver.pid
+    "$2" --tracker
+    [ $? = 137 ] && read -r last <reviver.pid && [ "$last" = $$ ] || exit
+    read -r pid <tracker.pid
+    pause=$((pause + 1))
+done
 """
 
 
@@ -68,6 +75,8 @@ class Reviver(Feature):
             self._storage.set(self._crashes + 1)
             self.tracker.save()
             os.write(self._shell.stdin.fileno(), b"%d\n" % pause_after(self._crashes))
+            with suppress(FileNotFoundError):
+                os.unlink(paths.state("reviver.pid"))
 
     def _disarm(self) -> None:
         shell, self._shell, self._told = self._shell, None, None
