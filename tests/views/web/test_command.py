@@ -55,6 +55,24 @@ def test_the_option_takes_over_from_a_view_that_was_started_by_hand(server, own_
     wait_equal(own_view.is_up, False)
 
 
+def test_a_new_view_is_read_only_just_if_some_server_says_so_now(server, own_view, discarded):
+    def is_read_only():
+        return server.cli("web", "--read-only", check=False).returncode == 0
+
+    with socket.create_server(("127.0.0.1", 0)) as taken:  # so that the tracker's view cannot start
+        options = f"set -g @claude_web_port {taken.getsockname()[1]}\nset -g @claude_web read-only"
+        other = server.sandbox.tmux(options)
+        wait_for(lambda: "cannot listen" in server.sandbox.log())
+        own_view.start()
+        wait_for(is_read_only)
+        other("set", "-g", "@claude_web", "off")
+        other.settle()
+        assert is_read_only()
+        own_view.stop()
+        own_view.start()
+        assert not is_read_only()
+
+
 def test_a_port_that_is_taken_is_reported(server, screen, own_view):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         port = listener.getsockname()[1]

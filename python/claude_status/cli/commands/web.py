@@ -14,7 +14,7 @@ import signal
 import sys
 import threading
 
-from claude_status import client
+from claude_status import client, protocol
 from claude_status.client.settings import settings_here
 from claude_status.core.errors import UserError
 from claude_status.system import libraries, web_server
@@ -64,11 +64,12 @@ def _start(site: Site, settings: Settings, args: argparse.Namespace) -> None:
         threading.Thread(target=_leave_with_tracker, daemon=True).start()
     libraries.require("aiohttp", "markdown_it", "segno", group="web")
     client.connect().close()  # a tracker that cannot start is better reported here
-    if not args.kept:
-        web_server.set_read_only(settings["@claude_web"] == "read-only")
     if args.background:
         _show_links(control.start(site))
         return
+    if not args.kept:
+        web_server.set_read_only(settings["@claude_web"] == "read-only")
+        client.ask(protocol.ListBoard())  # the tracker sets it again if another server asks for it
     from claude_status.views.web.server import serve
 
     def listening(site: Site) -> None:
