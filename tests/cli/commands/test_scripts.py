@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
+from unittest import mock
 
 import pytest
 
@@ -141,6 +142,13 @@ def test_wait_for_two_panes_waits_for_both(tmux, cli):
     assert cli(*wait, meanwhile=changes).stdout == "question\ndone\n"
     first.prompt()
     assert cli(*wait, meanwhile=[second.finish, first.kill], check=False).returncode == 3
+
+
+def test_wait_asks_for_one_board_however_many_panes(rig, tmux, cli):
+    panes = [f"--pane={tmux.agent(name).reach('done').pane}" for name in "abc"]
+    with mock.patch.object(rig, "ask", wraps=rig.ask) as ask:
+        assert cli("wait", *panes, "--state", "done").stdout == "done\n" * 3
+    assert ask.call_count == 1
 
 
 def test_a_whole_title_names_one_agent(server):

@@ -16,12 +16,13 @@ from __future__ import annotations
 import argparse
 import sys
 import time
+from contextlib import suppress
 from itertools import dropwhile
 
 from claude_status import client, protocol
 from claude_status.cli import following
 from claude_status.cli.commands import parser_for
-from claude_status.client.address import pane_address, server_address
+from claude_status.client.address import PaneAddress, chosen_server, pane_address, server_address
 from claude_status.core.board import Row
 from claude_status.core.errors import UserError
 from claude_status.core.states import WAITING, State
@@ -53,13 +54,18 @@ def run(args: argparse.Namespace) -> int:
         parser_for("wait").error("give --state, --next or --all")
     usual = WAITING | {State.IDLE} if args.all else WAITING
     states = set(map(State, args.state or usual))
-    targets = [_Target(pane, states, only_next=args.next) for pane in args.pane or [None]]
-    for target in targets:
-        if not target.pane_exists():
-            raise UserError(f"no pane {target.pane}")
+    started, server = time.time(), None
+    with suppress(UserError):  # a title can name an agent on any server
+        server = chosen_server() if args.pane else None
+    first = client.ask(protocol.ListBoard(**server_address(server)))
+    addresses = [pane_address(pane, first) for pane in args.pane or ()]
+    _check_panes(addresses)
+    targets = [_Target(address, states, started) for address in addresses or [PaneAddress()]]
+    for target in targets if args.next else ():
+        target.ignore(first)
     # A pane that has got there stays so, whatever its agent does while we wait for the others.
     reached: dict[_Target, list[State]] = {}
-    for board in following.boards(targets[-1].first_board, args.timeout):
+    for board in following.boards(first, args.timeout):
         for target in targets:
             if target not in reached:
                 target.take(board)
@@ -78,22 +84,31 @@ def run(args: argparse.Namespace) -> int:
     return following.TIMED_OUT
 
 
+def _check_panes(addresses: list[PaneAddress]) -> None:
+    for variable in {address["tmux"] for address in addresses}:
+        tmux = Tmux.from_variable(variable)
+        panes = Snapshot.of(tmux).panes if tmux else {}
+        for address in addresses:
+            if address["tmux"] == variable and address["pane"] not in panes:
+                raise UserError(f"no pane {address['pane']}")
+
+
 class _Target:
     """The agents that we wait for: the agents in one pane, or every agent."""
 
-    def __init__(self, pane: str | None, states: set[State], only_next: bool) -> None:
-        self._started, self._states = time.time(), states
-        address = pane_address(pane) if pane else {}
+    def __init__(self, address: PaneAddress, states: set[State], started: float) -> None:
+        self._started, self._states = started, states
         self.pane = address.get("pane")
         self._tmux = Tmux.from_variable(address.get("tmux", ""))
         self._agents: set[str] = set()  # the first processes that were found in the pane
         self.rows: dict[str, Row] = {}
         self.reached: dict[str, State] = {}
-        self.first_board = self._fresh_board()
         self._ignored: dict[str, Row] = {}
-        if only_next:
-            self.rows = self._ignored = self._rows_of(self.first_board)
-            self._started = time.time()
+
+    def ignore(self, board: Board) -> None:
+        """The states on this board do not count."""
+        self.rows = self._ignored = self._rows_of(board)
+        self._started = time.time()
 
     def take(self, board: Board) -> None:
         before, rows = self.rows, self._rows_of(board)
