@@ -29,6 +29,7 @@ from claude_status.core.transitions import Transition
 from claude_status.restore.restart.queue import Restarts
 from claude_status.system import paths
 from claude_status.system.files import write_private
+from claude_status.system.invocation import quoted
 from claude_status.system.processes import processes
 from claude_status.system.stored import known_members
 from claude_status.tracker.interface import AgentView, Feature, Tracking
@@ -264,7 +265,7 @@ class FollowUps(Feature):
         if status != 0 and crashes < _WORKER_TRIES:
             self._crashes[id] = crashes
         elif status != 0:
-            why = "our worker keeps failing; run `claude-status doctor`"
+            why = f"our worker keeps failing; run {quoted('doctor')}"
             self.move(id, Stage.WAITING, Stage.UNDELIVERED, why)
             self.move(id, Stage.SENDING, Stage.UNCONFIRMED, why)
         self.tracker.loop.later(_WORKER_PAUSE, allow_another)
