@@ -119,6 +119,8 @@ def _holds(sight: Sight, text: str) -> bool:
         return False
     if folded and re.fullmatch(folded, " ".join(draft.split())):
         return True
+    if is_command(text) and draft.split()[:1] == text.split():
+        return True  # after a bare command, Claude hints at its arguments: `/clear  [name]`
     shown = _letters(draft)
     if pastes.types_newlines(sight.controls, sight.rows, text):  # the box's foot is hidden too
         return bool(shown) and shown in _letters(text)
