@@ -92,6 +92,12 @@ def test_a_prompt_is_a_paste_and_an_enter(claude, knows_pastes, paste):
     assert (claude.prompt().result, claude.typed) == ("done", [paste, "\r"])
 
 
+def test_a_hint_at_a_commands_arguments_is_not_taken_for_other_text(claude):
+    write = claude.write
+    claude.write = lambda data: write(data.replace("/clear ", "/clear  [name]"))
+    assert (claude.prompt("/clear").result, claude.draft) == ("done", "")
+
+
 @pytest.mark.parametrize(
     ("text", "words"),
     [
