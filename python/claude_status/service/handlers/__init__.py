@@ -1,0 +1,1 @@
+"""What the tracker does for each request, in a file for each subject."""
