@@ -6,7 +6,6 @@ entry at a time, keeps no state, and never raises.
 
 from __future__ import annotations
 
-import posixpath
 import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, Union
@@ -15,26 +14,39 @@ from claude_status.agents.payloads import Environment, Json, dig, objects, text
 from claude_status.core.work import Edit, Replacement
 
 HEAD = 2048  # bytes at the start of a line, in which `wordless` is searched
-_HUNK = re.compile(r"^@@ -(\d{1,9})(,0)?[\d,]* \+[\d,]+ @@.*\n", re.MULTILINE)
+_HUNK = re.compile(r"^@@ -(\d{1,9})(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@.*\n", re.MULTILINE)
 
 
 class Prompt(NamedTuple):
     at: float
     text: str
     needs_reply: bool = False  # it is a turn only if the agent answered, as after a shell command
+    may_be_late: bool = False  # the first words of its reply may have been logged before it
 
 
 class Words(NamedTuple):
     text: str
     key: str = ""  # of several versions with one key, the latest counts
-    is_piece: bool = False  # it goes on from the words before it, and begins no paragraph
+    at: float = 0.0  # needed only with a prompt that may be late
 
 
 class BackTo(NamedTuple):
-    """What lies between this entry and the one with that id was rewound. With no id, all was."""
+    """The conversation goes on from the last earlier entry that holds `marker` behind `prefix`.
 
-    id: str
+    What lies between was rewound. With no marker, the conversation begins here.
+    """
+
+    prefix: bytes = b""  # a pattern
+    marker: str = ""
     is_kept: bool = True  # whether that entry itself is still part of the conversation
+
+    @classmethod
+    def id(cls, member: str, id: str, is_kept: bool = True) -> BackTo:
+        return cls(b'"%s": ?"' % member.encode(), id and f'{id}"', is_kept)
+
+
+class Failed(NamedTuple):
+    """A rewind just before this took a failed turn from the model. The user should still see it."""
 
 
 class Undone(NamedTuple):
@@ -53,7 +65,7 @@ class CallSucceeded(NamedTuple):
     at: float
 
 
-Said = Union[Prompt, Words, BackTo, Undone]
+Said = Union[Prompt, Words, BackTo, Failed, Undone]
 Edited = Union[Edit, CallBegan, CallSucceeded]
 
 
@@ -70,7 +82,6 @@ class Lines(NamedTuple):
     wordless: bytes
     edited: Callable[[Json], Iterable[Edited]] | None = None  # a call's files, in their order
     edit_markers: tuple[bytes, ...] = ()  # `edited` gets only the lines with one of these
-    id_prefix: bytes = b""  # a pattern for what stands before an entry's own id, for BackTo
     relatives: tuple[str, ...] = ()  # globs for the other logs that hold its edits
     is_relative: Callable[[Json, str], bool] | None = None  # by a first entry and the session's id
     moves: bool = False  # the conversation may have gone on in a newer file than the one named
@@ -94,7 +105,7 @@ class Tables(NamedTuple):
 class Database(NamedTuple):
     """SQLite."""
 
-    files: Callable[[Environment], Sequence[tuple[str, str]]]  # folders, each with a glob
+    folder: Callable[[Environment], str]  # any `*.db` there may have the session
     layouts: tuple[Tables, ...]
 
 
@@ -115,23 +126,37 @@ def words_of(value: object, *keys: str) -> str:
     return text(value, *keys) or "\n\n".join(filter(None, texts))
 
 
-def absolute(path: str, folder: str) -> str:
-    """With no folder, the path is left to the conversation's."""
-    return posixpath.join(folder, path) if path else ""
-
-
 def hunks(diff: str) -> tuple[Replacement, ...]:
-    """One file's unified diff. Each replacement has its hunk's context on both sides."""
+    """One file's unified diff, with a hunk's context on both sides. Empty if it is cut short."""
     parts, found = _HUNK.split(diff), []
-    for start, is_empty, body in zip(parts[1::3], parts[2::3], parts[3::3]):
-        # A note that begins with a backslash takes the line's end from the line above it.
+    for start, old_count, new_count, body in zip(*(parts[n::4] for n in range(1, 5))):
+        # A note that begins with a backslash takes the line feed from the line above it.
         lines = re.findall(r"^([-+ ])(.*)(\n\\.*)?", body, re.MULTILINE)
         old, new = (
-            "".join(line + ("" if note else "\n") for sign, line, note in lines if sign != other)
+            [line + ("" if note else "\n") for sign, line, note in lines if sign != other]
             for other in "+-"
         )
-        found.append(Replacement(old, new, int(start) + bool(is_empty)))
+        if (len(old), len(new)) != (int(old_count or 1), int(new_count or 1)):
+            return ()
+        found.append(Replacement("".join(old), "".join(new), int(start) + (not old)))
     return tuple(found)
+
+
+def line_of(old: str, hunk: Replacement) -> int:
+    """Where `old` begins, by a hunk whose white space may be wrong. 0 if that does not tell."""
+    shown, sought = (re.sub(r"[ \t\r]+", "", each) for each in (hunk.old, old))
+    if not hunk.line or shown.count(sought) != 1:
+        return 0
+    return hunk.line + shown.count("\n", 0, shown.index(sought))
+
+
+def from_arguments(path: str, arguments: object) -> Edit:
+    """A call that gives a file's `content`, or the usual members for a replacement."""
+    old, new = text(arguments, "old_string"), optional_text(arguments, "new_string")
+    if not old or new is None:
+        return Edit(0.0, path, after=new or optional_text(arguments, "content"))
+    everywhere = dig(arguments, "replace_all") is True
+    return Edit(0.0, path, replacements=(Replacement(old, new, 0, everywhere),))
 
 
 def moved(edit: Edit, to: str) -> list[Edit]:

@@ -45,6 +45,7 @@ SPEC = Spec(
     plugin_events=opencode.SPEC.plugin_events,
     session_member="root",
     reads_title=True,
+    log_format="opencode.log:KILO",
     # Behind ssh nothing on its screen tells it from OpenCode, so it is listed as that.
     screen=tuple(rule._replace(identifies=False) for rule in screen.RULES),
     layout=screen.LAYOUT,

@@ -147,6 +147,7 @@ SPEC = Spec(
     " tool_execution_end tool_approval_requested tool_approval_resolved",
     log_member="log",
     log_markers=LOG_MARKERS,
+    log_format="pi.log:FORMAT",
     reads_title=True,
     screen=screen.OMP_RULES,
     layout=screen.OMP_LAYOUT,

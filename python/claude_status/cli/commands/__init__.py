@@ -23,6 +23,7 @@ COMMANDS = {
     "rename": "give an agent a title",
     "mute": "silence the alerts of all agents, or of one",
     "log": "list what finished, asked, failed or died",
+    "show": "print an agent's last turns",
     "diff": "print what an agent changed, as a patch",
     "dash": "open the dashboard",
     "sidebar": "toggle a board that follows you across windows",

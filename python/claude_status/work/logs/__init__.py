@@ -47,7 +47,8 @@ def edits(conversation: Conversation, since: float) -> list[Edit] | None:
                 found[edit] = None
     except UserError:
         return None
-    return sorted(list(found)[::-1], key=lambda edit: edit.at)  # a tie keeps the log's order
+    in_the_logs_order = reversed(found)  # which decides between the files of one call
+    return sorted(in_the_logs_order, key=lambda edit: edit.at)
 
 
 def last_prompt_at(conversation: Conversation) -> float:

@@ -65,16 +65,16 @@ class File:
                 yield Block(start, end, data[skipped:])
             end = start
 
-    def line_with(self, prefix: bytes, id: bytes, end: int) -> tuple[int, int] | None:
-        """The start and end of the last line before `end` in which `id` follows the pattern."""
+    def line_with(self, prefix: bytes, marker: bytes, end: int) -> tuple[int, int] | None:
+        """The start and end of the last line before `end` in which `marker` follows the pattern."""
         leads_up = re.compile(b"(?:" + prefix + rb")\Z")
-        margin, size, limit = len(id) + 64, 4096, end
+        margin, size, limit = len(marker) + 64, 4096, end
         while end > 0:
             start = max(0, end - size)
             base = max(0, start - margin)
             data = self.read(base, min(limit, end + margin))
             index = len(data)
-            while (index := data.rfind(id, 0, index)) >= 0:
+            while (index := data.rfind(marker, 0, index)) >= 0:
                 if leads_up.search(data, max(0, index - 64), index):
                     return self._line_start(base + index), self._line_end(base + index)
             end, size = start, min(size * 4, _BLOCK)

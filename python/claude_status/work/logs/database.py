@@ -23,9 +23,8 @@ class DatabaseLog:
 
     def __init__(self, form: Database, session_id: str, env: Environment) -> None:
         self._id, fault = session_id, NO_LOG
-        patterns = (os.path.join(glob.escape(folder), name) for folder, name in form.files(env))
-        paths = [path for pattern in patterns for path in sorted(glob.glob(pattern))]
-        for path in filter(os.path.isfile, paths):
+        paths = glob.glob(os.path.join(glob.escape(form.folder(env)), "*.db"))
+        for path in sorted(filter(os.path.isfile, paths)):
             try:
                 self._connection = _connect(path)
                 if layout := self._layout_among(form.layouts):

@@ -10,7 +10,17 @@ from collections.abc import Iterator
 from contextlib import closing, suppress
 from itertools import accumulate
 
-from claude_status.agents.log_format import HEAD, BackTo, CallBegan, CallSucceeded, Lines, Words
+from claude_status.agents.log_format import (
+    HEAD,
+    BackTo,
+    CallBegan,
+    CallSucceeded,
+    Failed,
+    Lines,
+    Prompt,
+    Undone,
+    Words,
+)
 from claude_status.agents.payloads import Json, logged_at
 from claude_status.core.errors import UserError
 from claude_status.core.work import Conversation, Edit
@@ -67,21 +77,24 @@ class LineLog:
             raise UserError(GONE)
 
     def _said_in(self, file: File, name: str, end: int) -> Iterator[Placed]:
-        follows_ids = True  # until one is missing, since each miss costs a search of the whole file
+        goes_back = True  # until a marker is missing, since each miss costs a search of the file
+        has_failed = False
         for start, stop, line in self._spoken_lines(file, end):
             if stop > end:  # a rewind has taken it back
                 continue
-            pieces = self._form.said(parse(line)) if line else [Words(TOO_LONG)]
-            for piece in pieces:
-                if not isinstance(piece, BackTo):
+            for piece in self._form.said(parse(line)) if line else [Words(TOO_LONG)]:
+                if isinstance(piece, (Prompt, Words, Undone)):
                     yield piece, f"{name}:{stop}"
-                elif not piece.id:
+                elif isinstance(piece, BackTo) and not piece.marker:
                     return
-                elif follows_ids:
-                    id = piece.id.encode(errors="replace")[:200] + b'"'
-                    if span := file.line_with(self._form.id_prefix, id, start):
+                elif isinstance(piece, BackTo) and goes_back:
+                    if has_failed and not piece.is_kept:
+                        continue
+                    marker = piece.marker.encode(errors="replace")[:200]
+                    if span := file.line_with(piece.prefix, marker, start):
                         end = span[1] if piece.is_kept else span[0]
-                    follows_ids = span is not None
+                    goes_back = span is not None
+                has_failed = isinstance(piece, Failed)
 
     def _spoken_lines(self, file: File, end: int) -> Iterator[tuple[int, int, bytes]]:
         """Each has its start and its end. One that is too long is empty."""

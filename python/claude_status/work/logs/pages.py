@@ -15,6 +15,7 @@ MAX_TURNS = 1000
 CUT_PROMPT, CUT_REPLY = "\n[The rest is left out.]", "[Earlier words are left out.]\n\n"
 GONE = "its conversation has changed meanwhile; open it again"
 NO_LOG = "there is no log of this conversation, as before its first prompt"
+_LATE = 1.0  # seconds
 
 Placed = tuple[Said, str]  # with the `before` that would read on from this piece
 
@@ -24,7 +25,7 @@ def page(pieces: Iterable[Placed], count: int) -> Turns:
     found: list[Turn] = []
     room, count = MAX_PAGE, min(max(count, 1), MAX_TURNS)
     reply, start = _Reply(), ""
-    for piece, place in _standing(pieces):
+    for piece, place in _in_order(_standing(pieces)):
         if isinstance(piece, Prompt) and piece.needs_reply and not reply.size:
             continue
         start = start or place
@@ -54,8 +55,24 @@ def _standing(pieces: Iterable[Placed]) -> Iterator[tuple[Prompt | Words, str]]:
             undone += piece.turns
         elif undone:
             undone -= isinstance(piece, Prompt)
-        elif isinstance(piece, Prompt) or (isinstance(piece, Words) and piece.text):
+        elif isinstance(piece, Prompt) or (isinstance(piece, Words) and piece.text.strip()):
             yield piece, place
+
+
+def _in_order(pieces: Iterable[tuple[Prompt | Words, str]]) -> Iterator[tuple[Prompt | Words, str]]:
+    """Puts a prompt that was logged late ahead of its reply."""
+    late: tuple[Prompt, str] | None = None
+    for piece, place in pieces:
+        if late and isinstance(piece, Words) and 0 < piece.at - late[0].at < _LATE:
+            yield piece, late[1]
+            continue
+        if late:
+            yield late
+        late = (piece, place) if isinstance(piece, Prompt) and piece.may_be_late else None
+        if not late:
+            yield piece, place
+    if late:
+        yield late
 
 
 class _Reply:
@@ -69,14 +86,9 @@ class _Reply:
             return
         if words.key:
             self._keys.add(words.key)
-        part = words.text[-MAX_REPLY - 1 :]
-        if not words.is_piece:
-            part = "\n\n" + part.strip("\n") if part.strip() else ""
-        self._parts.append(part)
-        self.size += len(part)
+        self._parts.append(words.text.lstrip("\n").rstrip()[-MAX_REPLY - 1 :])
+        self.size += len(self._parts[-1]) + (2 if self.size else 0)
 
     def text(self) -> str:
-        whole = "".join(reversed(self._parts))
-        if self.size > MAX_REPLY:
-            whole = CUT_REPLY + whole[-MAX_REPLY:]
-        return whole.lstrip("\n").rstrip()
+        whole = "\n\n".join(reversed(self._parts))
+        return whole if self.size <= MAX_REPLY else CUT_REPLY + whole[-MAX_REPLY:]

@@ -11,6 +11,7 @@ from claude_status.agents.log_format import (
     Prompt,
     Said,
     Words,
+    line_of,
     number,
     optional_text,
     words_of,
@@ -34,18 +35,17 @@ def _said(entry: Json) -> Iterator[Said]:
         return
     if kind == "assistant":
         if not entry.get("isApiErrorMessage") and text(entry, "message", "model") != "<synthetic>":
-            yield Words(words_of(entry, "message", "content"))
+            yield Words(words_of(entry, "message", "content"), at=logged_at(entry))
     elif text(entry, "attachment", "type") == "queued_command":  # it joined the turn that ran
         if text(entry, "attachment", "commandMode") in ("", "prompt"):
             yield from _prompt(logged_at(entry), entry["attachment"], "prompt")
     elif kind == "user":
-        prompt = list(_prompt(logged_at(entry), entry, "message", "content"))
-        yield from prompt
-        # After a rewind, the next prompt's parent is not the entry above it.
-        if prompt and (
-            text(entry, "parentUuid") or number(entry, "turnPosition", "promptIndex") == 1
-        ):
-            yield BackTo(text(entry, "parentUuid"))
+        parent = text(entry, "parentUuid")
+        for prompt in _prompt(logged_at(entry), entry, "message", "content"):
+            yield prompt._replace(may_be_late=not parent)  # 2.1.220 can log its first prompt late
+            # After a rewind, the next prompt's parent is not the entry above it.
+            if parent or number(entry, "turnPosition", "promptIndex") == 1:
+                yield BackTo.id("uuid", parent)
 
 
 def _prompt(at: float, entry: Json, *keys: str) -> Iterator[Prompt]:
@@ -60,7 +60,8 @@ def _prompt(at: float, entry: Json, *keys: str) -> Iterator[Prompt]:
     elif said.startswith(("<command-message>", "<command-name>")):
         yield Prompt(at, f"{_inside('command-name', said)} {_inside('command-args', said)}")
     elif said or "image" in kinds:
-        yield Prompt(at, _PASTE_TAG.sub("", said) or "[image]")
+        is_command = not origin and said.startswith("/")  # as 2.1.220 logs /compact
+        yield Prompt(at, _PASTE_TAG.sub("", said) or "[image]", needs_reply=is_command)
 
 
 def _inside(tag: str, said: str) -> str:
@@ -100,7 +101,8 @@ def _replaced(edit: Edit, result: Json) -> Edit:
     if may_be_curled and squeezed(new) not in squeezed("".join(_side(h, "-") for h in patch)):
         return edit
     if before is None:
-        line = 0 if everywhere or not patch else _line_in(patch[0], old)
+        first = patch[0] if patch else {}
+        line = line_of(old, Replacement(_side(first, "+"), "", int(number(first, "oldStart"))))
     elif old in before:
         line = before.count("\n", 0, before.index(old)) + 1
         edit = edit._replace(after=before.replace(old, new, -1 if everywhere else 1))
@@ -114,13 +116,6 @@ def _side(hunk: Json, left_out: str) -> str:
     return "".join(f"{line[1:]}\n" for line in map(str, lines) if line[:1] not in (left_out, "\\"))
 
 
-def _line_in(hunk: Json, old: str) -> int:
-    shown, sought = (re.sub(r"[ \t]+", "", each) for each in (_side(hunk, "+"), old))
-    if shown.count(sought) != 1:
-        return 0
-    return int(number(hunk, "oldStart")) + shown.count("\n", 0, shown.index(sought))
-
-
 FORMAT = Lines(
     logs="projects/*/{id}.jsonl",
     said=_said,
@@ -128,6 +123,5 @@ FORMAT = Lines(
     rb'|file-history-|call-started")',
     edited=_edited,
     edit_markers=(b'"structuredPatch"', b'"updated_file"'),
-    id_prefix=rb'"uuid": ?"',
     relatives=("{stem}/subagents/**/agent-*.jsonl",),
 )

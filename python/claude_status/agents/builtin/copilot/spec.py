@@ -111,6 +111,7 @@ SPEC = Spec(
         b'"tool.execution_start"',
         b'"tool.execution_complete"',
     ),
+    log_format="copilot.log:FORMAT",
     screen=screen.RULES,
     layout=screen.LAYOUT,
     controls=screen.CONTROLS,

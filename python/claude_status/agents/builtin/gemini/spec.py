@@ -80,6 +80,7 @@ SPEC = Spec(
     log_member="transcript_path",
     reads_title=True,
     log_markers=(b'"error"', b'"info"', b'"gemini"', b'"user"', b'"summary"'),
+    log_format="gemini.log:FORMAT",
     screen=screen.RULES,
     layout=screen.LAYOUT,
     controls=screen.CONTROLS,

@@ -76,6 +76,7 @@ SPEC = Spec(
     names_after_prompt=True,
     name_in_title=r"(?:(\w.*) - )?grok",
     log_markers=(b'"tool_call"', b'"status":"completed"', b'"status":"failed"'),
+    log_format="grok.log:FORMAT",
     screen=screen.RULES,
     layout=screen.LAYOUT,
     controls=screen.CONTROLS,

@@ -56,6 +56,7 @@ SPEC = Spec(
         b'"cron.',
         b'"goal.',
     ),
+    log_format="kimi.log:FORMAT",
     screen=screen.RULES,
     layout=screen.LAYOUT,
     controls=screen.CONTROLS,

@@ -64,6 +64,7 @@ SPEC = Spec(
     " permission.asked permission.replied question.asked question.replied question.rejected",
     session_member="root",
     reads_title=True,
+    log_format="opencode.log:FORMAT",
     screen=screen.RULES,
     layout=screen.LAYOUT,
     controls=screen.CONTROLS,

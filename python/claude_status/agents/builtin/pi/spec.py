@@ -46,6 +46,7 @@ SPEC = Spec(
     log_member="log",
     log_markers=LOG_MARKERS,
     sets_title=True,
+    log_format="pi.log:FORMAT",
     screen=screen.PI_RULES,
     layout=screen.PI_LAYOUT,
     controls=screen.PI_CONTROLS,

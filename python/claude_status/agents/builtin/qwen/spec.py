@@ -91,6 +91,7 @@ SPEC = Spec(
         b'"functionCall"',
         b'"functionResponse"',
     ),
+    log_format="qwen.log:FORMAT",
     screen=screen.RULES,
     layout=screen.LAYOUT,
     controls=screen.CONTROLS,
