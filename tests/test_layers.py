@@ -102,7 +102,7 @@ def test_no_files_import_each_other_in_a_circle():
 
 def test_the_evidence_trail_is_only_kept_and_printed():
     users = {name_of(file) for file in FILES if re.search(r'[."]evidence\b', file.read_text())}
-    assert users == {"tracker/agent.py", "service/requests.py", "cli/commands/explain.py"}
+    assert users == {"tracker/agent.py", "service/handlers/health.py", "cli/commands/explain.py"}
 
 
 def test_the_tracker_and_the_features_name_no_agent():
