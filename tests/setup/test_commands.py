@@ -245,14 +245,32 @@ def test_the_config_folder_variable_is_honoured(home):
 
 @pytest.mark.parametrize(
     ("typed", "keys"),
-    [(["n", "n"], set()), (["", ""], {"hooks"}), (["y", "Yes"], {"hooks", "statusLine"})],
+    [(["n"], set()), (["", ""], {"hooks"}), (["y", "what?", "Yes"], {"hooks", "statusLine"})],
 )
-def test_the_status_line_is_a_question_of_its_own(home, answers, typed, keys):
+def test_the_status_line_is_offered_after_the_hooks(home, answers, typed, keys):
     file = put(home / ".claude/settings.json", "{}")
     answers += typed
     assert run(setup, "claude") == 0
     assert set(json.loads(file.read_text())) == keys
     assert not answers
+
+
+@pytest.mark.parametrize(("extras", "remote"), [("y", ""), ("2", "y"), ("statusline, 2", "n")])
+def test_one_question_has_path_one_the_extras_and_one_what_sends_data(
+    home, answers, extras, remote
+):
+    file = put(home / ".claude/settings.json", "{}")
+    ghostty = put(home / ".config/ghostty/config", "")
+    (home / ".gemini").mkdir()
+    answers += ["", extras, remote]
+    assert run(setup) == 0
+    assert not answers
+    assert {targets()[name].install_status() for name in ("claude", "gemini", "path")} == {
+        "current"
+    }
+    assert "attach" in ghostty.read_text()
+    assert ("statusLine" in file.read_text()) == (extras != "2")
+    assert ("remoteControl" in file.read_text()) == (remote == "y")
 
 
 def test_the_users_status_line_is_neither_replaced_nor_removed(home):

@@ -1,4 +1,4 @@
-"""The targets that take a yes of their own, with the real shells, git and tmux."""
+"""The optional targets, with the real shells, git and tmux."""
 
 import json
 import shlex
@@ -76,14 +76,21 @@ def test_a_bare_yes_only_names_them_and_all_are_undone_exactly(sandbox):
     assert not left_of_ours(sandbox)
 
 
-def test_each_is_a_question_whose_default_is_no(sandbox, terminal):
-    put(sandbox, GHOSTTY, "")
-    user = terminal(sandbox.root / "scripts/claude-status", "setup")
-    for label, answer in {"tmux": "n", "PATH": "", "tmux-resurrect": "", "Ghostty": "y"}.items():
-        user.wait_for(rf"Set up {label}\? ")
-        user.type(answer + "\n")
+def test_setup_fits_one_screen_loads_us_and_ends_with_the_keys(sandbox, terminal):
+    for name in (GHOSTTY, SETTINGS, ".gemini/settings.json"):
+        put(sandbox, name, "")
+    server = sandbox.tmux("set -g prefix C-t\nbind Tab display mine", load=False)
+    user = terminal(sandbox.root / "scripts/claude-status", "setup", **server.env)
+    for question in ("Make these changes", "Add these extras", "Set up Remote Control"):
+        user.wait_for(rf"{question}\? ")
+        user.type("\n")
     assert user.process.wait(20) == 0
-    assert [path.name for path, text in users_files(sandbox).items() if text] == ["config"]
+    user.wait_for(r"C-t a +goes to the agent.*\s+C-t A +opens the dashboard\s+$")
+    assert sum(len(line) // 80 + 1 for line in user.find(r"(.*)\r\n")) < 24
+    assert "claude" in server("list-keys", "-T", "prefix", "A")
+    assert "claude-status/bin" in (sandbox.home / ".profile").read_text()
+    assert not (sandbox.home / GHOSTTY).read_text()
+    assert list(json.loads((sandbox.home / SETTINGS).read_text())) == ["hooks"]
 
 
 @pytest.mark.parametrize("shell", ["bash", "zsh", "fish"])

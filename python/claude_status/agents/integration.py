@@ -13,8 +13,13 @@ class InstallContext(NamedTuple):
     """The machine that is being set up."""
 
     env: Mapping[str, str]
-    hook: str  # a path to scripts/hook that survives updates
+    hook: str  # a path to scripts/hook that survives updates. With `~/`, it fits every machine
     read: Callable[[str], str]  # a file's text, or "" if there is none
+
+    @property
+    def program(self) -> str:
+        """Our command, which is beside the hook, as a word for a shell."""
+        return _word(self.hook.removesuffix("hook") + "claude-status")
 
     def folder(self, variable: str, default: str) -> str:
         """The folder that a variable names, or else `default` under HOME."""
@@ -25,10 +30,14 @@ class InstallContext(NamedTuple):
 
         It holds no `$`, which Grok would expand. With `exec`, the hook's parent is the agent.
         """
-        hook = shlex.quote(self.hook)
+        hook = _word(self.hook)
         answer = f"echo {shlex.quote(reply)}; " if reply else ""
         words = f"{agent} {event} {WAIT}" if waits else f"{agent} {event}"
         return f"{answer}test -x {hook} && exec {hook} {words}; cat >/dev/null; exit 0"
+
+
+def _word(path: str) -> str:
+    return "~/" + shlex.quote(path[2:]) if path.startswith("~/") else shlex.quote(path)
 
 
 class OwnFile(NamedTuple):

@@ -135,9 +135,11 @@ def _toml_table(entry: Json) -> str:
 
 def _shim_text(shim: Shim, agent: str, context: edits.InstallContext) -> str:
     """A plugin in one file, since the agent would load a second file as another plugin."""
+    hook = json.dumps(context.hook.removeprefix("~"))
+    hook = f"process.env.HOME + {hook}" if context.hook.startswith("~") else hook
     head = (
         "// Written by `claude-status setup`; `claude-status uninstall` removes it.\n"
-        f"const HOOK = {json.dumps(context.hook)};\nconst AGENT = {json.dumps(agent)};\n"
+        f"const HOOK = {hook};\nconst AGENT = {json.dumps(agent)};\n"
     )
     files = ["send.js", *(f"builtin/{file}" for file in (*shim.needs, shim.source))]
     parts = (context.read(f"{_HERE}/{file}") for file in files)

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from claude_status.system import paths, stored
 from claude_status.system.files import write_private
+from claude_status.system.locks import locked
 
 BACKUPS_PER_FILE = 5
 FORMAT = stored.Format()
@@ -28,6 +29,8 @@ class EditedFile:
 class Ledger:
     files: dict[str, EditedFile] = field(default_factory=dict)  # by real path
     folders: list[str] = field(default_factory=list)  # the folders that we made
+    # By target: the variables of each profile that was set up.
+    profiles: dict[str, list[dict[str, str]]] = field(default_factory=dict)
     fault: str = ""  # why the ledger cannot be read
 
 
@@ -47,12 +50,13 @@ def load() -> Ledger:
             name: EditedFile(**stored.known_members(EditedFile, record))
             for name, record in content["files"].items()
         }
-        return Ledger(files, list(content["folders"]))
+        profiles = {name: [*map(dict, each)] for name, each in content.get("profiles", {}).items()}
+        return Ledger(files, list(content["folders"]), profiles)
     except FileNotFoundError:
         return Ledger()
     except (OSError, stored.Unreadable) as error:
         return Ledger(fault=str(error))
-    except (LookupError, TypeError, AttributeError):
+    except (LookupError, TypeError, ValueError, AttributeError):
         return Ledger(fault="its members are not those of a ledger")
 
 
@@ -65,7 +69,19 @@ def save(ledger: Ledger) -> None:
     if not ledger.fault:
         files = {name: asdict(record) for name, record in ledger.files.items()}
         content = {"version": FORMAT.version, "files": files, "folders": ledger.folders}
+        content["profiles"] = {name: each for name, each in ledger.profiles.items() if each}
         write_private(location(), json.dumps(content), durable=True)
+
+
+def note_profile(target: str, variables: dict[str, str], *, is_set_up: bool) -> None:
+    """So that a later `setup` or `uninstall` finds it without those variables."""
+    if (variables in load().profiles.get(target, [])) != is_set_up:
+        os.makedirs(paths.shared("setup"), mode=0o700, exist_ok=True)
+        with locked(paths.shared("setup")):
+            ledger = load()
+            others = [each for each in ledger.profiles.get(target, []) if each != variables]
+            ledger.profiles[target] = [*others, variables] if is_set_up else others
+            save(ledger)
 
 
 def back_up(path: str, text: str) -> str:

@@ -71,11 +71,12 @@ def _got_hooks(spec: Spec, env: dict[str, str], started_at: float) -> bool:
 
 def _hooks_since(spec: Spec, env: dict[str, str]) -> float:
     """When the file with our hooks last changed. 0 if an agent with these variables has none."""
-    target = targets()[spec.name]
+    target = targets()[spec.name].within(env)
     integration = target.integration()
     if integration.folder != spec.folder(env) or not integration.edits:
         return 0.0
-    is_installed = target.install_status() in ("current", "provided")
+    status = target.install_status()
+    is_installed = status in ("current", "provided") or target.fits_only_this_home()
     return _changed_at(integration.edits[0].path) if is_installed else 0.0
 
 

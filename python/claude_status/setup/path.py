@@ -14,9 +14,10 @@ from claude_status.system.invocation import is_on_path
 NAME = "path"
 # A folder with a single link. scripts/ cannot go on PATH, since it has names such as `test`.
 _FOLDER = "$HOME/.local/share/claude-status/bin"
+# It goes first, ahead of any older command of that name.
 # In a file with CRLF line ends, the closing comment keeps the CR out of the command.
-_SH = f'case :$PATH: in *:"{_FOLDER}":*) ;; *) export PATH="$PATH:{_FOLDER}" ;; esac # once'
-_FISH = f'contains "{_FOLDER}" $PATH; or set -gx PATH $PATH "{_FOLDER}" # once'
+_SH = f'case :$PATH: in *:"{_FOLDER}":*) ;; *) export PATH="{_FOLDER}:$PATH" ;; esac # once'
+_FISH = f'contains "{_FOLDER}" $PATH; or set -gx PATH "{_FOLDER}" $PATH # once'
 
 
 def integration(context: InstallContext) -> Integration:
@@ -37,7 +38,19 @@ def integration(context: InstallContext) -> Integration:
         TextBlock(path, _FISH if path.endswith(".fish") else _SH, name=NAME)
         for path in dict.fromkeys(wanted)
     ]
-    return Integration("", edits, ["New shells have the command."])
+    return Integration("", edits, ["New shells have `claude-status` on PATH."])
+
+
+def start_up_files(context: InstallContext) -> list[str]:
+    """Where users keep their aliases, functions and variables."""
+    home, config = context.env["HOME"], context.folder("XDG_CONFIG_HOME", ".config")
+    zsh = context.env.get("ZDOTDIR") or home
+    names = (".bashrc", ".bash_aliases", ".bash_profile", ".profile", ".aliases")
+    return [
+        *(f"{home}/{name}" for name in names),
+        *(f"{zsh}/{name}" for name in (".zshrc", ".zshenv", ".zprofile")),
+        f"{config}/fish/config.fish",
+    ]
 
 
 def is_useful() -> bool:

@@ -1,4 +1,4 @@
-"""Changes what is running: takes us, or the shell plugin, out of the tracker and of tmux."""
+"""Changes what is running: loads us into tmux, or takes us or the shell plugin out of it."""
 
 from __future__ import annotations
 
@@ -20,6 +20,32 @@ from claude_status.views.sidebar import dock
 from claude_status.views.web import control
 
 _TIMEOUT = 5.0
+
+
+def load() -> bool:
+    """Loads us into the server that `tmux` reaches. False if there is none, or it had us."""
+    for tmux in _server_here():
+        if not _has_us(tmux):
+            tmux.run(_loading(), deadline=client.DEADLINE)
+            if not _has_us(tmux):
+                raise UserError("it has not loaded us")
+            return True
+    return False
+
+
+def keys() -> tuple[str, dict[str, str]]:
+    """The prefix, and by option each key that is ours: in the running server, or else in a new."""
+    for tmux in _server_here():
+        with suppress(UserError):
+            survey, prefix = wiring.Survey.of(tmux), tmux.run(["show-options", "-gv", "prefix"])
+            wanted, refused = survey.wanted_keys(), survey.refused_keys()
+            return prefix.strip(), {name: wanted[name] for name in wanted.keys() - refused}
+    return "prefix", wiring.Survey("").wanted_keys()
+
+
+def _has_us(tmux: Tmux) -> bool:
+    hook = shlex.split(wiring.Survey.of(tmux).options.get("@_claude_hook", ""))
+    return bool(hook) and os.access(hook[-1], os.X_OK)
 
 
 def is_anything_running() -> bool:
@@ -89,8 +115,12 @@ def replace_shell_plugin(tmux: Tmux) -> None:
         for target, *ours in map(str.split, listing.splitlines()):
             names = private if ours else [*private, badge]
             commands += [["set-option", scope, "-t", target, name] for name in names]
-    entry = escaped(shlex.quote(os.path.join(paths.ROOT, "claude-status.tmux")))
-    tmux.run(*commands, ["run-shell", f"HOME={shlex.quote(paths.home())} {entry}"])
+    tmux.run(*commands, _loading())
+
+
+def _loading() -> Command:
+    entry = shlex.quote(os.path.join(paths.ROOT, "claude-status.tmux"))
+    return ["run-shell", escaped(f"HOME={shlex.quote(paths.home())} {entry}")]
 
 
 def _servers() -> list[Tmux]:

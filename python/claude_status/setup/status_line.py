@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-import shlex
-
 from claude_status.agents.integration import InstallContext, Integration, JsonMembers
 from claude_status.setup.editors import json_members
 from claude_status.setup.editors.jsonc import Document
-from claude_status.system import paths
 
 NAME, LABEL = "statusline", "Claude Code status line"
 AGENT = "claude"
@@ -20,7 +17,7 @@ _SCHEMA = {
 def integration(context: InstallContext) -> Integration:
     folder = context.folder("CLAUDE_CONFIG_DIR", ".claude")
     settings = f"{folder}/settings.json"
-    program = shlex.quote(paths.current("scripts", "claude-status"))
+    program = context.program
     command = f"test -x {program} && exec {program} statusline; exit 0"
     existing = Document.or_empty(context.read(settings)).get(["statusLine"])
     is_users = existing is not None and not json_members.is_ours(existing)

@@ -1,4 +1,4 @@
-"""What can be set up: each agent, tmux, and the extras, which each take a yes of their own."""
+"""What can be set up: each agent, tmux, and the extras."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import os
 import re
 import shutil
 import subprocess
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -28,6 +28,7 @@ from claude_status.setup import (
 from claude_status.system import paths
 from claude_status.system.version import numbers
 
+_HOOK = "~/.local/share/claude-status/current/scripts/hook"
 _VERSION_DEADLINE = 45.0  # Node can be slow to start
 
 
@@ -39,6 +40,7 @@ class Extra(NamedTuple):
     goes_with: str = ""  # it is also offered when this target is named
     prepare: Callable[[], None] = lambda: None  # makes what the edits need, or raises Refusal
     clean_up: Callable[[], None] = lambda: None  # undoes `prepare`
+    sends_data: bool = False  # to someone else, so it always has a question of its own
 
 
 class Target(NamedTuple):
@@ -48,10 +50,31 @@ class Target(NamedTuple):
     describe: Callable[[InstallContext], Integration]
     least_version: str = ""
     extra: Extra | None = None
+    variables: tuple[str, ...] = ()  # those that choose its profile
+    env: tuple[tuple[str, str], ...] = ()  # their values, in place of this shell's. Empty is unset
+    hook: str = _HOOK
 
     def integration(self) -> Integration:
         """As the files are now."""
-        return self.describe(this_machine())
+        context = this_machine()
+        env = {name: value for name, value in {**context.env, **dict(self.env)}.items() if value}
+        return self.describe(context._replace(env=env, hook=self.hook))
+
+    def within(self, env: Mapping[str, str]) -> Target:
+        """The profile that these variables choose."""
+        return self._replace(env=tuple((name, env.get(name, "")) for name in self.variables))
+
+    def profile(self) -> dict[str, str]:
+        """The variables that are set."""
+        env = dict(self.env or self.within(os.environ).env)
+        return {name: value for name, value in env.items() if value}
+
+    def files(self) -> tuple[str, ...]:
+        return tuple(os.path.abspath(edit.path) for edit in self.integration().edits)
+
+    def fits_only_this_home(self) -> bool:
+        """Whether its entries work, but spell the home out as they did before 1.13.0."""
+        return self._replace(hook=paths.current("scripts", "hook")).install_status() == "current"
 
     def program(self) -> str:
         """The program's path, or "". An older installer puts it under the config folder."""
@@ -104,7 +127,7 @@ def version_of(program: str) -> str:
 
 def this_machine() -> InstallContext:
     env = {**os.environ, "HOME": os.path.expanduser("~")}
-    return InstallContext(env, paths.current("scripts", "hook"), disk.read_or_empty)
+    return InstallContext(env, _HOOK, disk.read_or_empty)
 
 
 @cache
@@ -112,13 +135,14 @@ def targets() -> dict[str, Target]:
     found = {"tmux": Target("tmux", "tmux", ("tmux",), tmux_config.integration)}
     for spec in specs().values():
         describe = partial(_agent, spec)
+        variables = tuple(dict.fromkeys([*spec.config_variables, *spec.profile_variables]))
         found[spec.name] = Target(
-            spec.name, spec.label, spec.programs, describe, spec.least_version
+            spec.name, spec.label, spec.programs, describe, spec.least_version, variables=variables
         )
     host = found[status_line.AGENT]
     extras = {
         (status_line, status_line.LABEL): Extra(
-            f"shows the folder, an unusual model and how many other agents wait in {host.label}",
+            f"shows the folder, model and waiting agents in {host.label}",
             host.is_installed,
             goes_with=status_line.AGENT,
         ),
@@ -129,8 +153,7 @@ def targets() -> dict[str, Target]:
             clean_up=path.remove_link,
         ),
         (resurrect, "tmux-resurrect"): Extra(
-            "saves tmux's layout every five minutes, and fetches tmux-resurrect and tmux-continuum"
-            " from GitHub if you lack them",
+            "saves tmux's layout for a reboot, with two plugins from GitHub",
             lambda: resurrect.is_useful(this_machine()),
             prepare=lambda: resurrect.fetch(this_machine()),
             clean_up=resurrect.remove_clones,
@@ -142,11 +165,15 @@ def targets() -> dict[str, Target]:
     }
     for (module, label), extra in extras.items():
         found[module.NAME] = Target(module.NAME, label, (), module.integration, extra=extra)
+    found[status_line.NAME] = found[status_line.NAME]._replace(variables=host.variables)
     for spec in specs().values():
+        agent = found[spec.name]
         for each in spec.optional_settings:
             describe = partial(optional_settings.integration, spec, each)
-            extra = Extra(each.does, found[spec.name].is_installed)
-            found[each.name] = Target(each.name, each.label, (), describe, extra=extra)
+            extra = Extra(each.does, agent.is_installed, sends_data=True)
+            found[each.name] = Target(
+                each.name, each.label, (), describe, extra=extra, variables=agent.variables
+            )
     return found
 
 

@@ -44,7 +44,7 @@ def integration(context: InstallContext) -> Integration:
     return Integration(
         "",
         [TextBlock(path, f"run-shell 'test ! -x {ENTRY} || {ENTRY}'")],
-        steps=[*steps, how_to_reload(path)],
+        steps=steps,
         provided_by=f"a line in {working[0]}" if working else "",
     )
 

@@ -15,7 +15,7 @@ NAME = "claude-status"
 
 def command(words: str = "") -> str:
     """`words` after our bare name if PATH leads to us, and else after our shortest path."""
-    program = NAME if is_on_path() else min(map(_as_typed, _own_programs()), key=len)
+    program = NAME if is_on_path() else min(map(as_typed, _own_programs()), key=len)
     return f"{program} {words}".rstrip()
 
 
@@ -60,7 +60,7 @@ def _is_program(path: str) -> bool:
     return os.path.isfile(path) and os.access(path, os.X_OK)
 
 
-def _as_typed(path: str) -> str:
+def as_typed(path: str) -> str:
     """For sh, bash, zsh and fish. With `~`, it is shorter and keeps the user's name private."""
     from shlex import quote
 

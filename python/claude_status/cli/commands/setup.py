@@ -1,10 +1,11 @@
 """Connect the installed agents and tmux to claude-status.
 
-Lists each change and asks before making it. Files are backed up, and keep their comments and
-layout. Run it again at any time: it updates what is outdated and leaves the rest.
+Lists the changes and asks once before making them, then loads us into the running tmux. Files are
+backed up, and keep their comments and layout. Run it again at any time: it updates what is outdated
+and leaves the rest. It covers each profile of an agent that it can find.
 
-statusline, path, resurrect, ghostty and remote-control each take a yes of their own: --yes applies
-only those that you name.
+On a terminal the list includes path, and statusline, resurrect, ghostty and remote-control are
+offered afterwards. Of these five, --yes applies only those that you name.
 """
 
 from __future__ import annotations
@@ -14,8 +15,10 @@ import argparse
 from claude_status.agents import built_in
 from claude_status.cli import restarting
 from claude_status.core.errors import UserError
+from claude_status.setup import profiles
+from claude_status.setup.proposal import Proposal
 from claude_status.setup.targets import targets
-from claude_status.setup.wizard import Wizard, named
+from claude_status.setup.wizard import named
 from claude_status.system import libraries
 from claude_status.system.invocation import quoted
 
@@ -29,14 +32,14 @@ def add_arguments(parser: argparse.ArgumentParser, default: str = "all that are 
 
 
 def run(args: argparse.Namespace) -> int:
-    chosen = named(args.agents) or [
-        target for target in targets().values() if not target.extra and target.is_installed()
-    ]
+    chosen = profiles.to_set_up(named(args.agents))
     if not chosen:
         example = quoted(f"setup {min(built_in())}")
         raise UserError(f"found neither tmux nor an agent: name one, as in {example}")
     libraries.require("jsonschema", "tomlkit")
-    wizard = Wizard(args.yes, args.dry_run, args.diff)
-    names = wizard.set_up(chosen, offer_all=not args.agents)
-    status = wizard.finish()
-    return restarting.offer(yes=False, can_ask=wizard.can_ask(), agents=names) or status
+    proposal = Proposal(args.yes, args.dry_run, args.diff)
+    names = proposal.set_up(chosen, offer_all=not args.agents)
+    status = proposal.finish()
+    status = restarting.offer(yes=False, can_ask=proposal.can_ask(), agents=names) or status
+    proposal.tell_keys()
+    return status

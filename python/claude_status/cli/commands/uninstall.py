@@ -1,9 +1,10 @@
 """Remove what `setup` added.
 
 A file that has not changed since goes back to what it was, byte for byte; any other loses only our
-entries. With no agent named, this also ends the tracker and takes our hooks, formats, options and
-keys out of the running tmux, deletes the log and the records of conversations, and switches on a
-shell plugin that `setup` replaced. It needs no network.
+entries. Every profile that `setup` covered is included. With no agent named, this also ends the
+tracker and takes our hooks, formats, options and keys out of the running tmux, deletes the log and
+the records of conversations, and switches on a shell plugin that `setup` replaced. It needs no
+network.
 """
 
 from __future__ import annotations

@@ -15,7 +15,7 @@ from claude_status.agents.recipes import fill
 from claude_status.agents.spec import Spec
 from claude_status.core.board import Row
 from claude_status.protocol import AgentReport
-from claude_status.setup import Refusal, changes, disk, outdated, shell_plugin
+from claude_status.setup import Refusal, changes, disk, outdated, profiles, shell_plugin
 from claude_status.setup.doctor import Finding, Findings, Level
 from claude_status.setup.editors.json_members import is_ours
 from claude_status.setup.editors.jsonc import Document
@@ -23,7 +23,7 @@ from claude_status.setup.targets import Target, targets, this_machine
 from claude_status.setup.tmux_config import SHELL_PLUGIN
 from claude_status.setup.update.policy import read_json
 from claude_status.system import paths
-from claude_status.system.invocation import quoted
+from claude_status.system.invocation import as_typed, quoted
 
 _DISABLE = "CLAUDE_STATUS_DISABLE"
 
@@ -47,16 +47,23 @@ def check_agents(live: Sequence[AgentReport]) -> Findings:
     behind = outdated.among(live)
     for target in installed:
         reports = [report for report in live if report["row"]["agent"] == target.name]
-        if specs()[target.name].install:
-            yield from _check_integration(target, reports)
-        for report in reports:
-            yield from _check_signals(report, behind.get(report["row"]["id"], ""))
+        by_files = {profile.files(): profile for profile in profiles.of(target, reports)}
+        theirs = [by_files.get(profiles.profile_of(target, r).files(), target) for r in reports]
+        for profile in by_files.values():
+            own = [report for report, its in zip(reports, theirs) if its == profile]
+            if specs()[target.name].install:
+                yield from _check_integration(profile, own)
+            is_set_up = profile.install_status() != "missing"
+            for report in own:
+                yield from _check_signals(report, behind.get(report["row"]["id"], ""), is_set_up)
 
 
 def _check_integration(target: Target, running: Sequence[AgentReport]) -> Findings:
     heard = any("hooks" in report["signals"] for report in running)
     name, status, integration = target.name, target.install_status(), target.integration()
-    setup = f"run {quoted(f'setup {name}')}"
+    setup = f"run `{profiles.setup_command(target)}`"
+    subject = f"its profile {as_typed(integration.folder)}" if target.env else "it"
+    where = f" in {subject}" if target.env else ""
     has_ours = any(_is_there(edit) for edit in integration.edits)
     # An agent that keeps a status file has badges without any hook.
     has_status_file = bool(specs()[name].status_files)
@@ -76,7 +83,7 @@ def _check_integration(target: Target, running: Sequence[AgentReport]) -> Findin
         if heard:
             yield Finding(name, "ok", "its hooks are heard, though `setup` did not add them")
         elif has_status_file:
-            message = "it has none of our hooks, so its badges rest on its status file"
+            message = f"{subject} has none of our hooks, so its badges rest on its status file"
             yield Finding(name, "warning", message, f"for plans, loops and details, {setup}")
         else:
             yield Finding(
@@ -84,11 +91,14 @@ def _check_integration(target: Target, running: Sequence[AgentReport]) -> Findin
             )
         return
     if status == "provided":
-        yield Finding(name, "ok", f"hooks come from {integration.provided_by}")
+        yield Finding(name, "ok", f"hooks come from {integration.provided_by}{where}")
         if has_ours:
             yield Finding(name, "warning", "hooks from `setup` run as well, for nothing", setup)
+    elif status == "outdated" and target.fits_only_this_home():
+        message = f"our hooks in {integration.edits[0].path} work, but only in this home"
+        yield Finding(name, "warning", message, f"so that other machines can share them, {setup}")
     elif status == "outdated":
-        yield Finding(name, level, "our hooks are incomplete or outdated", setup)
+        yield Finding(name, level, f"our hooks{where} are incomplete or outdated", setup)
     elif status != "current":
         was_set_up = any("claude-status" in disk.read_or_empty(e.path) for e in integration.edits)
         fix = f"repair that file, then {setup}"
@@ -106,7 +116,7 @@ def _is_there(edit: Edit) -> bool:
     return False
 
 
-def _check_signals(report: AgentReport, why_outdated: str) -> Findings:
+def _check_signals(report: AgentReport, why_outdated: str, is_set_up: bool) -> Findings:
     row, signals = Row.from_json(report["row"]), report["signals"]
     which = f"the one in pane {row.pane}" if row.pane else f"the one with pid {row.pid}"
     for warning in report["signal_warnings"]:
@@ -117,6 +127,8 @@ def _check_signals(report: AgentReport, why_outdated: str) -> Findings:
     if why_outdated:
         fix = f"run {quoted('restart --outdated')}, which keeps its conversation"
         yield Finding(row.agent, "warning", f"{which} is outdated: {why_outdated}", fix)
+    elif "hooks" not in signals and not is_set_up:
+        pass  # a prompt would not help, and its profile's own finding has the fix
     elif "hooks" not in signals and (specs()[row.agent].hooks or specs()[row.agent].install):
         message = f"no hook has come from {which}, so its state rests on: {', '.join(signals)}"
         fix = "send it a prompt; restart it if it is older than `setup`; trust its folder"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from claude_status.agents.integration import OwnFile
 from claude_status.setup import Refusal
 
-# The end of the hook's path. The start differs in a config that came from another machine.
+# The end of the hook's path. Its start is `~`, or before 1.13.0 the home of some machine.
 HOOK_MARK = "claude-status/current/scripts/hook"
 
 
