@@ -1,6 +1,7 @@
 """Print a status line for Claude Code, from the JSON that it sends on stdin.
 
 It shows the folder, the model when that is not your default, and how many other agents wait.
+It also tells the tracker the size of the context window, which no hook of a first turn does.
 `claude-status setup statusline` installs it.
 """
 
@@ -46,9 +47,14 @@ def run(args: argparse.Namespace) -> int:
     with _or_leave_out():
         payload = {**json.loads(sys.stdin.buffer.read(_MAX_INPUT).decode(errors="replace"))}
     parts = []
-    for part in (_folder, _pill, _others):
+    for part in (_folder, _pill):
         with _or_leave_out():
             parts.append(part(payload))
+    with _or_leave_out():
+        board = client.ask(protocol.ListBoard(cached=True), start=False)
+        rows = [Row.from_json(row) for row in board["agents"]]
+        parts.append(_others(payload, rows))
+        _tell_window(payload, rows)
     print("  ".join(filter(None, parts)))
     return 0
 
@@ -123,14 +129,20 @@ def _plain(model: str) -> str:
     return re.sub(r"[-@]\d{8}|\[.*\]", "", model.strip().lower())
 
 
-def _others(payload: Json) -> str:
-    board = client.ask(protocol.ListBoard(cached=True), start=False)
+def _is_this_agent(payload: Json, row: Row) -> bool:
     session, pid = payload.get("session_id", ""), os.environ.get("CLAUDE_PID")
+    return not row.host and (row.session_id == session or str(row.pid) == pid)
 
-    def is_this_agent(row: Row) -> bool:
-        return not row.host and (row.session_id == session or str(row.pid) == pid)
 
-    count = sum(row.waits and not is_this_agent(row) for row in map(Row.from_json, board["agents"]))
+def _tell_window(payload: Json, rows: list[Row]) -> None:
+    size, model = int(payload["context_window"]["context_window_size"]), str(payload["model"]["id"])
+    for row in rows:
+        if _is_this_agent(payload, row) and (row.context and row.context["size"]) != size:
+            client.ask(protocol.NoteWindow(id=row.id, size=size, model=model), start=False)
+
+
+def _others(payload: Json, rows: list[Row]) -> str:
+    count = sum(row.waits and not _is_this_agent(payload, row) for row in rows)
     return _styled("33", f"{count} agent{'s' * (count > 1)} waiting") if count else ""
 
 
