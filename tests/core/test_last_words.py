@@ -3,7 +3,9 @@
 import pytest
 
 from claude_status.core.last_words import summarise
-from claude_status.core.text import Excerpt
+from claude_status.core.markdown import plain
+from claude_status.core.text import MAX_DETAIL, Excerpt, one_line
+from support.final_messages import FAILURES, SUCCESSES
 
 ASKS = [
     "Push it? (y/n)",
@@ -75,3 +77,44 @@ def test_a_question_is_found_above_long_choices_and_closing_words():
     choices = "".join(f"{number}. {'A way to store it. ' * 20}\n" for number in (1, 2, 3))
     message = f"{'I looked. ' * 40}\n\nWhich store?\n\n{choices}\nLet me know and I will go on."
     assert summarise(Excerpt.of(message)) == (True, "Which store?")
+
+
+@pytest.mark.parametrize(("message", "piece"), FAILURES)
+def test_a_failure_shows_in_place_of_the_opening(message, piece):
+    asks, words = summarise(message)
+    assert piece in words
+    assert not asks
+    assert words != one_line(plain(message))
+
+
+@pytest.mark.parametrize("message", SUCCESSES)
+def test_good_news_in_the_same_words_keeps_its_opening(message):
+    assert summarise(message) == (False, one_line(plain(message)))
+
+
+@pytest.mark.parametrize(
+    ("message", "words"),
+    [
+        ("I did a lot. **It is all in. Shall I push? (y/n)**", "Shall I push? (y/n)"),
+        ("Great! One test still fails.\n\nI can try more. Go on?", "One test still fails. Go on?"),
+        ("I changed the port. Is it still failing for you?", "Is it still failing for you?"),
+        (
+            'Done. Shall I call it "v1. Final", e.g. in tags?',
+            'Shall I call it "v1. Final", e.g. in tags?',
+        ),
+    ],
+)
+def test_a_question_shows_from_its_own_sentence_on_and_after_any_failure(message, words):
+    assert summarise(message) == (True, words)
+
+
+def test_a_long_failure_leaves_room_for_the_question():
+    words = summarise(f"The build still fails {'in many ways, ' * 30}sadly.\n\nGo on?")[1]
+    assert words.startswith("The build still fails")
+    assert words.endswith("… Go on?")
+    assert len(words) <= MAX_DETAIL
+
+
+def test_a_failure_is_found_in_the_middle_of_a_message_that_is_stored_in_part():
+    message = f"{'I wrote code. ' * 100}Two tests still fail. {'I wrote docs. ' * 100}"
+    assert summarise(Excerpt.of(message)) == (False, "Two tests still fail.")

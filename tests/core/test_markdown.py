@@ -21,7 +21,16 @@ def test_markup_goes(markdown, shown):
 
 @pytest.mark.parametrize(
     "text",
-    ["2 * 3 * 4", "my_long_name in __init__.py", "src/**/*.py and *.md", "#12 is fixed", "-1"],
+    [
+        "2 * 3 * 4",
+        "my_long_name in __init__.py",
+        "src/**/*.py and *.md",
+        "#12 is fixed",
+        "-1",
+        "2**8 + 3**2",
+        "(a+b)**2 + (c+d)**2",
+        "(a)*(b)*(c)",
+    ],
 )
 def test_what_only_looks_like_markup_stays(text):
     assert plain(text) == text

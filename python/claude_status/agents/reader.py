@@ -24,6 +24,7 @@ from claude_status.core import typed_json
 from claude_status.core.asks import Ask, Receipt, prompt_digest
 from claude_status.core.controls import Controls
 from claude_status.core.machine import MAX_ITEMS, Facts
+from claude_status.core.reasons import Reason
 from claude_status.core.text import one_line
 from claude_status.screen.rules import Match
 
@@ -278,6 +279,14 @@ class Reader:
     def end_subagent(self, task: str) -> None:
         """Ends the task only once the parent's next turn is due, so that no `done` flashes."""
         self.after(_NEXT_TURN_LAG, TASK_TIMER + task)
+
+    def add_late_words(self, message: str) -> Events:
+        """For last words that can follow the turn's end, and even the user's look at that end."""
+        was_seen = self.facts.seen
+        if self.facts.outcome.reason in (Reason.FINISHED, Reason.ASKS):
+            yield ev.TurnEnded(message)
+            if was_seen:
+                yield ev.Seen()
 
     def start_compaction(self) -> ev.Event:
         """For a compaction that may never report its end."""

@@ -1,4 +1,4 @@
-"""Tells whether a turn's last words ask the user something.
+"""Tells whether a turn's last words ask the user something, and picks the words for its row.
 
 Models put the question in the last paragraph, or just above a list of choices. It is often followed
 by a hint such as (y/n), or by a sentence or two on what they would do, or that they wait. A
@@ -10,12 +10,13 @@ from __future__ import annotations
 
 import re
 
+from claude_status.core import failures
 from claude_status.core.markdown import plain
 from claude_status.core.text import MAX_DETAIL, one_line, whole
 
 _CODE_BLOCK = re.compile(r"^ *(```|~~~).*?(^ *\1.*?$|\Z)", re.MULTILINE | re.DOTALL)
 _NOT_ITS_WORDS = re.compile(
-    r"`[^`\n]*`|\w+://\S*[^\s?]|\"[^\"\n]*\"|“[^”\n]*”|^ *>.*", re.MULTILINE
+    r"`[^`\n]*`|\w+://\S*[^\s?]|\"[^\"\n]*\"|“[^“”\n]*”|^ *>.*", re.MULTILINE
 )
 _CHOICE = re.compile(r"\s*(\**([-*•]|\d+[.)]|\(?[a-zA-Z][.)]|Option \w+[:.]?)\**\s|\|)|\s{2,}\S")
 # French puts a space before its mark. Two marks after a space are an operator.
@@ -41,14 +42,60 @@ _OFFER = re.compile(r"(?i)\b(if|should you|in case|anything else)\b")
 _OFFERS_CHOICE = re.compile(
     r"(?i)\b((do|would) you|(shall|should) (I|we)|want me|which (one|option|of these))\b"
 )
+# Code and quotations are matched too, so that no sentence ends inside one.
+_SENTENCE_END = re.compile(
+    r"`[^`]*`|\"[^\"]*\"|“[^“”]*”|\b(?:e\.g|i\.e|vs)\.|^\W*\d+\.|(?P<end>[.!…][*_)]*\s+|[。！])"
+)
 _MAX_CLOSING = 400  # characters
+_MAX_READ = 4000  # characters at each end of a message
+_MAX_SENTENCE = 400
 
 
 def summarise(message: str) -> tuple[bool, str]:
-    """Whether a final message ends by asking something, and the words worth showing."""
-    lines = _CODE_BLOCK.sub("", whole(message)[-20_000:])[-4000:].rstrip().splitlines()
-    question = _question_before_closing(lines) or _last_question(lines)
-    return (True, _shortened(question)) if question else (False, one_line(plain(message)))
+    """Whether a final message ends by asking something, and the words worth showing.
+
+    Those are its report of a failure and its question, or else its start.
+    """
+    prose = _CODE_BLOCK.sub("", whole(message)[-100_000:]).rstrip()
+    lines = prose[-_MAX_READ:].splitlines()
+    asking = _question_before_closing(lines) or _last_question(lines)
+    question = _shortened(_from_question_on(asking))
+    if len(prose) > 2 * _MAX_READ:
+        prose = f"{prose[:_MAX_READ]}\n{prose[-_MAX_READ:]}"
+    failure = _failure(prose)
+    if not question:
+        return False, failure or one_line(plain(message))
+    room = MAX_DETAIL - len(question) - 1
+    if failure and room >= MAX_DETAIL // 5 and failure not in question:
+        return True, f"{one_line(failure, room)} {question}"
+    return True, question
+
+
+def _sentences(line: str) -> list[str]:
+    ends = [found.end() for found in _SENTENCE_END.finditer(line) if found["end"]]
+    return [line[start:end] for start, end in zip([0, *ends], [*ends, len(line)]) if start < end]
+
+
+def _failure(prose: str) -> str:
+    lines = [line for line in prose.splitlines() if not line.lstrip().startswith(">")]
+    sentences = [each[:_MAX_SENTENCE] for line in lines for each in _sentences(line)]
+    own = [_NOT_ITS_WORDS.sub("it", each) for each in sentences]
+    index = failures.find(["" if _ENDS_IN_QUESTION.search(each) else each for each in own])
+    return "" if index is None else _plain_part(sentences[index]).rstrip(";")
+
+
+def _from_question_on(line: str) -> str:
+    """Without the sentences that lead up to the question, which would push it out of sight."""
+    sentences = _sentences(line[-2 * MAX_DETAIL :])
+    own = [_own_words(each) for each in sentences]
+    asking = (n for n, each in enumerate(own) if re.search(_MARK, each) or _REQUEST.search(each))
+    return "".join(sentences[next(asking, 0) :])
+
+
+def _plain_part(part: str, limit: int = MAX_DETAIL) -> str:
+    """A sentence can hold just one end of a line's bold type."""
+    shown = plain(part.strip())
+    return one_line(re.sub(r"^\*\*|\*\*$", "", shown) if shown.count("**") == 1 else shown, limit)
 
 
 def _last_question(lines: list[str]) -> str:
@@ -90,5 +137,5 @@ def _own_words(line: str) -> str:
 
 
 def _shortened(line: str) -> str:
-    line = plain(line[-2 * MAX_DETAIL :])
+    line = _plain_part(line, 2 * MAX_DETAIL)
     return one_line(line if len(line) < MAX_DETAIL else "…" + line[1 - MAX_DETAIL :])

@@ -207,8 +207,7 @@ class CopilotReader(Reader):
             yield from self._answered()
             self.said = text(entry, "data", "content")
             self.last_words = brief(self.said) or self.last_words
-            if self.facts.outcome.reason is Reason.FINISHED and not self.facts.seen:
-                yield ev.TurnEnded(self.last_words)  # the log is written after the hook has run
+            yield from self.add_late_words(self.last_words)  # the log is written after the hook
 
     def on_title(self, title: str) -> Events:
         is_copilots = title.endswith("GitHub Copilot")
