@@ -78,6 +78,14 @@ def test_it_counts_the_other_agents_that_wait(tmux, cli):
     assert plain(cli("statusline", input=payload).stdout) == "/api  2 agents waiting\n"
 
 
+def test_it_tells_the_tracker_the_size_of_its_own_agents_window(tmux, cli):
+    mine, other = (tmux.agent(name).hook("SessionStart", context_tokens=90) for name in "ab")
+    window = {"context_window_size": 200}
+    payload = {"session_id": mine.session_id, "model": OPUS, "context_window": window}
+    cli("statusline", input=json.dumps(payload))
+    assert (mine.row.context_words, other.row.context["size"]) == ("45%", None)
+
+
 def test_the_real_command_asks_the_tracker_and_does_without_a_stopped_one(
     sandbox, server, monkeypatch
 ):
