@@ -16,7 +16,7 @@ from support.sandbox import ROOT
 PACKAGE = ROOT / "python/claude_status"
 NAMES = "|".join(COMMANDS)
 # The bare name before a command, a flag or a computed word; or a command that lacks even the name.
-BARE = re.compile(rf"(?<![\w/.-])claude-status (?:(?:{NAMES})\b|-|\{{\}})|`(?:{NAMES}) -")
+BARE = re.compile(rf"(?<![\w/.=-])claude-status (?:(?:{NAMES})\b|-|\{{\}})|`(?:{NAMES}) -")
 # Text that is no advice to this machine's user, by the start of its file's name.
 EXEMPT = {
     "cli/demo/": "",  # the demo's shell has us on PATH

@@ -13,6 +13,7 @@ from claude_status.client.agent_address import AgentAddress, agent_address
 from claude_status.core.board import Row
 from claude_status.core.errors import UserError
 from claude_status.core.follow_ups import OPEN, FollowUp, Stage
+from claude_status.system.invocation import quoted
 
 
 def leave(target: str | None, text: str, will_wait: bool) -> str:
@@ -25,7 +26,7 @@ def leave(target: str | None, text: str, will_wait: bool) -> str:
             raise UserError("--wait is only for this machine's agents")
         answering.queue(row, text)
     except client.NoAnswer as error:
-        raise UserError(f"{error}. `send --list` shows whether it is queued") from None
+        raise UserError(f"{error}. {quoted('send --list')} shows whether it is queued") from None
     except UserError as error:
         raise UserError(f"not queued: {error}") from None
     return ""
