@@ -55,7 +55,7 @@ def test_a_shared_folder_gives_each_event_once_in_order_under_the_right_name(tmp
     events = ("session_start", "agent_start", "agent_end")
     assert [line[:2] for line in heard] == [[running, event] for event in events]
     words = json.loads(heard[-1][2])["text"]
-    assert len(words) < 3000
+    assert len(words) < 9000
     assert words.endswith("?")
 
 

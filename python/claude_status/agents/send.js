@@ -4,10 +4,10 @@ const DISABLED = process.env.CLAUDE_STATUS_DISABLE === "1";
 const queue = [];
 let sending = false;
 
-// Long text keeps its start and its end, which is where a question would be.
+// Long text keeps its start and its end, which is where a failure or a question would be.
 const shorten = (_key, value) =>
-  typeof value === "string" && value.length > 2000
-    ? `${value.slice(0, 1000)}\n${value.slice(-1000)}`
+  typeof value === "string" && value.length > 8000
+    ? `${value.slice(0, 4000)}\n${value.slice(-4000)}`
     : value;
 
 // Wraps a handler, so that nothing we do can reach the agent: no error and no result.
