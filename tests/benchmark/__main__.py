@@ -6,7 +6,7 @@ import os
 import subprocess
 import sys
 
-from benchmark import latency, load, views, web
+from benchmark import diffs, latency, load, views, web
 from benchmark.real_agents import READ
 from benchmark.screens import DrawingFleet
 from live import registry
@@ -36,6 +36,9 @@ TARGETS = {
     "web_first_view_ms": 1000,
     "web_change_ms": 200,
     "web_rest_cpu_percent": 0.5,
+    "diff_ms": 500,
+    "diff_of_ten_times_the_files": 10,
+    "diff_of_ten_times_the_lines": 10,
     "events_lost": 0,
     "wrong_badges": 0,
     "extra_trackers": 0,
@@ -45,7 +48,8 @@ REAL_PARTS = {
     "answers": "Answering Claude Code",
     "hooks": "Real agents",
 }
-PARTS = (*REAL_PARTS, "5", "50", "100", "500", "web", "soak", "faults")
+WORK_PARTS = {"diff": "A diff of 200 files in 50,000"}
+PARTS = (*REAL_PARTS, *WORK_PARTS, "5", "50", "100", "500", "web", "soak", "faults")
 
 
 def measure(part, seconds):
@@ -60,6 +64,8 @@ def measure(part, seconds):
 
 
 def measure_stand_ins(part, sandbox, seconds):
+    if part == "diff":
+        return diffs.measure(sandbox)
     if part == "faults":
         faults.prepare(sandbox)
     unmount = faults.mount_small_disk(sandbox) if part == "faults" and os.geteuid() == 0 else None
@@ -100,7 +106,7 @@ def main():
             targets["stop_to_done_units"] = round(2 * with_five, 2)
             del targets["entry_ms"]  # its target is for a server that is just starting
         heading = f"{part} agents" if part.isdecimal() else f"{part}, 500 agents"
-        print(REAL_PARTS.get(part, heading))
+        print({**REAL_PARTS, **WORK_PARTS}.get(part, heading))
         for name, value in figures.items():
             miss = value > targets.get(name, value)
             missed += miss
