@@ -156,7 +156,7 @@ class Tracker:
             agent.pane = pane if server and pane in server.snapshot.panes else ""
             agent.stands_for, agent.given_name = dead.stands_for or dead.spec.name, dead.given_name
             agent.reader.session_id, agent.reader.cwd = dead.reader.session_id, dead.reader.cwd
-            agent.reader.title = dead.safe_title
+            agent.reader.title, agent.env = dead.safe_title, dead.env  # which leads to its log
         self.remove(id)
         if not self.add(agent):
             return ""
