@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
-from claude_status.agents import limits, specs, witness
+from claude_status.agents import specs, witness
 from claude_status.agents.reader import Events, Reader
 from claude_status.agents.spec import SCRIPT, Role, Spec
 from claude_status.agents.table_reader import reader_class
@@ -28,6 +28,7 @@ from claude_status.system.followed_files import JsonFile, LogTail
 from claude_status.system.processes import ProcessTable
 from claude_status.system.stored import Json, known_members
 from claude_status.system.terminals import Terminal
+from claude_status.tracker.limit_times import reset_in
 
 MAX_EVIDENCE = 16
 _CLOCK_JUMP = 5.0
@@ -221,7 +222,7 @@ class Agent:
         else:
             words = event.detail if isinstance(event, (ev.TurnFailed, ev.Retrying)) else ""
         if words and (self.facts.resets_at or 0) <= self.now:
-            resets_at = limits.reset_in(words, self.now, self.role is not Role.RELAYED)
+            resets_at = reset_in(words, self.now, self.role is not Role.RELAYED)
             if resets_at:
                 self.facts = machine.step(self.facts, ev.Limited(round(resets_at)))
 

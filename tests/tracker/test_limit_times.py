@@ -5,7 +5,7 @@ from datetime import datetime
 
 import pytest
 
-from claude_status.agents.limits import reset_in
+from claude_status.tracker.limit_times import reset_in
 
 
 def at(text):
