@@ -35,7 +35,7 @@ def fit_end(text: str, width: int) -> str:
         line = line[-width:]
         while cell_len(line) >= width:
             line = line[1:]
-        line = "…" + line.lstrip()
+        line = "…" + line[line.find(" ", 0, width // 3) + 1 :]  # at a word, if one is near
     return fit(line, width)
 
 

@@ -130,6 +130,8 @@ def test_odd_patches():
     assert "+ x\\r" in diff_text(file("a", "-x", "+x\r"))
     assert "No newline at end" in diff_text(file("a", "+x", "\\ No newline at end of file"))
     assert "… and 6000 more characters" in diff_text(file("a", "+" + "x" * 10_000))
+    twice = FileDiff("a", 2, 0, file("a", "+x").patch + file("a", "+y").patch, "told in part")
+    assert has(r"^▍a \+2 −0 · told in part\n ┄.*\n.*\+ x\n ┄.*\n.*\+ y$", diff_text(twice))
     mode = FileDiff("run", patch="diff --git a/run b/run\nold mode 100644\nnew mode 100755\n")
     assert diff_text(mode) == "▍run +0 −0 · new mode 100755"
 

@@ -53,8 +53,8 @@ class Diff(NamedTuple):
 
 def diff(changes: Changes, shared: Sequence[str]) -> Diff:
     """`shared` are the files that another agent has changed too."""
-    files = [file for file in changes.files if file.patch and not file.note]
-    hidden = [file for file in changes.files if file.note or not file.patch]
+    files = [file for file in changes.files if file.patch]
+    hidden = [file for file in changes.files if not file.patch]
     apart = _section(_NOT_SHOWN, [f"{_safe(f.path)} ({_safe(f.note) or 'empty'})" for f in hidden])
     apart += _section(_NOT_ATTRIBUTED, [*map(_safe, changes.unattributed)])
     blocks: list[_Item] = [sentence(note, WARNING) for note in changes.notes]
@@ -66,12 +66,16 @@ def diff(changes: Changes, shared: Sequence[str]) -> Diff:
         blocks.append(sentence(f"At the end: {also}.", WARNING))
     starts, entries = [], []
     for index, file in enumerate(files):
-        header, _, hunks = file.patch.partition("\n@@ ")
-        remarks = _remarks(header) + ["shared with another agent"] * (file.path in shared)
+        # A file has several patches if someone else changed it between the agent's edits.
+        parts = [part.partition("\n@@ ") for part in file.patch.split("\ndiff --git ")]
+        remarks = _remarks("\n".join(header for header, _, _ in parts))
+        remarks += [_safe(file.note)] * bool(file.note)
+        remarks += ["shared with another agent"] * (file.path in shared)
         blocks += [blank] * bool(blocks)
         starts.append(len(blocks))
         blocks.append(partial(_heading, file, remarks, "▍", ACCENT))
-        blocks += _hunks("@@ " + hunks) if hunks else ()
+        for _, start, hunks in parts:
+            blocks += _hunks(start[1:] + hunks) if hunks else ()
         entries.append(Entry(str(index), partial(_heading, file, remarks, " ", PLAIN)))
     added, removed = sum(f.added for f in changes.files), sum(f.removed for f in changes.files)
     summary = count_words({"files": len(changes.files), "added": added, "removed": removed})

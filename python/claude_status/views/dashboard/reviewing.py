@@ -105,7 +105,7 @@ class DiffPage(Page):
     def hints(self) -> dict[str, str]:
         if self._files:
             return self._files.hints()
-        scope = {"a": "latest" if self._is_whole else "all"}
+        scope = {"a": "last" if self._is_whole else "all"}
         files = {"n p": "file", "f": "list"} if self._diff and self._diff.entries else {}
         return files | scope | {"→": "answer", "^T": "turns"} | AGENT_HINTS | {"Esc": "back"}
 
