@@ -12,9 +12,9 @@ from rich.style import Style
 
 from claude_status.core.board import Row
 from claude_status.core.reasons import Reason
-from claude_status.core.resets import reset_words
 from claude_status.core.text import one_line
 from claude_status.views import words
+from claude_status.views.resets import reset_words
 from claude_status.views.words import ALERT, DIM, PLAIN, WARNING, Line
 
 

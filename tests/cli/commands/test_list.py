@@ -9,9 +9,9 @@ import pytest
 from claude_status.cli.commands.list import table
 from claude_status.core.board import Row
 from claude_status.core.reasons import Reason
-from claude_status.core.resets import reset_words
 from claude_status.core.states import State
 from claude_status.core.text import cell_width
+from claude_status.views.resets import reset_words
 
 RESET = time.time() + 30 * 86400
 

@@ -10,11 +10,11 @@ import time
 
 from claude_status import client, protocol
 from claude_status.core.board import Row, age_text
-from claude_status.core.resets import reset_words
 from claude_status.core.text import cell_width, one_line
 from claude_status.system.columns import columns
 from claude_status.system.invocation import command
 from claude_status.views.notes import notes, words_of
+from claude_status.views.resets import reset_words
 
 Cells = dict[str, str]  # by heading
 

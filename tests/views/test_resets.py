@@ -3,7 +3,7 @@ from datetime import datetime
 
 import pytest
 
-from claude_status.core.resets import reset_words
+from claude_status.views.resets import reset_words
 
 
 @pytest.fixture(autouse=True)
