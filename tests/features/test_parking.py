@@ -83,6 +83,13 @@ def test_unread_or_a_new_turn_ends_it_with_no_alert(rig, client, agent, other, e
     assert "parked" not in news(client)
 
 
+def test_a_dialog_that_ends_it_is_not_left_unannounced(rig, client, agent, other):
+    park(rig, agent.pane, other.pane)
+    agent.ask()
+    assert "rm -rf build" in news(client)
+    assert agent.row.queued
+
+
 def test_a_wait_that_could_never_end_is_refused(rig, tmux, agent, other):
     assert "cannot wait for itself" in park(rig, other.pane, other.pane).stderr
     assert "ui is not at work" in park(rig, other.pane, agent.pane).stderr

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+import time
 from collections.abc import Sequence
 
 from claude_status import answering, client, protocol
@@ -32,13 +33,15 @@ def leave(target: str | None, text: str, will_wait: bool) -> str:
     return ""
 
 
-def wait_until_settled(id: str, timeout: float) -> tuple[str, FollowUp]:
-    """The id of the prompt's row, and the prompt, which is still open if the time ran out."""
+def wait_until_settled(id: str, timeout: float) -> tuple[str, FollowUp, float]:
+    """Its row's id, the prompt (still open if the time ran out), and when it last waited."""
+    waited_at = time.time()
     for _ in following.boards(client.ask(protocol.ListBoard(cached=True)), timeout):
         row_id, follow_up, _ = delivery.progress(protocol.FindFollowUp(follow_up=id))
         if follow_up.stage not in OPEN:
             break
-    return row_id, follow_up
+        waited_at = time.time() if follow_up.stage is Stage.WAITING else waited_at
+    return row_id, follow_up, waited_at
 
 
 def show(target: str | None) -> int:

@@ -58,6 +58,7 @@ class FollowUps(Feature):
         super().__init__(tracker)
         self._restarts, self._storage = restarts, tracker.storage("follow-ups")
         self._entries: dict[str, Entry] = {}  # by id, oldest first
+        self._by_agent: dict[str, list[Entry]] = {}  # the same, without those that were sent
         self._departed: dict[str, AgentView] = {}
         self._working_for: set[str] = set()  # the entries for which our worker runs
         self._crashes: dict[str, int] = {}  # of each entry's workers
@@ -179,7 +180,7 @@ class FollowUps(Feature):
             self._storage.set(None)
 
     def _review(self) -> None:
-        for id in {e.agent for e in self._entries.values() if e.stage is not Stage.SENT}:
+        for id in list(self._by_agent):
             id = self._follow_conversation(id)
             self._check_receipts(id)
             if id not in self.tracker.local_rows():
@@ -213,7 +214,8 @@ class FollowUps(Feature):
 
     def _is_in_pane(self, agent: AgentView, entry: Entry) -> bool:
         """Whether the agent has the entry's pane, through the same process or a child of it."""
-        if agent.pane != entry.pane or agent.id not in self.tracker.local_rows() or agent.is_script:
+        is_there = (agent.server, agent.pane) == (entry.server, entry.pane) and not agent.is_script
+        if not (is_there and agent.id in self.tracker.local_rows()):
             return False
         pid = (self.tracker.viewer_of(agent.id) or agent).pid
         return pid == entry.pid or any(each.pid == entry.pid for each in processes.lineage(pid))
@@ -273,7 +275,7 @@ class FollowUps(Feature):
     # The entries
 
     def _of(self, agent: str, *stages: Stage) -> list[Entry]:
-        return [e for e in self._entries.values() if e.agent == agent and e.stage in stages]
+        return [entry for entry in self._by_agent.get(agent, ()) if entry.stage in stages]
 
     def _put(self, entry: Entry) -> None:
         if self._entries.get(entry.id) != entry:
@@ -288,6 +290,10 @@ class FollowUps(Feature):
 
     def _changed(self, *agents: str) -> None:
         self._storage.set([entry._asdict() for entry in self._entries.values()] or None)
+        self._by_agent = {}
+        for entry in self._entries.values():
+            if entry.stage is not Stage.SENT:
+                self._by_agent.setdefault(entry.agent, []).append(entry)
         for id in agents:
             failed = [one_line(_text(entry.id, 1000), 120) for entry in self._of(id, *FAILED)]
             count = len(self._of(id, *OPEN))
@@ -299,7 +305,8 @@ class FollowUps(Feature):
 
 
 def _text(id: str, length: int = -1) -> str:
-    with suppress(OSError), open(paths.state("follow-ups", id), encoding="utf-8") as stream:
+    path = paths.state("follow-ups", id)
+    with suppress(OSError), open(path, encoding="utf-8", errors="replace") as stream:
         return stream.read(length)
     return ""
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from claude_status.core.board import Row
 from claude_status.core.errors import UserError
 from claude_status.core.reasons import Reason
-from claude_status.core.states import State
+from claude_status.core.states import BLOCKED, State
 from claude_status.core.transitions import Transition
 from claude_status.features.alerts.notifier import Notifier
 from claude_status.features.remote.hosts import Hosts
@@ -56,7 +56,8 @@ class Parking(Feature):
             self._set(id, None)
 
     def on_transition(self, agent: AgentView, transition: Transition) -> None:
-        if agent.id in self._parked:  # a change of state has ended the plain parking
+        # A change of state has ended the plain parking.
+        if agent.id in self._parked and transition.before != transition.after:
             self.tracker.park(agent.id)
 
     def on_agents(self, agents: Sequence[AgentView]) -> None:
@@ -78,7 +79,8 @@ class Parking(Feature):
                 if not self._may_return(id, id):
                     self.forget(id)
             elif row.is_busy and not parked.was_busy:
-                self._release(row, "")
+                # If the turn is at a dialog already, the parking has swallowed that alert.
+                self._release(row, row.words if row.state in BLOCKED else "")
             elif other is None and not self._may_return(id, parked.after):
                 is_lost = self._is_out_of_reach(parked.after)
                 self._release(

@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from claude_status.system import ssh
+from support.drawing_claude import DrawingClaude
 from support.waiting import wait_equal, wait_for
 
 
@@ -36,6 +37,22 @@ def test_its_agents_are_listed_opened_and_parked_until_it_drops(sandbox, server,
     box.stop()
     wait_rows(sandbox)
     assert "box is unreachable: " in sandbox.cli("list").stdout
+
+
+def test_a_prompt_is_queued_there_and_reported_here_when_its_agent_exits(sandbox, box, far):
+    claude = DrawingClaude.start(far).work()
+    wait_rows(sandbox, ("box", "api", "running"))
+    for text in ("first\nof two", "second"):
+        sandbox.cli("send", "--queue", "--pane", f"box/{claude.row.id}", text)
+    claude.finish()
+    wait_equal(claude.received, [{"prompt": "first\nof two"}])
+    wait_rows(sandbox, ("running", 1), fields=("state", "follow_ups"))
+    far("kill-pane", "-t", claude.pane)
+    wait_rows(sandbox, ("undelivered", ["second"]), fields=("reason", "undelivered"))
+    assert (
+        sandbox.cli("send", "--withdraw", "--pane", sandbox.board()[0]["id"]).stdout == "second\n"
+    )
+    wait_rows(sandbox)
 
 
 def test_two_hosts_that_name_each_other(sandbox, server, machine, box, far):

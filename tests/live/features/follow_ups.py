@@ -107,19 +107,18 @@ def a_queued_prompt_waits_for_a_draft_a_menu_and_a_turn_by_hand(s):
 @scenario("claude", "codex", exact=True)
 def a_queued_prompt_goes_to_no_other_conversation(s):
     """But for one that a queued command has begun."""
-    new = "/clear" if s.profile.agent == "claude" else "/new"
     s.start()
     s.send("plain")
     s.streaming()
-    queue(s, new, "do:plain-91")
+    queue(s, "/clear", "do:plain-91")
     received = Received(s.mock)
     s.release()
     s.streaming("plain-91")
     assert s.tag not in json.dumps(received.requests()[-1])
 
     queue(s, "do:plain-92")
-    s.tmux("send-keys", "-t", s.pane, "-l", new)
-    s.see(new)
+    s.tmux("send-keys", "-t", s.pane, "-l", "/clear")
+    s.see("/clear")
     s.release("plain-91")
     s.wait(lambda: "waits because" in listed(s), "note of the draft")
     s.key("Enter")

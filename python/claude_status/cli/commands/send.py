@@ -40,6 +40,7 @@ from claude_status.core.states import MID_TURN, State
 from claude_status.core.text import only_colours, without_colours
 
 _UNCONFIRMED = 4
+_NO_TURN = "it was sent, but started no turn"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -73,7 +74,7 @@ def _queue(args: argparse.Namespace, text: str) -> int:
     id, deadline = queued.leave(args.pane, text, args.wait), time.monotonic() + args.timeout
     if not args.wait:
         return 0
-    row_id, follow_up = queued.wait_until_settled(id, args.timeout)
+    row_id, follow_up, waited_at = queued.wait_until_settled(id, args.timeout)
     if follow_up.stage in OPEN:
         print("claude-status: timed out; the prompt is still queued", file=sys.stderr)
         return following.TIMED_OUT
@@ -83,6 +84,8 @@ def _queue(args: argparse.Namespace, text: str) -> int:
         if follow_up.stage is Stage.UNCONFIRMED:
             return _UNCONFIRMED
         return following.EXITED if follow_up.has_failed and row is None else 1
+    if prompts.is_command(text) and row and not _has_started(row, waited_at):
+        raise UserError(_NO_TURN)
     return _wait_for_end(row_id, max(0, deadline - time.monotonic()))
 
 
@@ -100,7 +103,7 @@ def _send(args: argparse.Namespace, text: str) -> int:
         row = sight_of(sight.owner).row if args.wait else row
     if prompts.is_command(text) and not _starts_turn(row, sent_at):
         if args.wait:
-            raise UserError("it was sent, but started no turn")
+            raise UserError(_NO_TURN)
         return 0
     return _wait_for_end(row.id, args.timeout) if args.wait else 0
 
