@@ -1,5 +1,6 @@
 """The dashboard and the sidebar, timed by what reaches a client's terminal."""
 
+import json
 import os
 import pty
 import select
@@ -16,6 +17,9 @@ from support.waiting import wait_for
 
 ROUNDS = 7
 REST = 10
+FILES, TURNS = 200, 1000
+GIT = ("git", "-c", "user.name=T", "-c", "user.email=t@example.com")
+REPLY = "## Result\n\n| Test | Outcome |\n|-|-|\n" + "| `test_one` | **passes** |\n" * 20
 
 
 def measure(server, agents):
@@ -67,6 +71,15 @@ def measure(server, agents):
         drain(REST)
         used = _cpu_seconds(pid) - before
         server.cli("sidebar")
+        _finish_some_work(server)
+        until("PROJECT", os.write, terminal, b"\x02A")
+        os.write(terminal, b"/reviewed")
+        opened = {}
+        for key, mark in ((b"\x04", "first_9"), (b"\x14", "passes")):  # Ctrl-D and Ctrl-T
+            for _ in range(ROUNDS):
+                opened.setdefault(key, []).append(until(mark, os.write, terminal, key))
+                os.write(terminal, b"q")
+        diff, turns = map(statistics.median, opened.values())
     finally:
         client.kill()
         client.wait()
@@ -75,6 +88,37 @@ def measure(server, agents):
     return {
         "dash_first_frame_ms": statistics.median(frames),
         "dash_change_ms": statistics.median(dash),
+        "dash_diff_ms": diff,
+        "dash_turns_ms": turns,
         "sidebar_change_ms": statistics.median(sidebar),
         "sidebar_rest_cpu_percent": used / REST * 100,
     }
+
+
+def _finish_some_work(server):
+    """An agent with a long conversation changes every file of a repository."""
+    sandbox = server.sandbox
+    top, log = sandbox.home / "reviewed", sandbox.home / "reviewed.jsonl"
+    top.mkdir()
+
+    def write_files(word):
+        for number in range(FILES):
+            (top / f"{number}.py").write_text("".join(f"{word}_{n} = 0\n" for n in range(100)))
+
+    write_files("first")
+    for command in (("init", "-q"), ("add", "-A"), ("commit", "-qm", "Start")):
+        subprocess.run([*GIT, *command], cwd=top, env=sandbox.env, check=True)
+    said = [("user", "Go on."), ("assistant", [{"type": "text", "text": REPLY}])] * TURNS
+    with log.open("w") as stream:
+        for number, (role, content) in enumerate(said):
+            place = {"uuid": str(number), "parentUuid": str(number - 1) if number else None}
+            entry = {"type": role, **place, "message": {"role": role, "content": content}}
+            print(json.dumps(entry, separators=(",", ":")), file=stream)
+    agent, where = server.agent("reviewed"), {"cwd": str(top), "transcript_path": str(log)}
+    began = time.time()
+    agent.hook("UserPromptSubmit", prompt="go", **where)
+    snapshots = sandbox.state / "changes"
+    wait_for(lambda: any(f.stat().st_mtime > began for f in snapshots.glob("*/*/state.json")))
+    write_files("changed")
+    agent.hook("Stop", **where)
+    wait_for(lambda: any((row["changes"] or {}).get("files") for row in sandbox.board()))
