@@ -3,6 +3,7 @@
 import time
 
 from claude_status.core.work import Replacement
+from support.checkout import contents
 
 
 def test_shell_edits_and_commits_count_and_earlier_work_does_not(repo):
@@ -187,3 +188,19 @@ def test_agents_overlap_until_the_file_is_committed_or_put_back(repo):
     repo.conversations["b"]["id"] = ""
     repo.look()
     assert repo.rows["a"]["overlaps"] == []
+
+
+def test_calls_whose_logs_tell_little_are_still_attributed(repo):
+    repo.write({"dos.txt": "1\r\n2\r\n", "old.txt": "moved\n", "twice.txt": "x\nx x\nx\n"})
+    before = repo.copy()
+    with repo.turn("a"), repo.turn("b"):
+        repo.write({"dos.txt": "1\r\nII\r\nIII\r\n", "old.txt": None, "new.txt": "moved\n"})
+        repo.write({"app.py": "whole\n", "config.py": "", "twice.txt": "x\nx x\n\n"})
+        repo.log("a", "dos.txt", replacements=[Replacement("2", "II\nIII")])
+        repo.log("a", "old.txt", deletes=True)
+        repo.log("a", "new.txt", creates=True)
+        repo.log("a", "app.py", creates=True, after="whole\n")
+        repo.log("a", "config.py", after="")
+        repo.log("a", "twice.txt", replacements=[Replacement("x", "", line=3)])
+    assert contents(repo.apply(repo.changes("a"), before)) == contents(repo.top)
+    assert repo.changes("b")[:2] == ([], [])

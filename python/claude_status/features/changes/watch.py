@@ -11,6 +11,7 @@ from claude_status.core.digests import one_way
 from claude_status.core.errors import UserError
 from claude_status.core.events import Interrupted, TurnEnded, TurnFailed, TurnStarted
 from claude_status.core.machine import Facts
+from claude_status.core.states import State
 from claude_status.core.transitions import Transition
 from claude_status.features.changes.conversations import conversation_of
 from claude_status.features.changes.watched import Watched, follow
@@ -46,7 +47,10 @@ class ChangeWatch(Feature):
             self._leave(id, self.tracker.loop.time())
         for each in self._all.values():
             self.tracker.show_on_row(each["id"], **each["row"])
-            if each["top"] and (each["has_ended"] or (each["needs_count"] and each["id"])):
+            is_open = any(span["until"] is None for span in each["spans"])
+            if each["top"] and (
+                is_open or each["has_ended"] or (each["needs_count"] and each["id"])
+            ):
                 self._workers.look(each["top"])
         with suppress(OSError):
             known = {_short_name(each["top"]) for each in self._all.values()}
@@ -70,7 +74,8 @@ class ChangeWatch(Feature):
             if watched := self._watched(agent, now, create=agent.facts.working):
                 self._follow(watched, agent.facts, now)
                 call = agent.activity
-                if call != self._calls.get(agent.id, (None, None)) and watched["top"]:
+                is_new = call != self._calls.get(agent.id, (None, None))
+                if is_new and agent.status.state is State.RUNNING and watched["top"]:
                     self._calls[agent.id], watched["needs_count"] = call, True
                     self._workers.look_sometime(watched["top"])
 
@@ -96,9 +101,10 @@ class ChangeWatch(Feature):
             nothing = {"files": 0, "added": 0, "removed": 0}
             self._show(watched, changes=nothing if watched["is_git"] else None)
         watched["needs_count"] |= not is_start
-        if watched["top"] and (watched["is_git"] or not is_start):
+        is_at_work = not span["end"] and all(closed for _, closed in span["dialogs"])
+        if watched["top"] and (watched["is_git"] or not is_at_work):
             self._looked_twice.discard(watched["top"])
-            self._workers.look(watched["top"], only_snapshot=is_start)
+            self._workers.look(watched["top"], only_snapshot=is_at_work)
 
     # Conversations
 

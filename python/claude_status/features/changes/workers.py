@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import partial
 
 from claude_status.system import paths
-from claude_status.system.loop import Loop
+from claude_status.system.loop import Loop, Paced
 from claude_status.system.stored import Json
 
 _DEADLINE = 120.0
@@ -28,6 +28,7 @@ class Workers:
         self._wanted: dict[tuple[str, bool], None] = {}
         self._running: set[tuple[str, bool]] = set()
         self._patient: dict[str, None] = {}
+        self._serving = Paced(loop, self._serve_patient, delay=_LEAST_REST)
         self._rest_until = 0.0
 
     @property
@@ -35,21 +36,21 @@ class Workers:
         return bool(self._wanted or self._running)
 
     def look(self, top: str, *, only_snapshot: bool = False) -> None:
+        if not only_snapshot:
+            self._patient.pop(top, None)
         if (top, only_snapshot) not in self._wanted:
             self._wanted[top, only_snapshot] = None
             self._loop.later(_DELAY, self._start)
 
     def look_sometime(self, top: str) -> None:
-        if not self._patient:
-            self._loop.later(_LEAST_REST, self._serve_patient)
         self._patient[top] = None
+        self._serving.ask(0)
 
     def _serve_patient(self) -> None:
         if self._patient and not self._running and self._loop.monotonic() >= self._rest_until:
-            self.look(top := next(iter(self._patient)))
-            del self._patient[top]
+            self.look(next(iter(self._patient)))
         if self._patient:
-            self._loop.later(_LEAST_REST, self._serve_patient)
+            self._serving.ask(0)
 
     def _start(self) -> None:
         for look in sorted(self._wanted, key=lambda look: not look[1]):
@@ -67,6 +68,7 @@ class Workers:
     ) -> None:
         self._running.remove(look)
         now = self._loop.monotonic()
-        self._rest_until = now + min(now - began_at, 2) * _REST_FACTOR
+        if not job["only_snapshot"]:
+            self._rest_until = now + min(now - began_at, 2) * _REST_FACTOR
         self._loop.later(_DELAY, self._start)
         self._done(job, json.loads(output) if status == 0 and output else None)

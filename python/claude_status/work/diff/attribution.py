@@ -81,6 +81,8 @@ def divide(
         ),
         key=lambda call: call[0].at,
     )
+    if old.mode and not any(edit.deletes for edit, _ in calls):  # some logs call any write new
+        calls = [(edit._replace(creates=False), span) for edit, span in calls]
     last: list[Part] = []
     left = []
     for edit, span in reversed(calls):
@@ -94,10 +96,10 @@ def divide(
     first: list[Part] = []
     for edit, span in reversed(left):  # a command has since changed what these calls wrote
         after = replay.redo(edit, old) if not replay.undo(edit, old) else None
-        if after:
+        if after and after != old:
             first.append(Part(span, old, after))
             old = after
-        elif (whole := replay.logged(edit)) and whole[1].data != old.data:
+        elif (whole := replay.logged(edit, old)) and whole[1].data != old.data:
             first.append(Part(span, *whole))
     worker = only_worker(change, near)
     if worker and calls and worker.waited(change.earliest, change.latest):

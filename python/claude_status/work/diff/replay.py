@@ -6,10 +6,9 @@ from claude_status.core.work import Edit, Replacement
 from claude_status.work.diff.copies import PLAIN_MODE, Content, content_of
 
 
-def logged(edit: Edit) -> tuple[Content, Content] | None:
-    """The file before and after, if the log alone tells both."""
-    before = Content() if edit.creates else _whole(edit.before)
-    after = Content() if edit.deletes else _whole(edit.after)
+def logged(edit: Edit, like: Content) -> tuple[Content, Content] | None:
+    """The file before and after, if the log alone tells both. `like` is any version of it."""
+    before, after = _sides(edit, like)
     before = before or (undo(edit, after) if after else None)
     after = after or (redo(edit, before) if before else None)
     return (before, after) if before and after else None
@@ -17,14 +16,16 @@ def logged(edit: Edit) -> tuple[Content, Content] | None:
 
 def redo(edit: Edit, content: Content) -> Content | None:
     """None if the edit does not fit this content."""
-    before = Content() if edit.creates else _whole(edit.before, content)
-    after = Content() if edit.deletes else _whole(edit.after, content)
+    before, after = _sides(edit, content)
+    if after and not before and not edit.replacements:  # it writes or deletes whatever is there
+        return after
     return _play(content, before, after, list(edit.replacements))
 
 
 def undo(edit: Edit, content: Content) -> Content | None:
-    before = Content() if edit.creates else _whole(edit.before, content)
-    after = Content() if edit.deletes else _whole(edit.after, content)
+    before, after = _sides(edit, content)
+    if edit.creates and not after:  # the new name of a file that was moved
+        return before if content.mode else None
     if before and not after and edit.replacements:
         after = redo(edit, before)
     backwards, shift = [], 0
@@ -40,10 +41,11 @@ def shows_in(edit: Edit, old: Content, new: Content) -> bool:
     """Whether the edit can be part of what turned `old` into `new`."""
     if not edit.replacements:
         return old != new
+    old_data, new_data = (each.data.replace(b"\r\n", b"\n") for each in (old, new))
     return any(
-        new.data.count(text) != old.data.count(text)
+        new_data.count(text) != old_data.count(text)
         for each in edit.replacements
-        for text in (_bytes(each.old), _bytes(each.new))
+        for text in (_bytes(side.replace("\r\n", "\n")) for side in (each.old, each.new))
         if text
     )
 
@@ -58,7 +60,9 @@ def _play(
     data = content.data
     for each in reversed(replacements):  # so that the line numbers of the others still hold
         old, new = _bytes(each.old), _bytes(each.new)
-        if old not in data and b"\r\n" in data:  # agents log such a file with plain line ends
+        if (
+            b"\r\n" in data and b"\r" not in old + new
+        ):  # agents log such a file with plain line ends
             old, new = old.replace(b"\n", b"\r\n"), new.replace(b"\n", b"\r\n")
         if each.everywhere and old and old in data:
             data = data.replace(old, new)
@@ -70,20 +74,28 @@ def _play(
 
 
 def _place_of(text: bytes, data: bytes, line: int) -> int | None:
-    """The only place that has the text, or else the place on the line that the log names."""
-    first = data.find(text)
-    if first >= 0 and data.find(text, first + 1) < 0:
-        return first
-    lines = data.split(b"\n", line - 1) if line and first >= 0 else []
-    if len(lines) != line or not line:
-        return None
-    at = lines[-1].find(text)
-    return len(data) - len(lines[-1]) + at if at >= 0 and b"\n" not in lines[-1][:at] else None
+    """The only place that has the text, or else the only one on the line that the log names."""
+    start, end = 0, len(data)
+    if line and data.count(text) > 1 and len(lines := data.split(b"\n", line)) >= line:
+        start = sum(map(len, lines[: line - 1])) + line - 1
+        end = start + len(lines[line - 1]) + len(text)
+    at = data.find(text, start, end)
+    return at if at >= 0 and data.find(text, at + 1, end) < 0 else None
 
 
-def _whole(text: str | None, like: Content | None = None) -> Content | None:
-    """A log does not tell a file's mode."""
-    return None if text is None else content_of(_bytes(text), (like and like.mode) or PLAIN_MODE)
+def _sides(edit: Edit, like: Content) -> tuple[Content | None, Content | None]:
+    """The whole file before and after, as far as the log has it."""
+
+    def whole(text: str | None) -> Content | None:
+        if text is None:
+            return None
+        data = _bytes(text)
+        if b"\r\n" in like.data and b"\r" not in data:
+            data = data.replace(b"\n", b"\r\n")
+        return content_of(data, like.mode or PLAIN_MODE)
+
+    before = Content() if edit.creates else whole(edit.before)
+    return before, Content() if edit.deletes else whole(edit.after)
 
 
 def _bytes(text: str) -> bytes:

@@ -103,11 +103,10 @@ def _from_log(edits: Sequence[Edit], later: Content) -> list[Pair]:
     """The steps of those calls that the log tells well enough, oldest first."""
     found = []
     for edit in reversed(edits):
-        before = None if (whole := replay.logged(edit)) else replay.undo(edit, later)
+        before = None if (whole := replay.logged(edit, later)) else replay.undo(edit, later)
         if pair := whole or (before and (before, later)):
-            old, new = (c._replace(mode=c.mode and (later.mode or c.mode)) for c in pair)
-            found.append((old, new))
-            later = old
+            found.append(pair)
+            later = pair[0]
     return found[::-1]
 
 

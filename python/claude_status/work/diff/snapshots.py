@@ -10,21 +10,24 @@ from __future__ import annotations
 import glob
 import json
 import os
+import re
 import shutil
 import stat
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 from claude_status.core.errors import UserError
 from claude_status.system.files import write_private
 from claude_status.system.locks import locked
-from claude_status.work.diff.copies import MAX_FILE, NOT_COPIED, Copies
+from claude_status.work.diff.copies import MAX_FILE, NOT_COPIED, Copies, id_of
 
 MAX_CHANGED = 20_000  # files, in one snapshot
 MAX_COPIED = 256 << 20  # bytes, for one checkout
 _MANY = 1000
 _DRAFT = "index.draft"
+_SIZE = re.compile(rb"([^\0]*)\0(?:.*\n){4}  size: (\d+).*\n")  # in `ls-files --debug`
 
 
 class Change(NamedTuple):
@@ -106,8 +109,10 @@ class Snapshots:
         earliest = min(state["at"], time.time())
         written = {path: _written_at(copies.top, path, earliest) for path in paths}
         now = time.time()
-        old = {**self.versions("index", paths), **named}
-        new = {**self.versions(_DRAFT, paths), **state["named"]}
+        with ThreadPoolExecutor(1) as beside:
+            before = beside.submit(lambda: self._with_sizes(self.versions("index", paths)))
+            new = {**self.versions(_DRAFT, paths), **state["named"]}
+        old = {**before.result(), **named}
         return [
             Change(path, *versions, earliest, min(written[path], now), now, copies.repository.head)
             for path in sorted(paths)
@@ -129,13 +134,15 @@ class Snapshots:
         """Submodules and nested repositories are left out, since git would obey their config."""
         run = self._copies.run
         compare = ("diff-files", "--name-only", "-z", "--ignore-submodules=all")
-        tracked = run(*compare)
+        exclude = os.path.join(self._copies.repository.common, "info", "exclude")
+        more = [f"--exclude-from={exclude}"] if os.path.isfile(exclude) else []
+        with ThreadPoolExecutor(1) as beside:
+            others = beside.submit(run, "ls-files", "--others", "-z", "--exclude-standard", *more)
+            tracked = run(*compare)
         if tracked.count(b"\0") > _MANY:  # as in a copied folder, where only the times differ
             run("update-index", "-q", "--unmerged", "--ignore-submodules", "--refresh", worst=1)
             tracked = run(*compare)
-        exclude = os.path.join(self._copies.repository.common, "info", "exclude")
-        more = [f"--exclude-from={exclude}"] if os.path.isfile(exclude) else []
-        listed = tracked + run("ls-files", "--others", "-z", "--exclude-standard", *more)
+        listed = tracked + others.result()
         return [path for path in os.fsdecode(listed).split("\0")[:-1] if not path.endswith("/")]
 
     def _choose(self, paths: list[str], named: dict[str, str], state: dict[str, Any]) -> list[str]:
@@ -166,17 +173,22 @@ class Snapshots:
             self._copies.run("update-index", *flags, "-z", "--stdin", index=_DRAFT, stdin=listed)
 
     def versions(self, index: str, paths: list[str]) -> dict[str, str]:
-        """Git lists `MODE ID STAGE<tab>PATH<nul>`, then five lines. The last has the size."""
-        parts = self._copies.run("ls-files", "--stage", "--debug", "-z", index=index).split(b"\0")
-        wanted, found = set(map(os.fsencode, paths)), {}
-        for number, part in enumerate(parts[:-1]):
-            head, _, path = (part.split(b"\n", 5)[5] if number else part).partition(b"\t")
-            if path in wanted:
-                mode, id, _ = head.decode().split(" ")
-                size = int(parts[number + 1].split(b"\n", 5)[4].split()[1])
-                is_ours = self._copies.has(id)
-                found[os.fsdecode(path)] = f"{mode} {id}" if is_ours else f"{mode} {id} {size}"
-        return found
+        """Of those paths that the index has."""
+        wanted = set(map(os.fsencode, paths))
+        listed = self._copies.run("ls-files", "--stage", "-z", index=index).split(b"\0")
+        entries = (entry.partition(b"\t") for entry in listed)  # `MODE ID STAGE`, and the path
+        return {
+            os.fsdecode(path): head[:-2].decode() for head, _, path in entries if path in wanted
+        }
+
+    def _with_sizes(self, versions: dict[str, str]) -> dict[str, str]:
+        """Adds the size on the disk to each version that only the repository has."""
+        theirs = {
+            path for path, version in versions.items() if not self._copies.has(id_of(version))
+        }
+        listed = self._copies.run("ls-files", "--debug", "-z") if theirs else b""
+        sizes = {os.fsdecode(path): size for path, size in _SIZE.findall(listed)}
+        return {p: f"{v} {int(sizes[p])}" if p in theirs else v for p, v in versions.items()}
 
 
 def _written_at(top: str, path: str, earliest: float) -> float:
