@@ -66,6 +66,11 @@ def paragraph(text: str, width: int, style: Style = PLAIN) -> list[Line]:
     return [[Segment(" " + line, style)] for line in wrap(one_line(text, 1000), width - 1)]
 
 
+def brief(text: str, width: int, style: Style, most: int) -> list[Line]:
+    """At most that many lines, unless the text names our command, which must run as printed."""
+    return paragraph(text, width, style)[: None if "claude-status" in text else most]
+
+
 def block(text: str, width: int, style: Style = PLAIN, lead: str = " ") -> list[Line]:
     """Every line of a text, wrapped beside `lead`. The text must be safe to draw."""
     room, indent = width - len(lead), " " * len(lead)

@@ -102,6 +102,12 @@ def test_a_tracker_that_does_not_answer_is_reported(dash):
     assert "Not confirmed: it is stuck" in dash.open(API).press("ctrl+p")
 
 
+def test_a_command_in_a_long_notice_is_never_cut(dash):
+    why = "the tracker was too slow, " * 4 + "run ~/.tmux/plugins/us/scripts/claude-status doctor"
+    dash.replies[protocol.Park] = UserError(why)
+    assert squeezed(why) in squeezed(dash.open(API, size=(45, 30)).press("ctrl+p"))
+
+
 def test_a_jump_closes_it_unless_there_is_nowhere_to_go(dash):
     dash.replies[protocol.Last] = {"message": "No last agent"}
     dash.open(API, WEB, tmux=Tmux("/played/socket", 1))

@@ -62,7 +62,7 @@ class Body:
         if self._view.table.rows:
             return "No agent matches", "Esc clears the filter."
         if self._view.setup.is_open():
-            return "No agents yet", "None is connected to us. Press Enter to run setup."
+            return "No agents yet", "None is set up yet. Press Enter to run setup."
         return "No agents yet", "Start one in any pane."
 
     def _rows(self, selected: Row, width: int, height: int, needed_below: int) -> list[Line]:

@@ -11,7 +11,7 @@ from rich.segment import Segment
 from claude_status import answering
 from claude_status.core.board import Row
 from claude_status.core.follow_ups import FollowUp
-from claude_status.core.text import visible
+from claude_status.core.text import one_line, visible
 from claude_status.views import words
 from claude_status.views.dashboard.pager import Entry, Menu, sentence
 from claude_status.views.dashboard.worker import Worker
@@ -57,7 +57,7 @@ class FollowUps:
         for each in sorted(self.listed, key=lambda each: not each.has_failed)[:_IN_BRIEF]:
             style = ALERT if each.has_failed else DIM
             if each.note:
-                lines += words.paragraph(each.words, width, style)[:2]
+                lines += words.brief(each.words, width, style, 2)
             lead = "   " if each.note else f" {each.words}: "
             text = words.fit(each.text, width - len(lead))
             lines.append([Segment(lead, style), Segment(text, PLAIN)])
@@ -91,13 +91,13 @@ class FollowUpsPage(Menu):
             withdraw = partial(answering.withdraw, self._agent, self.pointed)
             self._worker.load(withdraw, partial(self._take_withdrawn, key == "e"), self._refuse)
             self.pointed = ""
-        return super().press(key) and key not in ("ctrl+f", "ctrl+c")
+        return super().press(key) and key != "ctrl+f"
 
     def _take_withdrawn(self, is_for_editing: bool, taken: Sequence[FollowUp]) -> None:
         if not taken:
             self._refuse("it no longer waits")
             return
-        self._say(f"Withdrawn: {taken[0].text}", True)
+        self._say(f"Withdrawn: {one_line(taken[0].text, 80)}", True)
         if is_for_editing:
             self._edit(taken[0].text)
 

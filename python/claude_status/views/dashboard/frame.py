@@ -41,7 +41,7 @@ def prompt(label: str, typed: str, width: int) -> Line:
 def notes(board: Board, width: int) -> list[Line]:
     lines = []
     for text in unreachable(board)[:3]:
-        lines += words.paragraph(f"✗ {text}", width, ALERT)[:2]
+        lines += words.brief(f"✗ {text}", width, ALERT, 2)
     if number := board.get("restorable"):
         lines += words.paragraph(f"{restorable(number)}: {command('restore')}", width, WARNING)
     return lines

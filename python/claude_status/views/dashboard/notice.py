@@ -8,7 +8,7 @@ from rich.segment import Segment
 from rich.style import Style
 
 from claude_status.answering.shown import Outcome, Result
-from claude_status.views.words import ALERT, DIM, SUCCESS, WARNING, Line, paragraph
+from claude_status.views.words import ALERT, DIM, SUCCESS, WARNING, Line, brief
 
 _SUCCESS_TIME = 4.0  # any longer, and "Sent" would seem to be about a later dialog
 
@@ -38,5 +38,5 @@ class Notice:
     def draw(self, width: int) -> list[Line]:
         is_over = self._style is SUCCESS and time.monotonic() > self._since + _SUCCESS_TIME
         if self._text and not is_over:
-            return paragraph(self._text, width, self._style)[:3]
+            return brief(self._text, width, self._style, 3)
         return [[Segment(" Sending…", DIM)]] if self.unfinished else []

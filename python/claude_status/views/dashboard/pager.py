@@ -176,7 +176,7 @@ class Menu(Page):
             in_sight = [each for n, _ in self.pager.on_show() if (each := self._entries[n].key)]
             if in_sight and (self.pointed not in in_sight or key in ("home", "end")):
                 self.pointed = in_sight[-1 if key == "end" else 0]
-        return key != "escape"
+        return key not in ("escape", "ctrl+c")
 
     def point_at(self, key: str) -> None:
         self.pointed = key
