@@ -54,7 +54,7 @@ def test_a_turns_changes_reach_the_row_the_command_and_another_machine(sandbox, 
     wait_for(lambda: list(sandbox.state.glob("changes/*/git/state.json")))
     (top / "new.txt").write_text("new\n")
     agent.hook("Stop", cwd=str(top))
-    patch = server.cli("diff", "--pane", agent.pane).stdout
+    patch = server.cli("diff", "--pane", agent.pane, timeout=30).stdout
     assert patch.endswith("+++ b/new.txt\n@@ -0,0 +1 @@\n+new\n")
     wait_equal(lambda: sandbox.board()[0]["changes"], {"files": 1, "added": 1, "removed": 0})
     call = json.dumps({"call": "changes", "id": sandbox.board()[0]["id"], "whole": True})
