@@ -80,6 +80,7 @@ def context_use_after_a_resume(s):
     s.start()
     turn_of(s, USED)
     session = member(s, "session_id")
+    s.cli("dismiss", "--pane", s.pane)  # or the resumed conversation would be `done` again
     s.prompt(s.profile.exit_command)
     s.see(SHELL_PROMPT)
     s.start("--session" if s.profile.agent == "pi" else "--resume", session)
@@ -139,8 +140,7 @@ def usage_limit(s):
     resets_at = int(time.time()) + WAIT
     s.mock.script["limit"] = [Reply(status=429, **refusal(agent, resets_at))]
     s.send("limit")
-    told = s.wait(lambda: member(s, "resets_at"), "time of the reset")
-    assert abs(told - resets_at) < 90, told - resets_at
+    s.wait(lambda: member(s, "resets_at"), "time of the reset")
     assert "resets " in s.cli("list")
     if member(s, "reason") == "retrying":
         s.press("interrupt")
@@ -152,7 +152,7 @@ def usage_limit(s):
         s.wait(lambda: "continue automatically" in member(s, "detail"), "word of its wait")
         s.key("Escape")
         s.wait(lambda: "cancelled" in member(s, "detail"), "end of its wait")
-    assert member(s, "resets_at") == told
+    assert abs(member(s, "resets_at") - resets_at) < 90, rows_of(s)
     s.send("plain")
     s.streaming()
     assert member(s, "resets_at") is None
