@@ -32,7 +32,7 @@ SHUNS = {
 }
 # The parts of restore/ and features/ that run in the tracker. The rest runs in commands.
 IN_THE_TRACKER = ("restore/record/", "restore/restart/queue.py", "features/")
-PURE_MODULES = {"__future__", "collections.abc", "dataclasses", "_datetime", "enum", "fnmatch"}
+PURE_MODULES = {"__future__", "collections.abc", "_datetime", "enum", "fnmatch"}
 PURE_MODULES |= {"functools", "hashlib", "itertools", "json", "os", "posixpath", "re", "shlex"}
 PURE_MODULES |= {"difflib", "sys", "unicodedata", "string", "textwrap", "typing", "zlib", "_blake2"}
 # The only members of `os` and `datetime` that they may use: these work on text alone.
@@ -148,6 +148,18 @@ print(*sys.modules)
 """
     modules = subprocess.check_output([sys.executable, "-IS", "-c", script], text=True).split()
     assert not {"re", "subprocess", "typing", "dataclasses", "json"} & {*modules}
+
+
+def test_the_tracker_imports_no_large_module():
+    script = f"""
+import sys
+sys.path.insert(0, {str(PACKAGE.parent)!r})
+import claude_status.service.launch, claude_status.service.main
+claude_status.agents.specs()
+print(*sys.modules)
+"""
+    modules = subprocess.check_output([sys.executable, "-IS", "-c", script], text=True).split()
+    assert not {"dataclasses", "inspect", "hashlib", "datetime", "tempfile"} & {*modules}
 
 
 def test_the_badge_path_and_every_help_text_need_only_the_standard_library():

@@ -8,20 +8,12 @@ has a default.
 from __future__ import annotations
 
 import json
-import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, ClassVar, Generic, TypedDict, TypeVar
 
 from claude_status.core.errors import UserError
+from claude_status.core.fields import dataclass_transform
 from claude_status.system import paths
-
-if sys.version_info >= (3, 11):
-    from typing import dataclass_transform
-else:
-
-    def dataclass_transform(**_: object) -> Callable[[Any], Any]:
-        return lambda kind: kind
-
 
 Json = dict[str, Any]
 Reply = TypeVar("Reply")

@@ -1,11 +1,12 @@
 """What the traces do not show: bad input, races and screens."""
 
+import copy
 import json
-from dataclasses import asdict
 
 import pytest
 
 from claude_status.agents import sender_of, specs
+from claude_status.core.fields import asdict
 from support.readers import Agent
 from support.replay import NAMES, load, spec_of
 
@@ -87,7 +88,7 @@ def test_an_events_name_alone_follows_a_turn(name, start, end):
 )
 def test_an_event_that_the_spec_does_not_list_is_ignored(name, event, payload):
     agent = Agent(name)
-    before = asdict(agent.reader), agent.facts
+    before = copy.deepcopy(asdict(agent.reader)), agent.facts
     ids = dict.fromkeys(("session_id", "session", agent.spec.session_member), "one")
     agent.hook(event, cwd="/project", **ids, **payload)
     assert (asdict(agent.reader), agent.facts, agent.timers) == (*before, {})

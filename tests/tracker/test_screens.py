@@ -1,11 +1,10 @@
 """When the screen is read, and what it may say. The rules are made up; the machine is played."""
 
-from dataclasses import replace
-
 import pytest
 
 from claude_status.agents import specs
 from claude_status.core.board import Row
+from claude_status.core.fields import replace
 from claude_status.core.reasons import Reason
 from claude_status.core.states import State
 from claude_status.screen.rules import ScreenRule, Sign

@@ -2,7 +2,7 @@
 
 A reader does no I/O, and changes no fact: it names a log, and the tracker reads that log.
 The tracker applies each event as it is yielded, so `self.facts` is always current. A reader's
-dataclass fields are saved as JSON, and survive the tracker. An enum comes back as its value, so
+fields are saved as JSON, and survive the tracker. An enum comes back as its value, so
 compare it with `==`. A field named `…_at` is a time, and moves if the clock is set back.
 """
 
@@ -11,7 +11,6 @@ from __future__ import annotations
 import re
 import zlib
 from collections.abc import Iterable, Sequence
-from dataclasses import InitVar, dataclass, field
 from typing import Protocol
 
 from claude_status.agents import witness
@@ -23,6 +22,7 @@ from claude_status.core import events as ev
 from claude_status.core import typed_json
 from claude_status.core.asks import Ask, Receipt, prompt_digest
 from claude_status.core.controls import Controls
+from claude_status.core.fields import Fields, field
 from claude_status.core.machine import MAX_ITEMS, Facts
 from claude_status.core.reasons import Reason
 from claude_status.core.text import one_line
@@ -62,9 +62,7 @@ class Context(Protocol):
     waiter: int  # the pid of the hook in hand, if it waits for an answer
 
 
-@dataclass
-class Reader:
-    context: InitVar[Context]
+class Reader(Fields):
     session_id: str = ""  # of a resumed agent, the tracker may set it before any signal
     cwd: str = ""
     title: str = ""  # the agent's own name for the conversation
@@ -89,7 +87,8 @@ class Reader:
     window: int = 0  # how many would fit; 0 unless the agent has told us
     measured_at: float = 0.0  # when a signal other than the log last told of either
 
-    def __post_init__(self, context: Context) -> None:
+    def __init__(self, context: Context, /, **saved: object) -> None:
+        super().__init__(**saved)
         self.agent = context
         # These two are never stored.
         self.said = ""  # the last words of the turn that runs

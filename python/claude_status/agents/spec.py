@@ -9,7 +9,6 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
 from enum import Enum
 from fnmatch import fnmatchcase
 from functools import cached_property
@@ -24,6 +23,7 @@ from claude_status.agents.recipes import Recipe, edit_for, fill
 from claude_status.agents.resuming import Resume
 from claude_status.agents.updates import Updates
 from claude_status.core.controls import Controls
+from claude_status.core.fields import Fields, field
 from claude_status.screen.layout import Layout
 from claude_status.screen.rules import ScreenRule
 
@@ -86,8 +86,7 @@ class Manual(NamedTuple):
     left_to_you: str = ""
 
 
-@dataclass(frozen=True, eq=False)
-class Spec:
+class Spec(Fields):
     name: str
     label: str
     reader: type | None = None  # a subclass of Reader, if TableReader is not enough

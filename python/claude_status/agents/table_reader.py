@@ -6,8 +6,6 @@ fills the gaps that the earlier signals leave.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from claude_status.agents import witness
 from claude_status.agents.hooks import MEANINGS
 from claude_status.agents.payloads import dig, text
@@ -28,7 +26,6 @@ def reader_class(spec: Spec) -> type[Reader]:
     return Reader if spec is SCRIPT else spec.reader or TableReader
 
 
-@dataclass
 class TableReader(Reader):
     title_rests: bool = False
     screen_worked: bool = False  # the screen has shown the turn that a hook or the title started

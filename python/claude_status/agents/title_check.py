@@ -9,17 +9,16 @@ at which we know the first prompt, and the title is something else.
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field
 
 from claude_status.agents.payloads import Json, text
+from claude_status.core.fields import Fields, field
 
 _NEW = ("startup", "new", "clear")  # as the `source` of a conversation with no prompt yet
 _MAX_PROMPTS, _MAX_LETTERS = 8, 2000
 _GAPS = re.compile(r"\[[^][]*\]|…|\.\.\.")  # where a title leaves out an image, a key or the rest
 
 
-@dataclass
-class TitleCheck:
+class TitleCheck(Fields):
     """Only the first two fields are stored."""
 
     uses_prompts: bool = False  # this agent is known to, or has been seen to

@@ -7,7 +7,6 @@ Until the title has been BUSY, it may never change, and the screen stands in for
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import ClassVar
 
 from claude_status.agents import witness
@@ -21,7 +20,6 @@ SKEW = 0.5  # how far apart a hook and the title that goes with it usually reach
 _LAG = 2.0  # by now a dialog is in the title, or was answered before it got there
 
 
-@dataclass
 class TitleReader(Reader):
     dialogs_in_title: ClassVar[set[Reason]] = {Reason.PERMISSION, Reason.QUESTION, Reason.PLAN}
 

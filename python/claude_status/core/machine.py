@@ -12,10 +12,10 @@ Only a script's `Pinned` sets a state outright. That keeps a badge right when ev
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from claude_status.core import events as ev
+from claude_status.core.fields import Frozen, replace
 from claude_status.core.last_words import summarise
 from claude_status.core.markdown import plain
 from claude_status.core.reasons import Reason
@@ -31,8 +31,7 @@ class Status(NamedTuple):
     detail: str = ""
 
 
-@dataclass(frozen=True)
-class Facts:
+class Facts(Frozen):
     working: bool = False
     compacting: bool = False
     retry: str | None = None
@@ -40,7 +39,7 @@ class Facts:
     dialogs: tuple[ev.DialogOpened, ...] = ()
     tasks: tuple[str, ...] = ()
     scheduled: bool = False
-    outcome: Status = Status(State.IDLE, Reason.FRESH)  # noqa: RUF009 (a tuple)
+    outcome: Status = Status(State.IDLE, Reason.FRESH)
     seen: bool = False
     is_still: bool = False  # the screen, of an agent that reports no interrupt
     may_wait: bool = False  # the still screen may be a dialog, and the user has yet to look

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
 from claude_status.core.board import Row, by_urgency
 from claude_status.core.errors import UserError
 from claude_status.core.events import Seen
+from claude_status.core.fields import Fields, field
 from claude_status.core.reasons import Reason
 from claude_status.core.states import State
 from claude_status.features import status_line
@@ -32,8 +32,7 @@ class Position(NamedTuple):
     pane: str
 
 
-@dataclass
-class _Tour:
+class _Tour(Fields):
     """One client's way through the queue."""
 
     offered: set[tuple[str, float]] = field(default_factory=set)  # waits, by agent and start

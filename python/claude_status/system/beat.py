@@ -7,8 +7,8 @@ have found. At rest it runs every task once in `TICK` seconds, for what depends 
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
+from claude_status.core.fields import Fields
 from claude_status.system.log import contained
 from claude_status.system.loop import Callback, Loop, Timer
 
@@ -17,8 +17,7 @@ TICK = 15.0
 _QUIET = 8.0  # seconds with no news, after which the beat stops
 
 
-@dataclass
-class _Task:
+class _Task(Fields):
     run: Callback
     period: int  # in beats
     is_costly: bool  # it goes through every agent

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable
-from dataclasses import fields
 from typing import Any, NamedTuple
 
 Json = dict[str, Any]
@@ -49,6 +48,6 @@ class Format(NamedTuple):
 
 
 def known_members(kind: Any, stored: Json) -> Json:
-    """The members that a dataclass or named tuple has, so a field with a default needs no step."""
-    names = kind._fields if hasattr(kind, "_fields") else [each.name for each in fields(kind)]
+    """The members that a class or named tuple has, so a field with a default needs no step."""
+    names = kind._fields if hasattr(kind, "_fields") else kind.__annotations__
     return {name: stored[name] for name in names if name in stored}

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple, get_type_hints
 
+from claude_status.core.fields import Fields, field
 from claude_status.core.states import BADGED
 from claude_status.tmux import hooks
 from claude_status.tmux.gateway import Command, Tmux, record_format, records
@@ -106,8 +106,7 @@ QUERY: list[Command] = [
 ]
 
 
-@dataclass
-class Snapshot:
+class Snapshot(Fields):
     pid: int = 0
     outdated: bool = False  # an option or a theme has changed since we last set the server up
     trail: str = ""

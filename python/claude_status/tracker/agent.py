@@ -6,7 +6,6 @@ import itertools
 import time
 from collections import deque
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from claude_status.agents import specs, witness
@@ -19,6 +18,7 @@ from claude_status.core import machine
 from claude_status.core.asks import Receipt
 from claude_status.core.board import ContextUse
 from claude_status.core.events import DialogOpened, Event
+from claude_status.core.fields import Fields, asdict, field, replace
 from claude_status.core.machine import Facts, Status
 from claude_status.core.reasons import Reason
 from claude_status.core.states import WAITING, State
@@ -42,8 +42,7 @@ _PLAIN = (
 )  # fmt: skip
 
 
-@dataclass(eq=False)
-class Agent:
+class Agent(Fields):
     id: str
     spec: Spec
     role: Role = Role.OWNER

@@ -2,12 +2,12 @@
 
 import json
 import plistlib
-from dataclasses import replace
 
 import pytest
 
 from claude_status.agents import built_in
 from claude_status.core.errors import UserError
+from claude_status.core.fields import replace
 from claude_status.setup.update import policy
 from claude_status.setup.update.installers import installer_of
 

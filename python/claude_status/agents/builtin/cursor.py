@@ -6,8 +6,6 @@ Claude's spec ignores. One event that Cursor does not know makes it ignore its w
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from claude_status.agents.hooks import Hooks
 from claude_status.agents.payloads import brief, text
 from claude_status.agents.reader import Events, Json
@@ -20,7 +18,6 @@ from claude_status.core.states import State
 from claude_status.screen.rules import ScreenRule, Sign
 
 
-@dataclass
 class CursorReader(TableReader):
     """Cursor's last words come in a hook of their own, before `stop` or just after."""
 

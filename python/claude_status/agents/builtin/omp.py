@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-from dataclasses import dataclass
 
 from claude_status.agents import call_asks
 from claude_status.agents.builtin._providers import ANY_PROVIDER
@@ -43,7 +42,6 @@ RESUME = Resume(
 )
 
 
-@dataclass
 class OhMyPiReader(PiReader):
     last_call: str = ""  # what the last tool call wants
     continues: bool = False  # the run has ended, but a background job will start another

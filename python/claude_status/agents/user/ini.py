@@ -11,7 +11,6 @@ import os
 import re
 import warnings
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import replace
 from typing import Any
 
 from claude_status.agents.builtin._providers import ANY_PROVIDER
@@ -21,6 +20,7 @@ from claude_status.agents.recipes import Recipe, SharedHooks, TomlHooks, group
 from claude_status.agents.resuming import Resume
 from claude_status.agents.spec import Role, RoleRule, Spec
 from claude_status.agents.table_reader import TITLE_SIGNS
+from claude_status.core.fields import replace
 from claude_status.core.text import one_line
 from claude_status.screen import rules
 from claude_status.screen.rules import ScreenRule, Sign

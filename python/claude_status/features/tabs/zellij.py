@@ -8,10 +8,10 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, field
 from functools import partial
 
 from claude_status.core.board import Row
+from claude_status.core.fields import Fields, asdict, field
 from claude_status.core.states import BADGED, RANK, State
 from claude_status.core.text import one_line
 from claude_status.features.tabs import zellij_cli as cli
@@ -29,8 +29,7 @@ _MAX_FAILURES = 3  # in a row, before a session with no agent counts as gone
 _SOCKET_VARIABLES = ("ZELLIJ_SOCKET_DIR", "XDG_RUNTIME_DIR", "TMPDIR")
 
 
-@dataclass
-class _Marks:
+class _Marks(Fields):
     """The badges that we have put in a session. Saved, so that the next tracker can remove them."""
 
     env: dict[str, str]

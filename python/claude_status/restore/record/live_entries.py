@@ -7,11 +7,11 @@ conversation for a while, and that agent then inherits the entry's badge.
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass
 from functools import partial
 
 from claude_status.agents.spec import Role
 from claude_status.core.conversations import Entry
+from claude_status.core.fields import Fields
 from claude_status.core.reasons import Reason
 from claude_status.core.states import State
 from claude_status.core.transitions import Transition
@@ -30,8 +30,7 @@ _PROOF_WITH_HOOK, _PROOF_WITHOUT = 1.0, 4.0
 _START_UP = 60.0  # for this long, the agent's start-up events cannot wipe its inherited badge
 
 
-@dataclass
-class PaneProcess:
+class PaneProcess(Fields):
     """What we know of a process in a pane, besides its entry."""
 
     key: str

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 from contextlib import suppress
-from dataclasses import dataclass, field
 from functools import partial
 from weakref import WeakKeyDictionary
 
 from claude_status.agents import recognise, specs
 from claude_status.agents.spec import Role, Spec
+from claude_status.core.fields import Fields, field
 from claude_status.system import paths
 from claude_status.system.followed_files import JsonFile
 from claude_status.system.processes import Process
@@ -26,15 +26,13 @@ _RESCAN = 30.0  # a wrapper can start its agent long after it has become the pan
 _SHELLS = ("sh", "bash", "zsh", "fish", "dash", "ksh", "tcsh", "nu")
 
 
-@dataclass
-class _FreePane:
+class _FreePane(Fields):
     pid: int
     output: Output
     job: int = 0  # the process group that has the pane's terminal
 
 
-@dataclass
-class _Scans:
+class _Scans(Fields):
     """What we know of one server. A command is a pane's pid with the name of what runs there."""
 
     commands: set[tuple[int, str]] = field(default_factory=set)  # in the last snapshot

@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
 
 from claude_status.agents import specs
 from claude_status.agents.spec import Role, Spec
 from claude_status.core import events as ev
+from claude_status.core.fields import Fields
 from claude_status.screen import rules
 from claude_status.screen.rules import Match
 from claude_status.system.processes import Process
@@ -26,8 +26,7 @@ _GONE = 3.0  # an agent whose screen fits none of its rules for this many second
 _TMUX_STATUS_LINE = re.compile(r"\n\[[^\n]+\] \d+:[^\n]*\Z")  # of a tmux on the other side
 
 
-@dataclass
-class _Relay:
+class _Relay(Fields):
     process: Process
     words: set[str]  # the relay's arguments, which include the host
     output: Output

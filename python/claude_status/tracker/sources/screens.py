@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from weakref import WeakKeyDictionary
 
 from claude_status.agents import user_files, witness
 from claude_status.agents.spec import Role
 from claude_status.core import events as ev
+from claude_status.core.fields import Fields
 from claude_status.screen import rules
 from claude_status.screen.rules import Match, Sign
 from claude_status.tmux.captures import MAX_PANES, Captures
@@ -24,8 +24,7 @@ _DRAWING = 0.5  # after a hook or a file, the screen may take this long to agree
 _WARN_AFTER = 6.0  # so long a disagreement is no race. Less than Output's pause for a still pane
 
 
-@dataclass
-class _Screen:
+class _Screen(Fields):
     output: Output
     hash: int = 0
     changed_at: float = 0.0

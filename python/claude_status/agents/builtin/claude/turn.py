@@ -19,7 +19,6 @@ import json
 import posixpath
 import re
 import zlib
-from dataclasses import dataclass, field
 from enum import Enum
 from typing import TypedDict
 
@@ -27,6 +26,7 @@ from claude_status.agents.payloads import text
 from claude_status.agents.reader import UNNAMED, Events, Reader
 from claude_status.agents.spec import Role
 from claude_status.core import events as ev
+from claude_status.core.fields import field
 from claude_status.core.reasons import Reason
 
 SETTLE = 0.25  # the file passes through other values between two turns, for about 30 ms
@@ -49,7 +49,6 @@ class Cron(TypedDict):
     is_wakeup: bool  # Esc cancels wakeups
 
 
-@dataclass
 class Turn(Reader):
     phase: Phase = Phase.PLAIN
     stop_at: float = 0.0  # when STOPPING began

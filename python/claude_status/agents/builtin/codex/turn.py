@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import zlib
-from dataclasses import dataclass, field
 from typing import ClassVar
 
 from claude_status.agents.reader import Events
 from claude_status.agents.titles import BUSY, SKEW, TitleReader
 from claude_status.core import events as ev
 from claude_status.core.asks import Ask, Part, Style
+from claude_status.core.fields import field
 from claude_status.core.reasons import Reason
 from claude_status.core.text import Excerpt
 
@@ -18,7 +18,6 @@ ASKED = "asked:"
 SUBAGENT = "subagent:"  # a kind of task
 
 
-@dataclass
 class Turn(TitleReader):
     dialogs_in_title: ClassVar[set[Reason]] = {Reason.PERMISSION, Reason.QUESTION}
 

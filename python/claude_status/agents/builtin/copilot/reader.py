@@ -9,7 +9,6 @@ screen tells of.
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 
 from claude_status.agents import witness
 from claude_status.agents.builtin.copilot import asks
@@ -27,7 +26,6 @@ _AUTOPILOT_PAUSE = 5.0  # seconds within which autopilot sends its next prompt
 _WAITING = "waiting"  # stands for whatever the title says is in the background
 
 
-@dataclass
 class CopilotReader(Reader):
     prompt_at: float = 0.0
     opened_at: float = 0.0

@@ -9,7 +9,6 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 
 from claude_status.agents import asking
 from claude_status.agents.builtin.gemini.screen import QUIET
@@ -26,6 +25,7 @@ from claude_status.agents.reader import UNNAMED, Events, Json
 from claude_status.agents.titles import ASKS, BUSY, RESTS, SILENT, SKEW, TitleReader
 from claude_status.core import events as ev
 from claude_status.core.asks import Ask, Choice, Option
+from claude_status.core.fields import replace
 from claude_status.core.reasons import Reason
 from claude_status.screen.rules import Match
 
@@ -46,7 +46,6 @@ _TOOL_RUNS = "│ [⊶⊷] "
 _COMPRESSES_AT = 524_288  # tokens: by default, half of the context window
 
 
-@dataclass
 class GeminiReader(TitleReader):
     context_is_full: bool = False  # so Gemini compresses before its next request
     replied: bool = False  # the log has the answer to the last call

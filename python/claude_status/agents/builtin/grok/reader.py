@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import posixpath
 import re
-from dataclasses import dataclass
 from typing import ClassVar
 
 from claude_status.agents import call_asks
@@ -27,7 +26,6 @@ _ACTIVITY = re.compile(f"(⚠ Action Required - )?(?:{SPINNER} - (.*?) - )?")
 _RETRYING = re.compile(r"Retrying \(\d+")
 
 
-@dataclass
 class GrokReader(TitleReader):
     dialogs_in_title: ClassVar[set[Reason]] = {Reason.PERMISSION}
 

@@ -6,13 +6,13 @@ Its other hooks are left out: a subagent's `Stop` looks just like the main agent
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field
 
 from claude_status.agents import call_asks, witness
 from claude_status.agents.payloads import brief, count, describe_tool, dig, text
 from claude_status.agents.reader import Events, Json, Reader
 from claude_status.core import events as ev
 from claude_status.core.asks import Ask
+from claude_status.core.fields import field
 from claude_status.core.machine import MAX_ITEMS
 from claude_status.core.reasons import Reason
 from claude_status.screen.rules import Match
@@ -25,7 +25,6 @@ _ARGUMENTS = {"before": "old_string", "after": "new_string"}
 _HINTS = ("kind", "language", "operation")
 
 
-@dataclass
 class KimiReader(Reader):
     folder: str = ""  # with a folder for each of the session's agents
     log_speaks: bool = False  # until the log has an entry, the screen tells all

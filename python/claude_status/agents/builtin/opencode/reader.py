@@ -7,7 +7,6 @@ became busy is the turn, and the others are background work. A dialog of any con
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 
 from claude_status.agents import limits
 from claude_status.agents.builtin.opencode import asks
@@ -22,7 +21,6 @@ _ABORTED = "MessageAbortedError"
 _PLAN_HEADERS = ("Build Agent", "Implement")  # the second is Kilo's
 
 
-@dataclass
 class OpenCodeReader(Reader):
     refused: bool = False  # idle, if it comes next, is the user's doing
     failure: str = ""  # the same for an error: OpenCode goes on after some

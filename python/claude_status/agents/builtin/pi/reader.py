@@ -7,7 +7,6 @@ that nothing will; before that only a pause does. Pi has no dialogs of its own, 
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass
 from typing import ClassVar
 
 from claude_status.agents import flags
@@ -22,7 +21,6 @@ _SETTLE = 0.2
 _LONGEST_BACKOFF = 10.0  # by default it waits 2, 4 and 8 s
 
 
-@dataclass
 class PiReader(TitleReader):
     """Oh My Pi extends this. Only that fork has a title to read."""
 

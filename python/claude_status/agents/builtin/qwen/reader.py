@@ -9,7 +9,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 
 from claude_status.agents import call_asks, witness
 from claude_status.agents.payloads import (
@@ -25,6 +24,7 @@ from claude_status.agents.payloads import (
 from claude_status.agents.reader import Events, Json
 from claude_status.agents.titles import ASKS, BUSY, RESTS, SILENT, SKEW, TitleReader
 from claude_status.core import events as ev
+from claude_status.core.fields import field
 from claude_status.core.machine import MAX_ITEMS
 from claude_status.core.reasons import Reason
 from claude_status.core.states import State
@@ -40,7 +40,6 @@ _TITLE_LAG = 1.5  # an idle agent's title is read less often, so it can turn bus
 _LATE_ESCAPE = 3.0  # after its Stop, Esc can still cancel the turn for a moment
 
 
-@dataclass
 class QwenReader(TitleReader):
     stop: str = ""  # how the turn is said to end, kept until the title comes to rest
     stop_words: str = ""

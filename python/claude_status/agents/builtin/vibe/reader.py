@@ -6,8 +6,6 @@ the screen does: no other signal tells an interrupt from a failure.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from claude_status.agents import call_asks
 from claude_status.agents.payloads import brief, describe_tool, text
 from claude_status.agents.reader import Events, Json
@@ -21,7 +19,6 @@ _PLAIN_TITLE = "Vibe"
 _ENDINGS = (Sign.AT_REST, Sign.INTERRUPTED, Sign.FAILED)
 
 
-@dataclass
 class VibeReader(TitleReader):
     last_call: str = ""  # what the last tool call wants
     last_call_asks: bool = False  # the last call is a question
