@@ -75,7 +75,7 @@ def context_use_with_a_subagent(s):
     assert used(s) == 0 or used(s) >= USED, used(s)
 
 
-@scenario("claude", "gemini", "pi")
+@scenario("claude", "pi")  # the others name their log only at the first prompt
 def context_use_after_a_resume(s):
     s.start()
     turn_of(s, USED)
