@@ -1,26 +1,32 @@
-"""What the page draws of a made-up `Shown`, and which action a tap makes. No server runs."""
+"""What the page draws of made-up rows, and which action a tap makes. No server runs."""
 
 import itertools
 import json
+import re
 import time
 
 import pytest
 from playwright.sync_api import expect
 
+from claude_status import work
 from claude_status.answering.shown import Action, Answer, Outcome, Result, Shown, Verb
 from claude_status.core import typed_json
 from claude_status.core.asks import Choice, Option, Part, Question, Style
 from claude_status.core.board import Row
+from claude_status.core.errors import UserError
 from claude_status.core.reasons import Reason
 from claude_status.core.states import State
+from claude_status.core.work import Changes, FileDiff, Turn, Turns
 from claude_status.screen.model import Kind
-from claude_status.views.web import contents
+from claude_status.views.web import calls, contents, diffs
 from support import browser as browsers
 from support.sandbox import ROOT
+from support.waiting import wait_for
 
 FILES = ROOT / "python/claude_status/views/web/page"
 URL = "http://127.0.0.1:1"  # every request is answered inside the browser
 CHOICES = (Choice("Yes"), Choice("Tell users what went wrong"), Choice("No", takes_text=True))
+TO_THE_END = "void document.getElementById('pane').scrollTo(0, 1e9)"
 BUTTONS = {
     Verb.INTERRUPT: "#interrupt",
     Verb.ESCAPE: "#escape",
@@ -55,6 +61,7 @@ class Desk:
         expect(self.page.locator("#agent-name")).to_have_text(self.row.name)
 
     def _start_agent(self):
+        self.server, self.reads = calls.Calls(), []
         self.calls, self.is_read_only, id = [], False, f"agent {next(self._ids)}"
         self.shown, self.outcome = Shown("", Kind.UNKNOWN), Outcome(Result.DONE)
         self.row = Row(id, "claude", State.QUESTION, Reason.PERMISSION, "", self.now(), title=id)
@@ -66,11 +73,16 @@ class Desk:
         self.shown = shown
         self._send_board()
 
+    def change_row(self, **members):
+        self.row = self.row._replace(**members)
+        self._send_board()
+
     def actions(self):
         return [typed_json.load(Action, call["action"]) for call in self.calls]
 
     def _serve(self, route):
-        route.fulfill(path=FILES / (route.request.url.rpartition("/")[2] or "index.html"))
+        file = FILES / (route.request.url.rpartition("/")[2] or "index.html")
+        route.fulfill(path=file) if file.exists() else route.fulfill(status=404)
 
     def _connect(self, socket):
         self.socket = socket
@@ -86,6 +98,15 @@ class Desk:
         call = json.loads(text)
         if call["call"] == "read":
             self.send(serial=call["serial"], result=contents.reading(self.shown))
+            return
+        if call["call"] == "watch":
+            return
+        if calls.lane_of(call["call"]):
+            self.reads.append(call["call"])
+            try:
+                self.send(serial=call["serial"], result=self.server.perform(call, self.row, True))
+            except UserError as error:
+                self.send(serial=call["serial"], error=str(error))
             return
         self.calls.append(call)
         if self.outcome:
@@ -184,7 +205,114 @@ def test_a_read_only_page_shows_all_and_offers_nothing(page, desk):
     expect(page.locator("#screen")).to_have_text("make one\n1. Yes")
     expect(page.get_by_role("button")).to_have_count(0)
     page.locator("#agent .back").tap()
-    expect(page.get_by_text("Read-only")).to_be_visible()
+    expect(page.locator("#read-only")).to_be_visible()
+
+
+def test_markdown_is_drawn_as_text(page, desk):
+    said = "2**8 + 3**2, [docs](https://a.test) <b>\n\n7. **x**\n\n| a | b |\n|-|-:|\n| 1 | 2 |"
+    desk.show(Shown("", Kind.PROMPT, said=said))
+    expect(page.locator("#message p")).to_have_text("2**8 + 3**2, docs (https://a.test) <b>")
+    expect(page.locator("#message li[value='7'] strong")).to_have_text("x")
+    expect(page.locator("#message td.right")).to_have_text("2")
+    expect(page.locator("#message :is(a, b)")).to_have_count(0)
+
+
+def test_a_row_tells_of_its_work(page, desk):
+    desk.change_row(context={"used": 79, "size": 100})
+    expect(page.locator("#agent-about")).to_contain_text("context 79%")
+    expect(page.locator(".mark")).to_have_count(0)
+    desk.change_row(
+        context={"used": 94, "size": 100},
+        resets_at=desk.now() + 600,
+        overlaps=[desk.row.id],
+        overlap_files=["config.py", "b.py"],
+        parked=True,
+        parked_after=desk.row.id,
+    )
+    marks = [re.compile(r"resets .*\d:\d\d"), "shares config.py and 1 more", "context 94%"]
+    for place in ("a.card", "#agent"):
+        expect(page.locator(f"{place} .mark")).to_have_text(marks)
+        expect(page.locator(place)).to_contain_text(f"arked until {desk.row.name} finishes")
+    expect(page.locator("#overlaps")).to_have_text(
+        f"Also changed by {desk.row.name}: config.py, b.py"
+    )
+    desk.change_row(resets_at=desk.now() - 1)
+    expect(page.locator("#agent .mark").first).to_have_text("limit has reset")
+
+
+def added(path, count):
+    lines = "".join(f"+line {number}\n" for number in range(count))
+    return FileDiff(path, count, 0, f"diff --git a b\n@@ -0,0 +1,{count} @@\n{lines}")
+
+
+def test_a_long_diff_comes_as_it_is_read_and_holds_still(page, desk, monkeypatch):
+    files = [*(added(f"src/{number}.py", 40) for number in range(200)), added("last.py", 700)]
+    whole = Changes([FileDiff("a.png", note="binary")], ["by hand.txt"], ["A note."])
+    monkeypatch.setattr(work, "changes", lambda _, is_whole: whole if is_whole else Changes(files))
+    page.get_by_role("link", name="Changes").tap()
+    expect(page.locator("#diff h2")).to_have_text("201 files +8700 −0")
+    assert page.locator(".diff > span").count() == diffs.PIECE_LINES
+
+    desk.server = calls.Calls()  # as after a reconnection
+    page.get_by_role("button", name="Fold all").tap()
+    last = page.locator(".file").last
+    last.locator("summary").tap()
+    wait_for(
+        lambda: page.evaluate(TO_THE_END) or not last.locator(".more").count(),
+        lambda: str(desk.reads) + last.inner_text()[-100:],
+    )
+    assert last.locator(".added").all_text_contents()[1:] == [f"+line {n}\n" for n in range(700)]
+    assert desk.reads == ["changes", "patch", "patch", "patch"]
+
+    desk.change_row(since=desk.now())
+    expect(page.locator("#diff .refresh")).to_have_text("Show latest")
+    expect(page.locator(".file")).to_have_count(201)
+    page.get_by_role("link", name="All turns").tap()
+    named = [re.compile("Not shown.*a.png binary"), re.compile("Not attributed.*by hand.txt")]
+    expect(page.locator(".apart")).to_have_text(named)
+    expect(page.locator("#diff .note")).to_have_text("A note.")
+
+
+def test_it_scrolls_back_through_every_turn_and_says_when_it_cannot(page, desk, monkeypatch):
+    def turns(_row, count, before):
+        end = int(before or 22)
+        if end == 7 and failures:
+            raise failures.pop()
+        found = [Turn(0, f"ask {n}", "line\n" * 20) for n in range(max(0, end - count), end)]
+        return Turns(found, str(end - count) if end > count else "")
+
+    failures = [UserError("no route to desk")]
+    monkeypatch.setattr(work, "turns", turns)
+    page.get_by_role("link", name="Turns").tap()
+    expect(page.locator(".asked")).to_have_count(5)
+    more = page.locator("#turns .more")
+    for count in (10, 15, 15):
+        more.evaluate("e => e.scrollIntoView()")
+        expect(page.locator(".asked")).to_have_count(count)
+    expect(more).to_contain_text("no route to desk")
+    more.tap()
+    expect(page.locator(".asked")).to_have_count(20)
+    page.evaluate(TO_THE_END)
+    expect(page.locator(".asked")).to_have_text([f"ask {n}" for n in reversed(range(22))])
+    expect(more).to_have_count(0)
+
+
+def test_an_iphones_home_screen_asks_before_it_counts(browser):
+    page = browsers.new_page(browser)
+    page.add_init_script("""
+        window.Notification = { permission: "default", async requestPermission() {
+            return this.permission = "granted";
+        } };
+        navigator.standalone = true;
+        navigator.setAppBadge = async count => {
+            if (Notification.permission === "granted") document.body.dataset.badge = count;
+        };
+    """)
+    Desk(page)
+    page.locator("#offer-count").tap()
+    expect(page.locator("body")).to_have_attribute("data-badge", "1")
+    expect(page.locator("#offer-count")).to_be_hidden()
+    page.context.close()
 
 
 def test_the_trackers_trouble_is_shown_until_a_board_comes(page, desk):

@@ -1,16 +1,19 @@
-// One agent: what it shows, and the ways to answer it.
+// What the open agent shows now, and the ways to answer it.
 //
 // The page only draws: the server says which verbs an agent takes, and every action carries the
-// fingerprint of what is on show. After something new is drawn, the controls stay off for a moment,
-// because a tap that soon was meant for what came before.
+// fingerprint of what is on show.
 
-import { ageOf, cardOf, waiting } from "./board.js";
-import { call, change } from "./connection.js";
-import { choiceControl, formContents, requestContents, sendsOnCtrlEnter } from "./dialog.js";
-import { byId, capitalized, element, fromMarkdown, linkTo, setText, showText } from "./dom.js";
+import { call } from "./connection.js";
+import { current } from "./current.js";
+import { choiceControl, formContents, requestContents } from "./dialog.js";
+import { byId, capitalized, element, redraw, setText, showText } from "./dom.js";
+import * as drafts from "./drafts.js";
+import * as followUps from "./follow-ups.js";
+import * as prompt from "./prompt.js";
+import { events, isSending, pause, request } from "./sending.js";
+import { guardTaps } from "./still.js";
+import { prose } from "./text.js";
 
-const READING_TIME = 800;
-const OUTCOME_TIME = 4000;
 // An agent draws a little after its state changes, and a dialog can change while the state stays.
 const PAUSES = [300, 700, 2000];
 const PAUSE_AT_WORK = 2000;
@@ -24,155 +27,109 @@ const BUTTONS = {
   send_box: ["send-box", "Sent: the text in its box."],
   leave_copy_mode: ["leave-copy-mode", "Sent: leave copy mode."],
 };
-const FAILURES = { refused: "Not sent", unknown: "Not confirmed" };
-const STATES = {
-  question: "Waits for an answer", error: "Hit an error", plan: "Has a plan to approve",
-  done: "Finished", running: "Working", compacting: "Compacting", shells: "Works in the background",
-  loop: "Will wake itself", idle: "At rest", died: "Died mid-turn", stalled: "Has stalled",
+const MARKS = {
+  dismiss: "Dismissed.", park: "Parked until it changes.", unpark: "It is back.", go: "tmux shows it now.",
 };
 
-const drafts = new Map(); // prompts that were typed and not sent, by agent
-const promptBox = byId("prompt").querySelector("textarea");
-let id, card, shown, readTimer, pauseTimer, outcomeTimer;
+let shown, readTimer;
+let known = {}; // `current`, as of the last reading
 let dialogKey; // of the dialog that the controls, and the text in them, belong to
 let reads = 0;
-let isLive = false;
-let sendingTo; // the id of the agent to which a change is on its way
 
-export function open(newId) {
-  id = newId;
-  card = undefined;
-  promptBox.value = drafts.get(id) ?? "";
-  if (!sendingTo) tell("");
+export const holdingStill = (change) => guardTaps(byId("pane"), "#now button", change);
+
+export function open() {
+  known = {};
+  prompt.open();
+  followUps.open();
+  drawDialog({ title: "", parts: [], choices: [], questions: [] });
   draw(undefined);
-  read();
 }
 
-// After each message from the server, and when the line is lost.
-export function update(live) {
-  const hasNews = card !== cardOf(id) || live !== isLive;
-  card = cardOf(id);
-  isLive = live;
-  if (!id) return;
-  drawHeading();
-  enableControls();
+export function update() {
+  const { card } = current;
+  byId("dismiss").hidden = !card?.canDismiss;
+  byId("park").hidden = card?.group !== "waiting";
+  byId("unpark").hidden = !card?.parked;
+  byId("go").hidden = !card?.hasPane;
+  byId("read-only-reason").hidden = !current.isReadOnly || !card;
+  const hasNews = Object.keys(current).some((name) => current[name] !== known[name]);
+  known = { ...current };
   if (hasNews) read();
 }
 
 async function read(pauses = PAUSES) {
   clearTimeout(readTimer);
   const turn = ++reads;
-  if (!card) return draw(undefined);
-  if (!isLive || document.hidden || sendingTo === id) return;
-  const found = await call("read", { id }).catch((error) => error);
-  if (turn !== reads || !isLive || sendingTo === id) return;
-  if (found instanceof Error) draw(undefined, `It cannot be read from here: ${found.message}.`);
-  else draw(found);
-  const [pause = card.group === "working" ? PAUSE_AT_WORK : PAUSE_AT_REST, ...later] = pauses;
-  readTimer = setTimeout(() => read(later), pause);
+  const { id, card, part } = current;
+  const canRead = () => turn === reads && current.isLive && !isSending();
+  if (!card || card.hasGone) draw(undefined);
+  if (!card || part !== "now" || document.hidden || !canRead()) return;
+  const [found, queued] = await Promise.all([
+    card.hasGone ? undefined : call("read", { id }).catch((error) => error),
+    followUps.read(),
+  ]);
+  if (!canRead()) return;
+  holdingStill(() => {
+    if (found instanceof Error) draw(undefined, `It cannot be read from here: ${found.message}.`);
+    else draw(found);
+    followUps.draw(queued);
+  });
+  const [delay = card.group === "working" ? PAUSE_AT_WORK : PAUSE_AT_REST, ...later] = pauses;
+  readTimer = setTimeout(() => read(later), delay);
 }
 
-// Gives whether the change is done.
-async function request(name, members, success) {
-  const about = card;
-  sendingTo = about.id;
-  enableControls();
-  tell("Sending…");
-  const { result, reason } = await change(name, { id, ...members });
-  sendingTo = undefined;
-  const whose = id === about.id ? "" : ` (${about.name})`;
-  if (result === "done") {
-    tell(success + whose, result);
-    outcomeTimer = setTimeout(() => tell(""), OUTCOME_TIME); // or it would seem to be of later dialogs
-  } else {
-    tell(`${FAILURES[result]}: ${reason}.${whose}`, result);
-  }
-  if (!whose) {
-    byId("agent-name").focus({ preventScroll: true }); // the button may be about to go
-    pause();
-    read();
-  }
-  enableControls();
-  return result === "done";
-}
-
-const act = (action, success) => request("act", { fingerprint: shown.fingerprint, action }, success);
-
-function tell(text, result = "") {
-  clearTimeout(outcomeTimer);
-  setText(byId("outcome"), text);
-  byId("outcome").className = result;
-}
-
-function pause() {
-  clearTimeout(pauseTimer);
-  pauseTimer = setTimeout(() => {
-    pauseTimer = undefined;
-    enableControls();
-  }, READING_TIME);
-  enableControls();
-}
-
-function enableControls() {
-  byId("controls").disabled = !isLive || Boolean(sendingTo || pauseTimer);
-}
-
-function drawHeading() {
-  const next = waiting().find((other) => other.id !== id);
-  byId("next").hidden = !next;
-  if (next) byId("next").href = linkTo(next);
-  byId("agent").className = card?.state ?? "idle";
-  setText(byId("agent-glyph"), card?.glyph ?? "·");
-  setText(byId("agent-name"), card?.name ?? (isLive ? "That agent has gone" : "Connecting…"));
-  setText(byId("agent-status"), card ? STATES[card.state] + (card.parked ? ", parked" : "") : "");
-  setText(byId("agent-about"), card ? [...card.about, ageOf(card)].join(" · ") : "");
-  byId("dismiss").hidden = !["done", "error", "died"].includes(card?.state);
-  byId("park").hidden = card?.group !== "waiting";
-  byId("go").hidden = !card?.hasPane;
+async function act(action, success) {
+  const { id } = current;
+  const isDone = await request("act", { fingerprint: shown.fingerprint, action }, success);
+  if (isDone) drafts.set(id, "answer", undefined);
+  return isDone;
 }
 
 function draw(found, trouble = "") {
   const before = shown;
   shown = found;
   const can = (verb) => Boolean(found?.verbs.includes(verb));
-  const message = trouble ? card.words : ["working", "menu"].includes(found?.kind) ? "" : (found?.said ?? "");
-  if (byId("message").source !== message) {
-    byId("message").replaceChildren(...fromMarkdown(message));
-    Object.assign(byId("message"), { source: message, hidden: !message });
-  }
+  const said = !found || ["working", "menu"].includes(found.kind) ? [] : found.said;
+  const message = trouble || current.card?.hasGone ? [current.card.words] : said;
+  redraw(byId("message"), message, prose);
+  byId("message").hidden = !message.length;
   const hasRequest = Boolean(found?.title || found?.parts.length);
   byId("request").hidden = !hasRequest;
-  drawScreen(found?.kind === "prompt" ? Boolean(message) : hasRequest || can("fill"));
+  drawScreen(found?.kind === "prompt" ? message.length > 0 : hasRequest || can("fill"));
   setText(byId("draft").querySelector("pre"), found?.draft ?? "");
   byId("draft").hidden = !found?.draft;
   showText(byId("obstacle"), trouble || capitalized(found?.note ?? ""));
 
   for (const [verb, [button]] of Object.entries(BUTTONS)) byId(button).hidden = !can(verb);
   setText(byId("escape"), found?.kind === "menu" ? "Close" : "Esc");
-  for (const [verb, part] of [["prompt", "prompt"], ["press", "keys"], ["fill", "form"], ["choose", "choices"]]) {
+  for (const [verb, part] of [["press", "keys"], ["fill", "form"], ["choose", "choices"]]) {
     byId(part).hidden = !can(verb);
   }
+  prompt.draw(found, act);
   if (!found) return;
   if (!byId("keys").firstChild) byId("keys").append(...found.keys.map(keyButton));
   // An unknown screen may be the same dialog, half drawn.
-  const isNew = (found.kind !== "unknown" && drawDialog(found)) || !before;
+  const isOther = found.kind !== "unknown" && drawDialog(found);
+  if (isOther) restoreAnswer();
   const asks = found.kind === "dialog" || found.kind === "menu" || found.draft;
-  if ((isNew && asks) || (before && before.kind !== found.kind)) pause();
+  if (((isOther || !before) && asks) || (before && before.kind !== found.kind)) pause();
 }
 
 // The screen is folded away where the page has said all that matters in other ways.
 function drawScreen(isFoldable) {
   const fold = byId("screen-fold");
-  if (document.body.classList.contains("read-only") && shown?.kind === "dialog") isFoldable = false;
+  if (current.isReadOnly && shown?.kind === "dialog") isFoldable = false;
   if (fold.classList.contains("fixed") === isFoldable || !isFoldable) fold.open = !isFoldable;
   fold.classList.toggle("fixed", !isFoldable);
+  fold.classList.toggle("busy", shown?.kind === "working");
   fold.hidden = !shown?.screen;
   setText(byId("screen"), shown?.screen ?? "");
 }
 
 // Gives whether it is another one. Text in the boxes of the one before goes with that one.
 function drawDialog({ fingerprint, title, parts, choices, questions }) {
-  const key = JSON.stringify([id, fingerprint, title, parts, choices, questions]);
+  const key = JSON.stringify([fingerprint, title, parts, choices, questions]);
   if (key === dialogKey) return false;
   dialogKey = key;
   byId("request").replaceChildren(...requestContents(title, parts));
@@ -183,22 +140,34 @@ function drawDialog({ fingerprint, title, parts, choices, questions }) {
   return true;
 }
 
+const fields = () => [...byId("controls").querySelectorAll("input, textarea")];
+const memberOf = (field) => (field.matches("input") ? "checked" : "value");
+
+function keepAnswer() {
+  const values = fields().map((field) => field[memberOf(field)]);
+  drafts.set(current.id, "answer", values.some(Boolean) && { fingerprint: shown.fingerprint, values });
+}
+
+function restoreAnswer() {
+  const kept = drafts.get(current.id, "answer");
+  const isFitting = kept?.fingerprint === shown.fingerprint && kept.values.length === fields().length;
+  if (!isFitting) return drafts.set(current.id, "answer", undefined);
+  fields().forEach((field, index) => {
+    if (!kept.values[index]) return;
+    field[memberOf(field)] = kept.values[index];
+    field.dispatchEvent(new Event("input", { bubbles: true }));
+  });
+}
+
 function keyButton(key) {
   const onclick = () => act({ verb: "press", key }, `Sent: ${key}.`);
   return element("button", { onclick, ariaLabel: key }, KEY_LABELS[key] ?? key);
 }
 
-sendsOnCtrlEnter(promptBox).oninput = () => drafts.set(id, promptBox.value);
-byId("prompt").onsubmit = async (event) => {
-  event.preventDefault();
-  const sentTo = id;
-  if (await act({ verb: "prompt", text: promptBox.value }, "Sent your prompt.")) drafts.delete(sentTo);
-  promptBox.value = drafts.get(id) ?? "";
-};
 for (const [verb, [button, success]] of Object.entries(BUTTONS)) {
   byId(button).onclick = () => act({ verb }, success);
 }
-byId("dismiss").onclick = () => request("dismiss", {}, "Dismissed.");
-byId("park").onclick = () => request("park", {}, "Parked until it changes.");
-byId("go").onclick = () => request("go", {}, "tmux shows it now.");
+for (const [name, success] of Object.entries(MARKS)) byId(name).onclick = () => request(name, {}, success);
+byId("controls").oninput = keepAnswer;
+events.addEventListener("sent", () => read());
 document.addEventListener("visibilitychange", () => read());

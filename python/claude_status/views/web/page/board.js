@@ -1,113 +1,125 @@
-// The list of agents, and the count in the title and the icon.
+// The list of agents. What it knows changes at once; what it draws waits for a press to end.
 
 import { now } from "./connection.js";
-import { byId, duration, element, linkTo, setText } from "./dom.js";
+import { current } from "./current.js";
+import { arrange, byId, capitalized, element, linkTo, redraw, setText, showText } from "./dom.js";
+import { afterPress, guardTaps, inView, keepPlace } from "./still.js";
+import { age, duration, resetWords, timeLeft } from "./times.js";
 
 const GROUPS = ["waiting", "working", "resting"];
-const items = new Map(); // by id: { card, node, age, words }
-let order = [];
-let shownCount;
+const PARTS = ["glyph", "name", "spoken", "age", "words", "marks", "about"];
 
-export const cardOf = (id) => items.get(id)?.card;
+let cards = new Map(); // by id, most urgent first
+const items = new Map(); // by id: the card that is drawn, its node, and the node's parts
+let notes = [];
+let noteTimer;
 
-export const waiting = () => order.map(cardOf).filter((card) => card.group === "waiting");
+export const cardOf = (id) => cards.get(id);
 
-// Under a minute is "now", so that a page at rest need not redraw each second.
-export const ageOf = (card) => (now() - card.since < 60 ? "now" : duration(now() - card.since));
+export const waiting = () => [...cards.values()].filter((card) => card.group === "waiting");
 
-// A tool call comes with how long it has run, once that is worth a look.
-function wordsOf(card) {
-  const seconds = card.activitySince ? now() - card.activitySince : 0;
-  const words = seconds < 60 ? card.words : `${card.words} · ${duration(seconds)}`;
-  return card.parked ? `Parked: ${words}` : words;
+// The row that has taken the place of one that is gone, as when its agent died or was resumed.
+export function heirOf(id, lineage = []) {
+  const heirs = [...cards.values()].filter((card) => card.lineage.some((name) => name === id || lineage.includes(name)));
+  return heirs.find((card) => card.state === "died") ?? heirs[0];
 }
 
 export function update(board) {
-  const focused = document.activeElement;
-  order = board.order;
-  const present = new Set(order);
-  for (const [id, { node }] of items) {
-    if (!present.has(id)) {
-      node.remove();
-      items.delete(id);
-    }
-  }
-  board.changed.forEach(fill);
-  for (const group of GROUPS) {
-    const members = order.map((id) => items.get(id)).filter(({ card }) => card.group === group);
-    arrange(byId(group).querySelector("ul"), members.map(({ node }) => node));
-    byId(group).hidden = !members.length;
-  }
-  if (document.activeElement !== focused) focused.focus({ preventScroll: true }); // it was moved
-  byId("no-agents").hidden = order.length > 0;
-  byId("read-only").hidden = !board.readOnly;
-  byId("notes").replaceChildren(...board.notes.map((note) => element("p", {}, note)));
+  const changed = new Map(board.changed.map((card) => [card.id, card]));
+  cards = new Map(board.order.map((id) => [id, changed.get(id) ?? cards.get(id)]));
+  notes = board.notes;
+  afterPress(draw);
 }
 
-export function updateAges() {
-  for (const { card, age, words } of items.values()) {
-    setText(age, ageOf(card));
-    if (card.activitySince) setText(words, wordsOf(card));
-  }
+export function updateTimes() {
+  for (const item of items.values()) drawTimes(item);
 }
 
-export function markOpen(id) {
-  document.querySelector("[aria-current]")?.removeAttribute("aria-current");
-  items.get(id)?.node.firstChild.setAttribute("aria-current", "page");
+export const holdingStill = (change) => guardTaps(byId("board"), "li", () => keepPlace(byId("board"), "li", change));
+
+export function markOpen() {
+  byId("board").querySelector("[aria-current]")?.removeAttribute("aria-current");
+  items.get(current.id)?.link.setAttribute("aria-current", "page");
 }
 
+// The agent may be far down the list by now, and the list must not follow it there.
 export function focus(id) {
-  items.get(id)?.node.firstChild.focus();
+  const nodes = inView(byId("board"), "li").map(({ node }) => node);
+  const node = nodes.includes(items.get(id)?.node) ? items.get(id).node : nodes[0];
+  node?.firstChild.focus({ preventScroll: true });
 }
 
-export function showCount(isStale) {
-  const count = waiting().length;
-  const mark = isStale ? "?" : count ? String(count) : "";
-  if (mark === shownCount) return;
-  shownCount = mark;
-  document.title = isStale ? "(offline) Agents" : count ? `(${count}) Agents` : "Agents";
-  byId("icon").href = mark ? icon(mark, isStale ? "#b4b7bd" : "#f5c518") : "icon.png";
-  if (isStale) return;
-  setText(byId("count"), count > 1 ? `${count} need you` : count ? "1 needs you" : "Nothing waits");
-  navigator.setAppBadge?.(count).catch(() => {}); // only on a home screen
+export function drawMarks(node, card) {
+  const limit = card?.resetsAt ? [{ text: resetWords(card.resetsAt), isLoud: false }] : [];
+  const mark = ({ text, isLoud }) => element("span", { className: isLoud ? "mark loud" : "mark" }, text);
+  redraw(node, [...limit, ...(card?.marks ?? [])], (marks) => marks.map(mark));
+}
+
+export function parkedWords({ parkedAfter }) {
+  return parkedAfter ? `parked until ${cardOf(parkedAfter)?.name ?? "another agent"} finishes` : "parked";
+}
+
+function draw() {
+  const focused = document.activeElement;
+  holdingStill(() => {
+    for (const id of items.keys()) if (!cards.has(id)) items.delete(id);
+    for (const card of cards.values()) if (card !== items.get(card.id)?.card || card.parkedAfter) fill(card);
+    for (const group of GROUPS) {
+      const members = [...cards.values()].filter((card) => card.group === group);
+      arrange(byId(group).querySelector("ul"), members.map((card) => items.get(card.id).node));
+      byId(group).hidden = !members.length;
+    }
+    byId("no-agents").hidden = cards.size > 0;
+    byId("read-only").hidden = !current.isReadOnly;
+    drawNotes();
+  });
+  if (document.activeElement !== focused) focused.focus({ preventScroll: true }); // it was moved
+  markOpen();
+}
+
+// A note with `until` counts down, and goes when its time is up.
+function drawNotes() {
+  const left = (note) => note.until - now();
+  const shown = notes.filter((note) => !note.until || left(note) > 0);
+  const lines = shown.map((note) => (note.until ? note.before + timeLeft(left(note)) + note.after : note));
+  redraw(byId("notes"), lines, () => lines.map((line) => element("p", {}, line)));
+  clearTimeout(noteTimer);
+  const timed = shown.find((note) => note.until);
+  if (!timed) return;
+  const step = left(timed) > 60 ? 60 : 1;
+  noteTimer = setTimeout(() => afterPress(draw), (left(timed) % step) * 1000 + 20);
+}
+
+// An item's nodes last as long as its row, because a click on a node that goes away is lost.
+function newItem(id) {
+  const parts = Object.fromEntries(PARTS.map((className) => [className, element("span", { className })]));
+  parts.glyph.ariaHidden = "true";
+  const link = element("a", { href: linkTo(id) }, ...Object.values(parts));
+  const changes = element("a", { className: "changes", href: linkTo(id, "diff") });
+  return { ...parts, link, changes, node: element("li", {}, link, changes) };
 }
 
 function fill(card) {
-  const node = items.get(card.id)?.node ?? element("li", {}, element("a", { href: linkTo(card) }));
-  const part = (className, text) => element("span", { className }, text, " ");
-  const age = part("age", ageOf(card));
-  const words = part("words", wordsOf(card));
-  const state = card.parked ? `${card.state}, parked` : card.state;
-  node.firstChild.className = `card ${card.state}`;
-  node.firstChild.replaceChildren(
-    element("span", { className: "glyph", ariaHidden: "true" }, card.glyph),
-    part("name", card.name),
-    part("spoken", state),
-    age,
-    words,
-    part("about", card.about.join(" · ")),
-  );
-  items.set(card.id, { card, node, age, words });
+  const item = Object.assign(items.get(card.id) ?? newItem(card.id), { card });
+  items.set(card.id, item);
+  item.link.className = `card ${card.state}`;
+  item.words.classList.toggle("asks", card.group !== "working" && card.words.endsWith("?"));
+  setText(item.glyph, card.glyph);
+  setText(item.name, card.name);
+  setText(item.spoken, card.state);
+  setText(item.about, card.about.join(" · "));
+  showText(item.changes, card.changes);
+  item.changes.ariaLabel = `${card.changes}: the changes of ${card.name}`;
+  drawMarks(item.marks, card);
+  drawTimes(item);
 }
 
-// Moves few nodes, since each move costs a layout.
-function arrange(list, nodes) {
-  const wanted = new Set(nodes);
-  for (const node of [...list.children]) if (!wanted.has(node)) node.remove();
-  nodes.forEach((node, index) => {
-    const there = index ? nodes[index - 1].nextSibling : list.firstChild;
-    if (there?.nextSibling === node) there.remove(); // it comes later
-    else if (there !== node) list.insertBefore(node, there);
-  });
-}
-
-function icon(text, colour) {
-  const canvas = element("canvas", { width: 64, height: 64 });
-  const pen = canvas.getContext("2d");
-  pen.fillStyle = colour;
-  pen.arc(32, 32, 32, 0, 2 * Math.PI);
-  pen.fill();
-  Object.assign(pen, { fillStyle: "#131416", font: "bold 44px sans-serif", textAlign: "center" });
-  pen.fillText(text, 32, 48, 54);
-  return canvas.toDataURL();
+function drawTimes(item) {
+  const { card } = item;
+  const seconds = card.activitySince ? now() - card.activitySince : 0;
+  // A tool call comes with how long it has run, once that is worth a look.
+  const words = seconds < 60 ? card.words : `${duration(seconds)} · ${card.words}`;
+  setText(item.age, age(card.since));
+  setText(item.words, card.parked ? `${capitalized(parkedWords(card))}: ${words}` : words);
+  if (card.resetsAt) drawMarks(item.marks, card);
 }

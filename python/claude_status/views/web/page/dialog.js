@@ -1,23 +1,18 @@
 // Builds what a dialog asks, and its controls. `act(action, success)` sends an answer.
 
-import { element, fromMarkdown } from "./dom.js";
-
-const DIFF_LINES = { "+": "added", "-": "removed", " ": "" };
+import { element, forCode } from "./dom.js";
+import { diffLine, prose } from "./text.js";
 
 export function requestContents(title, parts) {
   return [...(title ? [element("h2", {}, title)] : []), ...parts.map(part)];
 }
 
 function part({ style, text }) {
-  if (style === "plan") return element("div", { className: "panel prose" }, ...fromMarkdown(text));
+  if (style === "plan") return element("div", { className: "panel prose" }, ...prose(text));
   if (style === "text") return element("p", { className: "panel" }, text);
   const block = element("pre", { className: `panel ${style}` });
   if (style !== "diff") block.append(text);
-  else {
-    for (const line of text.replace(/\n$/, "").split("\n")) {
-      block.append(element("span", { className: DIFF_LINES[line[0]] ?? "hunk" }, `${line}\n`));
-    }
-  }
+  else for (const line of text.replace(/\n$/, "").split("\n")) block.append(diffLine(line));
   return block;
 }
 
@@ -28,7 +23,7 @@ export function choiceControl({ label, takes_text }, choice, act) {
     const onclick = () => act({ verb: "choose", choice }, `Sent: ${words}`);
     return element("button", { onclick }, words, explanation);
   }
-  const box = sendsOnCtrlEnter(element("textarea", { rows: 2, required: true }));
+  const box = forCode(element("textarea", { rows: 2, required: true }));
   const onsubmit = (event) => {
     event.preventDefault();
     act({ verb: "choose", choice, text: box.value }, "Sent your answer.");
@@ -56,7 +51,7 @@ function question({ text, header, options, takes_several, takes_text }, number) 
     return element("label", { className: "option" }, inputs[index], words);
   });
   const name = "Your own answer";
-  const own = sendsOnCtrlEnter(element("textarea", { rows: 1, placeholder: name, ariaLabel: name }));
+  const own = forCode(element("textarea", { rows: 1, placeholder: name, ariaLabel: name }));
   const answer = () => ({
     picked: inputs.flatMap((input, index) => (input.checked ? [index] : [])),
     text: own.value.trim() ? own.value : "",
@@ -76,10 +71,3 @@ function question({ text, header, options, takes_several, takes_text }, number) 
 }
 
 const sendButton = () => element("button", { className: "primary" }, "Send");
-
-export function sendsOnCtrlEnter(box) {
-  box.onkeydown = (event) => {
-    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) box.form.requestSubmit();
-  };
-  return box;
-}

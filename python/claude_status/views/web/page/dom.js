@@ -20,34 +20,32 @@ export function showText(node, text) {
 
 export const capitalized = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
-export const linkTo = (card) => `#agent=${card.id}`;
+export const linkTo = (id, tab) => `#agent=${id}${tab ? `&${tab}` : ""}`;
 
-export function duration(seconds) {
-  for (const [unit, size] of [["d", 86400], ["h", 3600], ["m", 60]]) {
-    if (seconds >= size) return Math.floor(seconds / size) + unit;
-  }
-  return `${Math.max(0, Math.floor(seconds))}s`;
+// Runs `draw` only for data that differs from the last, which keeps selections and clicks alive.
+export function redraw(node, data, draw) {
+  const key = JSON.stringify(data);
+  if (node.drawnFrom !== key) node.replaceChildren(...draw(data));
+  node.drawnFrom = key;
 }
 
-export function clockTime(date) {
-  const isToday = date.toDateString() === new Date().toDateString();
-  const day = isToday ? {} : { month: "short", day: "numeric" };
-  return date.toLocaleString([], { ...day, hour: "numeric", minute: "2-digit" });
-}
-
-// Enough Markdown to read a plan by: code, headings and bold. Links and images stay as written.
-export function fromMarkdown(text) {
-  const inline = (line) =>
-    line.split(/(`[^`]+`|\*\*[^*]+\*\*)/).map((part, index) => {
-      if (index % 2 === 0) return part;
-      if (part[0] === "`") return element("code", {}, part.slice(1, -1));
-      return element("strong", {}, part.slice(2, -2));
-    });
-  return text.split(/^ *```[\w+-]*$/m).flatMap((part, index) => {
-    if (index % 2) return element("pre", {}, part.replace(/^\n|\n$/g, ""));
-    return part.split(/\n{2,}|^(#{1,6} .*)/m).filter((block) => block?.trim()).map((block) => {
-      const words = block.replace(/^#{1,6} /, "");
-      return element(words === block ? "p" : "h2", {}, ...inline(words.replace(/^\n+|\n+$/g, "")));
-    });
+// Moves few nodes, since each move costs a layout.
+export function arrange(list, nodes) {
+  const wanted = new Set(nodes);
+  for (const node of [...list.children]) if (!wanted.has(node)) node.remove();
+  nodes.forEach((node, index) => {
+    const there = index ? nodes[index - 1].nextSibling : list.firstChild;
+    if (there?.nextSibling === node) there.remove(); // it comes later
+    else if (there !== node) list.insertBefore(node, there);
   });
+}
+
+// Makes a box fit for code. On iOS, only `spellcheck` stops typographic quotes and dashes.
+export function forCode(box) {
+  box.setAttribute("spellcheck", "false");
+  for (const name of ["autocapitalize", "autocomplete", "autocorrect"]) box.setAttribute(name, "off");
+  box.onkeydown = (event) => {
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) box.form.querySelector("button").click();
+  };
+  return box;
 }
