@@ -4,87 +4,21 @@ import json
 import re
 import signal
 
-import pytest
-from playwright.sync_api import expect
-
 from claude_status.answering.shown import MAX_TEXT
 from support import manual
-from support.browser import DESKTOP, PHONE, new_page
+from support.browser import DESKTOP, button, expect, names, open_agent
 from support.drawing_claude import DrawingClaude
 from support.waiting import wait_equal, wait_for
+from support.worked import worked
 
-HOSTILE = "<img src=/x onerror=alert(1)><script>alert(2)</script> [a](javascript:b) &amp;"
+HOSTILE = "<img src=/x onerror=alert(1)><script>alert(2)</script> &amp;"
 ALLOWED = {"decision": {"behavior": "allow"}}
 RIGHT_TO_LEFT = "\u202e"
-
-
-@pytest.fixture(scope="module")
-def tab(browser):
-    """One for all tests, since a new profile costs more than most tests do."""
-    page = new_page(browser)
-    yield page
-    page.context.close()
-
-
-@pytest.fixture
-def phone(request, server, tab):
-    """Opens the board. A script's error or a foreign request fails the test.
-
-    The page stays loaded from test to test, for as long as the shared view runs.
-    """
-    is_shared = "own_view" not in request.fixturenames
-    view = request.getfixturevalue("view" if is_shared else "own_view")
-    faults, pages, context = [], [], tab.context
-    if not (view.port and tab.url.startswith(f"{view.url}/")):
-        tab.goto("about:blank")
-
-    def note_request(request):
-        if not request.url.startswith((view.url, "data:")):
-            faults.append(request.url)
-
-    def note_error(error):
-        faults.append(error.error)
-
-    def open_page(viewport=PHONE["viewport"]):
-        page = context.new_page() if pages else tab
-        pages.append(page)
-        page.set_viewport_size(viewport)
-        if page.url == "about:blank":
-            page.goto((view if view.port else view.start()).links[0])
-        expect(page.locator("#count")).not_to_have_text("Connecting…")
-        return page
-
-    context.on("request", note_request)
-    context.on("weberror", note_error)
-    yield open_page
-    for page in context.pages[1:]:
-        page.close()
-    if is_shared:
-        tab.evaluate("window.releaseReadings?.(); location.hash = ''")
-    else:
-        tab.goto("about:blank")
-    context.remove_listener("request", note_request)
-    context.remove_listener("weberror", note_error)
-    assert faults == []
 
 
 def at_work(server, name):
     """Without a status file, a still screen would end its turn after a while."""
     return server.agent(name, status_file=True).reach("running")
-
-
-def open_agent(page, name):
-    page.locator("a.card", has_text=name).tap()
-    expect(page.locator("#agent-name")).to_have_text(name)
-    return page
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
-
-
-def names(page):
-    return page.locator("nav .name")
 
 
 def hold_readings(page):
@@ -144,6 +78,43 @@ def test_an_agent_at_rest_shows_its_last_message_and_takes_the_longest_prompt(se
     expect(page.locator("#outcome.done")).to_be_visible()
     assert agent.received() == [{"prompt": longest}]
     expect(box).to_have_value("")
+
+
+def test_queued_prompts_arrive_or_are_withdrawn_or_come_back(server, phone):
+    agent = DrawingClaude.start(server).work()
+    page = open_agent(phone(), "api")
+    box, queued = page.get_by_label("Next prompt"), page.locator("#follow-ups li")
+    for text in ("first", "regretted", "last\n<b>"):
+        box.fill(text)
+        button(page, "Queue").tap()
+        expect(queued.last).to_contain_text(text)
+        expect(box).to_have_value("")
+    expect(page.locator("#agent .mark")).to_have_text("3 queued")
+    button(queued.nth(1), "Withdraw").tap()
+    expect(queued.locator("pre")).to_have_text(["first", "last <b>"])
+    assert agent.received() == []
+
+    agent.finish()
+    expect(queued.locator("pre")).to_have_text(["last <b>"])
+    button(page, "Interrupt").tap()
+    expect(queued).to_contain_text(re.compile(r"Not delivered.*last\s<b>"))
+    button(queued, "Edit").tap()
+    expect(box).to_have_value("last\n<b>")
+    expect(queued).to_have_count(0)
+    assert agent.received() == [{"prompt": "first"}, {"escape": True}]
+
+
+def test_one_tap_opens_an_agents_changes_and_another_its_turns(server, phone):
+    worked(server, "api")
+    page = phone()
+    expect(page.locator("a.changes")).to_have_text("2 files +2 −2")
+    page.locator("a.changes").tap()
+    expect(page.locator(".file summary")).to_have_text("src/config.py +2 −2")
+    expect(page.locator(".diff .added")).to_contain_text(["+def load(path, defaults", "file wins"])
+    expect(page.locator(".apart")).to_contain_text(re.compile("Not shown.*logo.png.*binary"))
+    page.get_by_role("link", name="Turns", exact=True).tap()
+    expect(page.locator(".asked")).to_have_text(["Add defaults", "Look around"])
+    expect(page.locator(".turn .prose")).to_have_text(["All done.", "It is small."])
 
 
 def test_it_leaves_copy_mode_and_clears_or_sends_the_box(server, phone):
@@ -209,7 +180,7 @@ def test_a_stale_page_does_not_answer_the_next_dialog(server, phone):
     assert api.received() == answered
 
 
-def test_two_phones_and_a_double_tap_answer_once(server, phone):
+def test_two_phones_and_a_double_tap_answer_once(browser, server, phone):
     api = DrawingClaude.start(server).ask("make one").ask("rm -rf two")
     pages = [open_agent(phone(), "api") for _ in range(2)]
     for page in pages:
@@ -224,7 +195,7 @@ def test_two_phones_and_a_double_tap_answer_once(server, phone):
 
 
 def test_hostile_text_stays_text(server, phone):
-    text = f"{HOSTILE} {RIGHT_TO_LEFT}{'x' * 400}"
+    text = f"{HOSTILE} [a](javascript:b) {RIGHT_TO_LEFT}{'x' * 400}"
     api = DrawingClaude.start(server).ask(text)
     server.cli("rename", "<b>api</b>", "--pane", api.pane)
     server.agent("<i>web").prompt().finish(f"{text}\n```\n</pre><b>\n```").wait("done")
@@ -232,7 +203,7 @@ def test_hostile_text_stays_text(server, phone):
     for name, part in (("<b>api</b>", "#request"), ("<i>web", "#message")):
         expect(open_agent(page, name).locator(part)).to_contain_text(HOSTILE)
         assert RIGHT_TO_LEFT not in page.content()
-        assert page.evaluate("(m = document.querySelector('main')) && m.scrollWidth") <= 360
+        assert page.evaluate("document.getElementById('pane').scrollWidth") <= 360
         page.go_back()
     assert page.evaluate("document.querySelector('nav').scrollWidth") <= 360
     page.get_by_role("link", name="Log").tap()
@@ -240,7 +211,7 @@ def test_hostile_text_stays_text(server, phone):
     assert page.locator("body :is(img, script, b, i, a[href^=java])").count() == 0
 
 
-def test_it_can_go_on_a_home_screen_and_cannot_be_framed(view, phone):
+def test_it_can_go_on_a_home_screen_and_cannot_be_framed(browser, view, phone):
     page = phone()
     found = page.context.new_cdp_session(page).send("Page.getAppManifest")
     assert (found["errors"], json.loads(found["data"])["display"]) == ([], "standalone")
@@ -252,6 +223,7 @@ def test_it_can_go_on_a_home_screen_and_cannot_be_framed(view, phone):
     )
     with other.expect_console_message(lambda message: "frame-ancestors" in message.text):
         other.goto(f"{view.url}/framer")
+    other.close()
 
 
 def test_it_says_that_it_is_stale_and_reconnects(server, own_view, phone):
