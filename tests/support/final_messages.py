@@ -68,6 +68,18 @@ FAILURES = [
     ("The patch is small. My fix didn't work, so I left the old code in.", "didn't work"),
     ("I enabled strict mode. The type check is failing with 31 errors.", "31 errors"),
     ("The code is formatted. The pre-commit hook keeps failing on line endings.", "keeps failing"),
+    ("Merged the branches. Two tests fail on rounding. All other tests pass.", "Two tests"),
+    ("Done with the port. `test_tz` fails on CI. I also fixed a typo in the docs.", "test_tz"),
+    ("Good start.\n\n**Still failing:**\n- `test_upload`\n- `test_resize`", "test_upload"),
+    ("Great news, the import is 3x faster! Sadly the memory test is now failing.", "memory test"),
+    (
+        "Added the CSV export.\n\n- [x] Endpoint\n- [x] Unit tests\n- [ ] E2E (fails on Firefox)",
+        "Firefox",
+    ),
+    ("Nice, the API is up. The health check returns 500, and I haven't found out why.", "500"),
+    ("Everything's committed. Heads up: the deploy to staging didn't go through.", "go through"),
+    ("I made progress on the flaky test. It passes 8 out of 10 runs.", "8 out of 10"),
+    ("I've added the feature flag. Running the suite gives 2 failures and 1 error.", "2 failures"),
 ]
 SUCCESSES = [
     "Done. I fixed the failing test.",
@@ -126,4 +138,14 @@ SUCCESSES = [
     "The circuit breaker is in. It opens after 5 failures in a row.",
     "Done. I updated 3 of 7 files; the others needed no change.",
     "The issue is closed. The error no longer appears.",
+    "Done. The CLI now prints a helpful error and exits with code 2 for unknown flags.",
+    "Reviewed the PR. No blocking issues. Two minor nits on naming.",
+    "The tests were failing because the fixture was out of date. I regenerated it; 58/58 pass.",
+    "Added 4 tests for the error paths. They all pass.",
+    "Finished the cleanup. I didn't need to touch the schema, and nothing broke.",
+    "Set up the workflow. It builds on push, and the failure notification goes to #ci.",
+    "Summary: 3 files changed, 0 failing tests, no lint errors.",
+    "Sure! A mutex blocks other threads until it's released. That's why the counter is safe.",
+    "Both bugs are fixed: the crash on save and the broken tooltip.",
+    "Implemented. Startup fails with a clear message if the key is missing.",
 ]

@@ -13,7 +13,7 @@ from collections.abc import Sequence
 # These are compiled on first use, which most messages never come to.
 _HINT = (
     r"(?i)fail|error|n['’]t|not\b|no longer|none|unable|brok|still|remain|persist|except|block"
-    r"|stuck|crash|segf|hang|time[sd] out|thr[eo]w|exit|reject|denied|out of|gave up"
+    r"|stuck|crash|segf|hang|time[sd] out|thr[eo]w|exit|reject|denied|out of|gave up|only"
     r"|\d ?(/|of) ?\d|[❌✗✘]"
 )
 _CLAUSE_END = r"(?i);|\s[—–]\s|—|\b(?:but|however|though|although|yet(?= the))\b"
@@ -28,13 +28,15 @@ _HARMLESS = "(?i)" + "|".join(
         # Mended
         r"(?<!not )(?<!n['’]t )(?<!yet )(?<!my )(?<!the )(?<!this )"
         r"\b(?:fix(?:e[sd])?|resolve[sd]|repaired|addressed|corrected|prevents?|avoids?|handles?)"
-        r" (?:(?!\b(?:still|and (?:now|\d))\b)[^,])+",
-        r"\b(?:previously|used to|before,|(?:was|were|had been) (?=\w+ing|broken)).*",
+        r" (?:(?!\b(?:still|and (?:now|one|two|\d+))\b)[^,])+",
+        r"\b(?:previously|earlier,|originally|used to|before,).*|^\W*(?:root )?cause\b.*",
+        r"\b(?:was|were|had been) (?=\w+ing|broken).*",
         r"^.*\b(?:now (?:pass|work|succeed)\w*|pass(?:es|ing)? now|(?:is|are) (?:now )?"
         r"(?:fixed|resolved|gone|green))",
         # What the code does, or would do
         r"\b(?:if|when(?:ever)?|unless|in case|whether|would|will|should|might|may|so that)\b[^,]*",
         r"\bfails? (?:fast|early|loudly|gracefully|safely|closed|open|without)\b",
+        r"\bfails? with an? (?:clear|helpful|friendly|descriptive)\b",
         r"\bnow (?:\w+ly )?(?:fails|throws|exits)\b|\bthat (?:fails?|hangs?|crashes|times out)\b",
     )
 )
@@ -51,7 +53,9 @@ _STANDING = "(?i)" + "|".join(
         r"\b(?:blocked|stuck) (?:on|at)\b|I.m (?:blocked|stuck)",
         rf"(?:{_NOT}(?: yet)?|no longer) {_WORKS}|{_NOT} (?:yet )?(?:fixed|resolved|solved)\b",
         r"\bpass\w*,? (?:except|apart from)\b|\bnone of \w+ (?:work|help|pass)ed\b|[❌✗✘]",
-        r"\bI(?: ran|.ve run) out of\b|\bI gave up\b",
+        r"\bI(?: ran|.ve run) out of\b|\bI (?:gave up|could only)\b",
+        rf"did{_NOT} (?:go through|finish|complete|run because)|{_NOT} \w+ out why",
+        rf"(?:could{_NOT}|can['’]t) (?:reach|connect|be (?:run|built|installed|verified))\b",
     )
 )
 # These may be only the story of something that was then mended.
@@ -64,13 +68,17 @@ _REPORTED = "(?i)" + "|".join(
         r"^\W*failed(?: to\b|:)|\bwas (?:rejected|denied|refused)\b|permission denied",
         r"(?<!after )\b(?:[1-9]\d?|one|two|three|four|five|several|some) (?:\w+ )?"
         r"(?:failure|error)s?\b(?! (?:message|handl|code|case|type|class|path))",
-        r"\bexit(?:ed|s)? (?:with )?(?:code|status) [1-9]|\b(?:threw|running\b.* throws)\b",
+        r"\bexited (?:with )?(?:code|status) [1-9]",
+        r"\b(?:threw|error(?:s|ed) out|running\b.* throws)\b",
     )
 )
-_SHARE = r"(?i)\b(\d{1,6}) ?(?:/|of|out of) ?(\d{1,6})(?: \w+){0,2} pass"
-_MENDED = (
-    r"(?i)\b(?:(?<!not )(?:fixed|resolved)|fix\W*$|succeeded|now (?:pass|work)\w*|now none"
-    r"|(?:pass|work)\w* now|(?:all|everything)(?: \w+){0,3} (?:pass\w*|green))\b"
+_SHARE = r"(?i)(pass\w* )?\b(\d{1,6}) ?(?:/|of|out of) ?(\d{1,6})\b(?(1)|(?: \w+){0,2} pass)"
+_IS_PAST = r"(?i)\b(?:(?<!\d )failed|crashed|timed out|broke|threw|exited|was|were|had)\b"
+_MENDED = r"(?i)\b(?:fix\W*(?::|$)|now (?:pass|work)|now none|(?:pass|work)\w* now)"
+# These may be about something else, so they close only a story that is told in the past.
+_WELL = (
+    r"(?i)\b(?:(?<!not )(?:fixed|resolved)|succeeded|(?:is|are) green"
+    r"|(?:all|everything)(?! (?:the )?(?:other|else|remaining))(?: \w+){0,3} (?:pass|green))"
 )
 
 
@@ -83,11 +91,12 @@ def find(sentences: Sequence[str]) -> int | None:
         for clause in re.split(_CLAUSE_END, sentence):
             rest = re.sub(_HARMLESS, "~", clause)
             share = re.search(_SHARE, rest)
-            if re.search(_STANDING, rest) or (share and int(share[1]) < int(share[2])):
+            if re.search(_STANDING, rest) or (share and int(share[2]) < int(share[3])):
                 return index
             if re.search(_REPORTED, rest):
                 reported = index if reported is None else reported
                 clause = clause.rpartition(",")[2] if "," in clause else ""
-            if re.search(_MENDED, clause):
+            is_story = reported is not None and re.search(_IS_PAST, sentences[reported])
+            if re.search(_MENDED, clause) or (is_story and re.search(_WELL, clause)):
                 reported = None
     return reported

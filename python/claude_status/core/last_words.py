@@ -16,7 +16,7 @@ from claude_status.core.text import MAX_DETAIL, one_line, whole
 
 _CODE_BLOCK = re.compile(r"^ *(```|~~~).*?(^ *\1.*?$|\Z)", re.MULTILINE | re.DOTALL)
 _NOT_ITS_WORDS = re.compile(
-    r"`[^`\n]*`|\w+://\S*[^\s?]|\"[^\"\n]*\"|“[^“”\n]*”|^ *>.*", re.MULTILINE
+    r"`[^`\n]*`|\b\w+://\S*[^\s?]|\"[^\"\n]*\"|“[^“”\n]*”|^ *>.*", re.MULTILINE
 )
 _CHOICE = re.compile(r"\s*(\**([-*•]|\d+[.)]|\(?[a-zA-Z][.)]|Option \w+[:.]?)\**\s|\|)|\s{2,}\S")
 # French puts a space before its mark. Two marks after a space are an operator.
@@ -81,7 +81,10 @@ def _failure(prose: str) -> str:
     sentences = [each[:_MAX_SENTENCE] for line in lines for each in _sentences(line)]
     own = [_NOT_ITS_WORDS.sub("it", each) for each in sentences]
     index = failures.find(["" if _ENDS_IN_QUESTION.search(each) else each for each in own])
-    return "" if index is None else _plain_part(sentences[index]).rstrip(";")
+    if index is None:
+        return ""
+    is_heading = re.search(r"^#|:\W*$", sentences[index])  # of a list of what has failed
+    return _plain_part("\n".join(sentences[index : index + (4 if is_heading else 1)])).rstrip(";")
 
 
 def _from_question_on(line: str) -> str:
