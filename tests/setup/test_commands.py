@@ -6,6 +6,7 @@ import os
 import shutil
 import subprocess
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
@@ -164,6 +165,14 @@ def test_mode_and_owner_survive(settings):
     after = settings.stat()
     assert (after.st_mode & 0o777, after.st_uid, after.st_gid) == (0o640, *owner)
     assert after.st_mtime > 1
+
+
+def test_a_file_whose_owner_we_cannot_give_is_rewritten_in_place(settings, monkeypatch):
+    before = settings.stat()
+    monkeypatch.setattr(os, "geteuid", lambda: before.st_uid + 1)
+    monkeypatch.setattr(os, "fchown", mock.Mock(side_effect=PermissionError))
+    assert run(setup, "claude", "--yes") == 0
+    assert "claude Stop" in settings.read_text() and settings.stat().st_ino == before.st_ino
 
 
 def test_a_hard_link_survives(home, settings):

@@ -57,7 +57,8 @@ def write(path: str, text: str) -> None:
     real = os.path.realpath(path)
     content = text.encode(errors="surrogateescape")
     old = os.stat(real) if os.path.exists(real) else None
-    if old and old.st_nlink > 1:  # a rename would part the file from its hard links
+    # A rename would part the file from its hard links, or from an owner that we cannot give.
+    if old and (old.st_nlink > 1 or not _can_give(old.st_uid, old.st_gid)):
         with open(real, "r+b") as stream:
             stream.write(content)
             stream.truncate()
@@ -76,6 +77,10 @@ def write(path: str, text: str) -> None:
         os.replace(draft, real)
     finally:
         Path(draft).unlink(missing_ok=True)
+
+
+def _can_give(user: int, group: int) -> bool:
+    return os.geteuid() == 0 or (user == os.geteuid() and group in (os.getegid(), *os.getgroups()))
 
 
 def _is_read_only(path: str) -> bool:

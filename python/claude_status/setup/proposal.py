@@ -21,7 +21,7 @@ from claude_status.setup import (
 )
 from claude_status.setup.changes import Change
 from claude_status.setup.targets import Target, targets, this_machine
-from claude_status.setup.wizard import PLUGIN_LABEL, Wizard, answer_to, effective, say, shown
+from claude_status.setup.wizard import PLUGIN_LABEL, Wizard, answer_to, effective, say, tell
 from claude_status.system import paths
 from claude_status.system.invocation import quoted
 
@@ -65,7 +65,8 @@ class Proposal(Wizard):
             example = quoted(" ".join(["setup", *[*dict.fromkeys(names)][:2]]))
             say(f"These changes were not made. To pick some, name them, as in {example}.")
             return []
-        self._offer([target for target in offers if not _sends_data(target)])
+        if extras := [target for target in offers if not _sends_data(target)]:
+            self._offer(extras)
         for target in filter(_sends_data, [*listed, *offers]):
             if target in listed or self.can_ask():
                 self._propose([target], f"Set up {target.label}?", default=target in listed)
@@ -79,7 +80,8 @@ class Proposal(Wizard):
         if self._is_in_tmux:
             prefix, keys = running.keys()
             lines = [f"  {f'{prefix} {keys[o]}':<12} {_KEYS[o]}" for o in _KEYS if o in keys]
-            say("\n".join(["In tmux:", *lines] if lines else []))
+            if lines:
+                say("\n".join(["In tmux:", *lines]))
 
     def _is_listed(self, extra: Target, status: str) -> bool:
         """Whether an extra that was not named belongs to the first question."""
@@ -97,7 +99,7 @@ class Proposal(Wizard):
         items = [item for item in map(self._item, listed) if item]
         for target, planned, installs in items:
             if effective(planned) and target.extra and installs and target.name != path.NAME:
-                say(f"{target.label}: this {target.extra.does}.")
+                tell(f"{target.label}: this {target.extra.does}.")
             self.list_changes(target.label, planned)
         changing = effective([change for item in items for change in item.planned])
         if changing and not self.ask(question, default, changing):
@@ -119,7 +121,7 @@ class Proposal(Wizard):
                 self.fail(f"{target.label}: {fault}; update it and run this again")
                 reason = "our hooks can make it ignore its settings"
             else:
-                say(f"{target.label}: nothing to add, because of {shown(integration.provided_by)}.")
+                tell(f"{target.label}: nothing to add, because of {integration.provided_by}.")
                 reason = "our own entry is a duplicate"
             if effective(ours):
                 say(f"{target.label}: {reason}, so this takes it out.")
@@ -157,9 +159,10 @@ class Proposal(Wizard):
             for name, does in described.items():
                 say(f"Optional: {quoted(f'setup {name}')} {does}.")
             return
+        say("Extras:")
         for number, (name, does) in enumerate(described.items(), 1):
-            say(f"  {number} {name:<11} {does}")
-        for item in filter(None, map(self._item, _pick(extras) if extras else [])):
+            tell(f"  {number} {name:<11} {does}")
+        for item in filter(None, map(self._item, _pick(extras))):
             self.list_changes(item.target.label, item.planned)
             self._carry_out(item)
 
@@ -198,7 +201,7 @@ class Proposal(Wizard):
                 self._steps.insert(0, "The running tmux has loaded us.")
         except UserError as error:
             config = tmux_config.own_file(this_machine(), "")
-            self._steps += [f"The running tmux: {error}.", tmux_config.how_to_reload(config)]
+            say(f"The running tmux: {error}. {tmux_config.how_to_reload(config)}")
 
     def _tell_steps(self) -> None:
         """Most agents only need a restart, and share one line."""
@@ -206,9 +209,9 @@ class Proposal(Wizard):
         agents = [found[1] for found in map(_RESTART.fullmatch, steps) if found]
         for step in steps:
             if not _RESTART.fullmatch(step):
-                say(shown(step))
+                say(step)  # it may end in a command
         if agents:
-            say(f"Restart any open {', '.join(agents)}.")
+            tell(f"Restart any open {', '.join(agents)}.")
 
 
 def _sends_data(target: Target) -> bool:

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import difflib
+import itertools
 import os
 import re
+import shutil
 import sys
 from collections.abc import Sequence
+from textwrap import TextWrapper
 
 from claude_status.core.errors import UserError
 from claude_status.core.text import one_line
@@ -152,7 +155,9 @@ class Wizard:
         """One line for a target, unless each line of its files is asked for."""
         changing = effective(planned)
         if len(changing) > 1 and not self.diff:
-            say(f"{label}: {', '.join(f'{_verb(each)} {shown(each.path)}' for each in changing)}")
+            groups = itertools.groupby(sorted(changing, key=_verb), _verb)
+            parts = (f"{verb} {', '.join(each.path for each in group)}" for verb, group in groups)
+            tell(f"{label}: {'; '.join(parts)}")
             return
         for change in changing:
             say(f"{label}: {_summary(change)}")
@@ -186,6 +191,15 @@ class Wizard:
 
 def say(text: str, *, error: bool = False) -> None:
     print(_UNPRINTABLE.sub("?", text), file=sys.stderr if error else sys.stdout, flush=True)
+
+
+def tell(text: str) -> None:
+    """Says it in lines that fit the terminal. Not for a command, which a line break would spoil."""
+    if sys.stdout.isatty():
+        width = shutil.get_terminal_size().columns
+        wrapper = TextWrapper(width, "", "  ", break_long_words=False, break_on_hyphens=False)
+        text = wrapper.fill(shown(text))
+    say(text)
 
 
 def shown(text: str) -> str:

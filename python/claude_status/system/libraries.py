@@ -29,6 +29,8 @@ from claude_status.system.version import numbers
 
 GROUPS = ("dependencies", "push", "web")  # lists in pyproject.toml
 _READY = "ready"  # a file that is written last, to tell a whole build from an interrupted build
+# Most of pip's time would go to compiling modules that we never import.
+_PIP_FLAGS = ("--disable-pip-version-check", "--no-compile")
 _KEEP_UNUSED = 30 * 24 * 3600
 
 
@@ -128,7 +130,7 @@ def _build(folder: str, wanted: list[str], lock: int) -> None:
     )
     with_venv = (
         [sys.executable, "-I", "-m", "venv", folder],
-        [python, "-I", "-m", "pip", "install", "--disable-pip-version-check", *wanted],
+        [python, "-I", "-m", "pip", "install", *_PIP_FLAGS, *wanted],
     )
     output = os.path.join(os.path.dirname(folder), "install.log")
     write_private(output, "")
