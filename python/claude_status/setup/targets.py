@@ -57,7 +57,10 @@ class Target(NamedTuple):
     def integration(self) -> Integration:
         """As the files are now."""
         context = this_machine()
-        env = {name: value for name, value in {**context.env, **dict(self.env)}.items() if value}
+        unset = {name for name, value in self.env if not value}
+        env = {
+            name: value for name, value in [*context.env.items(), *self.env] if name not in unset
+        }
         return self.describe(context._replace(env=env, hook=self.hook))
 
     def within(self, env: Mapping[str, str]) -> Target:
