@@ -77,6 +77,7 @@ class Reader(Fields):
     first_modes: list[str] = field(default_factory=list)  # as first reported
     told_flags: list[list[str]] | None = None  # kept and missing flags, if argv is overwritten
     last_words: str = ""  # an excerpt of the latest message, for the end of the turn
+    interrupted_at: float = 0.0  # of an interrupt that made no event, as the next turn had begun
     title_rule: str = ""  # the spec's title rule that matches now
     title_works: bool = False  # the title has shown a turn, so we can go by it
     last_turn: int | None = None  # a checksum of the last `turn` that a screen rule found

@@ -21,20 +21,23 @@ def read(turn: Turn, entry: Json) -> Events:
     if entry.get("type") == "assistant":
         turn.turns_without_log = 0
     yield from _teammates_logged(turn, entry, written_at)
+    said = text(entry, "message", "content") or "".join(
+        text(block, "text") for block in objects(entry, "message", "content")
+    )
+    is_interrupt = entry.get("type") == "user" and said.startswith("[Request interrupted")
     if written_at < turn.prompt_at:
+        if is_interrupt:  # after Esc, a prompt in Claude's own queue starts at once
+            turn.interrupted_at = written_at
         return
     if "promptSource" in entry and written_at >= turn.hook_at:  # a queued turn has no hook
         turn.prompt_id = text(entry, "promptId")
     yield from _calls_logged(turn, entry, written_at)
     yield from usage.read_limit(turn, entry)
-    said = text(entry, "message", "content") or "".join(
-        text(block, "text") for block in objects(entry, "message", "content")
-    )
     if entry.get("type") == "assistant" and said:
         turn.said = said
     elif dig(entry, "toolUseResult") is not None and not turn.calls:
         turn.said = ""  # those words were about the calls that have now ended
-    if entry.get("type") == "user" and said.startswith("[Request interrupted"):
+    if is_interrupt:
         yield from _end_by_log(turn, ev.Interrupted())
     elif entry.get("isMeta") and said.startswith("Stop hook feedback"):
         if written_at >= turn.hook_at:  # else the line is about an earlier Stop
