@@ -89,6 +89,15 @@ def test_a_profile_in_a_start_up_file(account, work, line, is_covered):
     assert not (account.home / ".gone").exists()
 
 
+def test_a_folder_beside_the_usual_one_counts_only_if_the_agent_has_run_there(account):
+    for name in (".claude-work/.claude.json", ".claude-other-tool/settings.json"):
+        (account.home / name).parent.mkdir()
+        (account.home / name).write_text("{}")
+    account.cli("setup", "claude", "--yes")
+    assert "claude Stop" in (account.home / ".claude-work/settings.json").read_text()
+    assert (account.home / ".claude-other-tool/settings.json").read_text() == "{}"
+
+
 def test_an_agent_with_another_home_is_not_ours_to_set_up(account, work, start):
     start("claude", HOME=str(account.folder), CLAUDE_CONFIG_DIR=str(work))
     account.cli("setup", "claude", "--yes")

@@ -131,6 +131,8 @@ class Spec(Fields):
     # Setting it up
     config_variables: tuple[str, ...] = ()  # copied from the agent's environment
     profile_variables: tuple[str, ...] = ()  # the first that exists is `{profile}` in `folders`
+    # A file that the agent keeps in its folder only when the first config variable names it.
+    profile_mark: str = ""
     folders: tuple[str, ...] = ("",)  # templates: the first with no unset variable counts
     install: tuple[Recipe, ...] = ()
     steps: tuple[str, ...] = ("Restart any open {label}.",)  # templates: what is left to the user

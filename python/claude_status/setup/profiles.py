@@ -1,17 +1,19 @@
 """Finds an agent's other profiles: the config folders that a variable such as CODEX_HOME chooses.
 
-A folder counts if an agent runs with it, a shell's start-up file names it, or `setup` has been
-there. Its name alone does not count, since other tools and backups have similar folders.
+A folder counts if an agent runs with it or has left its mark there, a shell's start-up file names
+it, or `setup` has been there. Its name alone does not count: other tools have similar folders.
 """
 
 from __future__ import annotations
 
+import glob
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from claude_status import client
+from claude_status.agents import specs
 from claude_status.core.errors import UserError
 from claude_status.protocol import AgentReport, Ping
 from claude_status.setup import ledger, path
@@ -48,6 +50,7 @@ def of(target: Target, running: Sequence[AgentReport] = ()) -> list[Target]:
     others = [
         *(target.within(env) for env in ledger.load().profiles.get(target.name, ())),
         *map(target.within, _in_start_up_files(target.variables)),
+        *map(target.within, _marked(target)),
         *(profile_of(target, report) for report in ours),
     ]
     found = {target.files(): target}
@@ -79,6 +82,15 @@ def _is_singled_out(target: Target) -> bool:
 
 def _label(target: Target, folder: str) -> str:
     return f"{target.label} in {as_typed(folder)}"
+
+
+def _marked(target: Target) -> Iterator[Mapping[str, str]]:
+    """The folders beside the usual one, with a name like it, in which the agent has run."""
+    spec = specs().get(target.name)
+    if spec and spec.profile_mark:
+        usual = glob.escape(spec.folder({"HOME": this_machine().env["HOME"]}))
+        for mark in sorted(glob.glob(f"{usual}[-_]*/{spec.profile_mark}")):
+            yield {spec.config_variables[0]: os.path.dirname(mark)}
 
 
 def _in_start_up_files(variables: Sequence[str]) -> Iterator[Mapping[str, str]]:

@@ -180,6 +180,7 @@ SPEC = Spec(
     domain_member="pidDomain",
     start_member="procStart",  # 2.1.220 names no domain
     config_variables=("CLAUDE_CONFIG_DIR",),
+    profile_mark=".claude.json",
     folders=("{CLAUDE_CONFIG_DIR}", "{HOME}/.claude"),
     install=(SharedHooks(_SETTINGS, group({"timeout": 5})),),
     steps=(),
