@@ -57,7 +57,8 @@ class WebView:
         return json.loads((self.server.sandbox.state / "web.json").read_text())["pid"]
 
     def stop(self):
-        self.server.sandbox.cli("web", "--stop", check=False)
+        if self.server.sandbox.folder.exists():  # or it has ended with its sandbox
+            self.server.sandbox.cli("web", "--stop", check=False)
 
     def get(self, path, method="GET", body=None, **headers):
         """The response, with its `text`. It follows no redirect."""
