@@ -7,7 +7,7 @@ entry at a time, keeps no state, and never raises.
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple, Union
 
 from claude_status.agents.payloads import Environment, Json, dig, objects, text
@@ -67,6 +67,8 @@ class CallSucceeded(NamedTuple):
 
 Said = Union[Prompt, Words, BackTo, Failed, Undone]
 Edited = Union[Edit, CallBegan, CallSucceeded]
+# Given a file in the folder and a marker: the values of its lines with that marker, the last first.
+ReadLines = Callable[[str, bytes], Iterator[object]]
 
 
 class Lines(NamedTuple):
@@ -80,13 +82,23 @@ class Lines(NamedTuple):
     said: Callable[[Json], Iterable[Said]]  # an entry's pieces, the latest first
     # A pattern for the head of a line that `said` has no use for. It only saves time.
     wordless: bytes
-    edited: Callable[[Json], Iterable[Edited]] | None = None  # a call's files, in their order
-    edit_markers: tuple[bytes, ...] = ()  # `edited` gets only the lines with one of these
+    edited: Callable[[Json], Iterable[Edited]]  # a call's files, in their order
+    edit_markers: tuple[bytes, ...]  # `edited` gets only the lines with one of these
     relatives: tuple[str, ...] = ()  # globs for the other logs that hold its edits
+    subsessions: str = ""  # a glob whose matches are named after its subagents' sessions
     is_relative: Callable[[Json, str], bool] | None = None  # by a first entry and the session's id
     moves: bool = False  # the conversation may have gone on in a newer file than the one named
     # By a log's first entry: a glob for the log that it goes on from, and that log's end.
     base: Callable[[Json], tuple[str, int] | None] | None = None
+
+
+class Folder(NamedTuple):
+    """Files of JSON lines that name each other."""
+
+    path: str  # from the agent's config folder; `{id}` is the session's id
+    entries: Callable[[ReadLines], Iterator[Json]]  # the latest first, each with an `id`
+    said: Callable[[Json], Iterable[Said]]
+    edited: Callable[[Json], Iterable[Edit]]
 
 
 class Tables(NamedTuple):

@@ -11,10 +11,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from claude_status import agents
-from claude_status.agents.log_format import Database, Lines, Prompt
+from claude_status.agents.log_format import Database, Folder, Lines, Prompt
 from claude_status.core.errors import UserError
 from claude_status.core.work import Conversation, Edit, Turns
 from claude_status.work.logs import pages
+from claude_status.work.logs.folder_log import FolderLog
 from claude_status.work.logs.line_log import LineLog
 
 if TYPE_CHECKING:
@@ -35,8 +36,6 @@ def edits(conversation: Conversation, since: float) -> list[Edit] | None:
     room = MAX_EDIT_TEXT
     try:
         with _opened(conversation) as log:
-            if not log.tells_of_edits:
-                return None
             for edit in log.edits(since):
                 if edit.at < since or not edit.path or "\0" in edit.path:
                     continue
@@ -61,14 +60,16 @@ def last_prompt_at(conversation: Conversation) -> float:
         return 0.0
 
 
-def format_named(name: str) -> Lines | Database:
+def format_named(name: str) -> Lines | Folder | Database:
     module, _, member = name.partition(":")
-    found: Lines | Database = getattr(import_module(f"{agents.__name__}.builtin.{module}"), member)
+    found: Lines | Folder | Database = getattr(
+        import_module(f"{agents.__name__}.builtin.{module}"), member
+    )
     return found
 
 
 @contextmanager
-def _opened(conversation: Conversation) -> Iterator[LineLog | DatabaseLog]:
+def _opened(conversation: Conversation) -> Iterator[LineLog | FolderLog | DatabaseLog]:
     spec = agents.built_in().get(conversation.agent)
     if not spec or not spec.log_format:
         raise UserError(
@@ -82,6 +83,8 @@ def _opened(conversation: Conversation) -> Iterator[LineLog | DatabaseLog]:
     try:
         if isinstance(form, Lines):
             yield LineLog(form, conversation, spec.folder(env))
+        elif isinstance(form, Folder):
+            yield FolderLog(form, conversation.session_id, spec.folder(env))
         else:
             from claude_status.work.logs.database import DatabaseLog  # SQLite is slow to import
 

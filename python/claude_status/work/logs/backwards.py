@@ -47,6 +47,12 @@ class File:
     def read(self, start: int, end: int) -> bytes:
         return os.pread(self._descriptor, end - start, start)
 
+    def whole(self, block: Block) -> bytes:
+        """Empty for a line past the limit."""
+        if block.is_whole:
+            return block.data
+        return self.read(block.start, block.end) if block.end - block.start <= MAX_LINE else b""
+
     def first_entry(self) -> Json:
         return parse(self.read(0, _BLOCK).partition(b"\n")[0])
 
@@ -99,10 +105,14 @@ class File:
         return position
 
 
-def parse(line: bytes) -> Json:
-    """Empty for a line that is half written, or is no object."""
+def decode(line: bytes) -> object:
+    """None for a line that is half written."""
     try:
-        entry = json.loads(line.decode(errors="replace"), strict=False)
+        return json.loads(line.decode(errors="replace"), strict=False)
     except (ValueError, RecursionError):
-        return {}
+        return None
+
+
+def parse(line: bytes) -> Json:
+    entry = decode(line)
     return entry if isinstance(entry, dict) else {}

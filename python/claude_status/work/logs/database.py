@@ -19,8 +19,6 @@ _BUSY_TIME = 2.0  # seconds that we wait, as while the agent recovers its journa
 
 
 class DatabaseLog:
-    tells_of_edits = True
-
     def __init__(self, form: Database, session_id: str, env: Environment) -> None:
         self._id, fault = session_id, NO_LOG
         paths = glob.glob(os.path.join(glob.escape(form.folder(env)), "*.db"))

@@ -37,19 +37,18 @@ _ENOUGH_STAMPS = 8
 class LineLog:
     def __init__(self, form: Lines, conversation: Conversation, folder: str) -> None:
         self._form, self._folder, self._id = form, folder, conversation.session_id
-        self.tells_of_edits = form.edited is not None
-        self._path = named = conversation.log_path
-        found = [named] if _written_at(named) else []
+        self._path = conversation.log_path
+        found = [self._path] if _written_at(self._path) else []
         if self._id and (form.moves or not found):
             found += self._matches(form.logs)
         if not found:
             raise UserError(NO_LOG)
         self._path = max(found, key=lambda path: (_written_at(path), path))
 
-    def _matches(self, pattern: str) -> list[str]:
+    def _matches(self, pattern: str, id: str = "") -> list[str]:
         stem, folder = os.path.splitext(self._path)[0], os.path.dirname(self._path)
         places = {"stem": glob.escape(stem), "beside": glob.escape(folder)}
-        pattern = pattern.format(id=self._id, short_id=self._id[:8], **places)
+        pattern = pattern.format(id=id or self._id, short_id=self._id[:8], **places)
         return glob.glob(os.path.join(glob.escape(self._folder), pattern), recursive=True)
 
     # What was said
@@ -107,7 +106,7 @@ class LineLog:
                 for line, stop in reversed(spoken):
                     yield block.start + stop - len(line), block.start + stop, line
             elif not is_wordless(block.data, 0, HEAD):
-                yield block.start, block.end, _whole(file, block)
+                yield block.start, block.end, file.whole(block)
 
     # What was edited
 
@@ -117,6 +116,8 @@ class LineLog:
             if _written_at(self._path) >= since - _COARSE_CLOCK:
                 yield from self._edits_in(file, since)
         others = {path for pattern in self._form.relatives for path in self._matches(pattern)}
+        for path in self._matches(self._form.subsessions) if self._form.subsessions else ():
+            others.update(self._matches(self._form.logs, glob.escape(os.path.basename(path))))
         for path in sorted(others - {self._path}):
             if _written_at(path) >= since - _COARSE_CLOCK:
                 with suppress(OSError, UserError), closing(File(path)) as file:
@@ -130,7 +131,6 @@ class LineLog:
         return names_us and self._form.is_relative(file.first_entry(), self._id)
 
     def _edits_in(self, file: File, since: float) -> Iterator[Edit]:
-        assert self._form.edited
         ended: dict[str, float] = {}  # calls whose arguments are further back
         old_stamps = 0
         for block in file.blocks(file.size):
@@ -152,7 +152,7 @@ class LineLog:
 
     def _marked_entries(self, file: File, block: Block) -> Iterator[Json]:
         """The latest first."""
-        data = block.data if block.is_whole else _whole(file, block)
+        data = file.whole(block)
         spans = set()
         for marker in self._form.edit_markers:
             end = 0
@@ -160,10 +160,6 @@ class LineLog:
                 end = data.find(b"\n", index) + 1 or len(data)
                 spans.add((data.rfind(b"\n", 0, index) + 1, end))
         return (parse(data[start:end]) for start, end in sorted(spans, reverse=True))
-
-
-def _whole(file: File, block: Block) -> bytes:
-    return file.read(block.start, block.end) if block.end - block.start <= MAX_LINE else b""
 
 
 def _count_if_all_before(data: bytes, moment: float) -> int | None:

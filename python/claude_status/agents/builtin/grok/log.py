@@ -55,4 +55,5 @@ FORMAT = Lines(
     wordless=rb'"sessionUpdate": ?"(?:tool_call|agent_thought)',
     edited=_edited,
     edit_markers=(b'"EditsApplied"',),
+    subsessions="{beside}/subagents/*",
 )

@@ -81,7 +81,7 @@ AND (instr(data, '"patch"') OR instr(data, '"write"'))"""
 
 
 def _said(row: Json) -> Iterator[Said]:
-    message = row["data"]
+    message = row.get("data")
     parts = objects(row, "parts_data", "content") or objects(message, "content")
     spoken = [
         p for p in parts if p.get("type") == "text" and not (p.get("synthetic") or p.get("ignored"))
@@ -96,7 +96,7 @@ def _said(row: Json) -> Iterator[Said]:
 
 def _edited(row: Json) -> Iterator[Edit]:
     folder = text(row, "directory")
-    for part in objects(row, "data", "content") or [row["part_data"]]:
+    for part in objects(row, "data", "content") or [row.get("part_data", {})]:
         state, tool = dig(part, "state"), first_text(part, "tool", "name")
         if text(state, "status") != "completed":
             continue

@@ -61,6 +61,7 @@ SPEC = Spec(
     subagent_member="parent_session_id",
     says_goodbye=False,
     reads_title=True,
+    log_format="vibe.log:FORMAT",
     screen=screen.RULES,
     layout=screen.LAYOUT,
     controls=screen.CONTROLS,
