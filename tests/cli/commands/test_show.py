@@ -28,7 +28,7 @@ def test_the_last_three_turns_or_as_many_as_are_asked_for(agent, cli, monkeypatc
         agent.log.turn(name)
     assert prompts(cli("show", "--pane", agent.pane)) == ["c", "d", "e"]
     monkeypatch.setattr(pages, "MAX_TURNS", 2)
-    assert prompts(cli("show", "--pane", agent.row().id, "--turns", "99")) == [*"abcde"]
+    assert prompts(cli("show", "--pane", agent.row.id, "--turns", "99")) == [*"abcde"]
 
 
 def test_text_stays_text_and_a_reply_cannot_pass_for_a_prompt(agent, cli):
