@@ -3,6 +3,7 @@
 import json
 import statistics
 import time
+from contextlib import contextmanager
 
 from benchmark.load import _cpu_seconds
 from support import browser
@@ -19,6 +20,20 @@ _WATCH = """text => { window.drawn = new Promise(resolve => {
     });
     observer.observe(document, { childList: true, subtree: true });
 }); }"""
+
+_OPEN_DIFF = """async () => {
+    const frame = () => new Promise(resolve => requestAnimationFrame(() => setTimeout(resolve)));
+    const until = async selector => { while (!document.querySelector(selector)) await frame(); };
+    await until("a.changes:not([hidden])");
+    const start = performance.now();
+    document.querySelector("a.changes").click();
+    await until("#diff .added");
+    await frame();
+    const taken = performance.now() - start;
+    location.hash = "";
+    await until("#diff .contents:empty");
+    return taken;
+}"""
 
 
 def measure(fleet):
@@ -39,6 +54,19 @@ def measure(fleet):
                 "web_change_ms": statistics.median(changes),
                 **_rest(fleet, chromium),
             }
+    finally:
+        view.stop()
+
+
+@contextmanager
+def diff_timer(server):
+    """Yields a function that times one tap on the only row's changes, to the first lines drawn."""
+    view = WebView(server).start()
+    try:
+        with browser.chromium() as chromium:
+            page = browser.new_page(chromium)
+            page.goto(view.links[0])
+            yield lambda: statistics.median(page.evaluate(_OPEN_DIFF) for _ in range(3))
     finally:
         view.stop()
 

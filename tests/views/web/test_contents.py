@@ -1,6 +1,11 @@
-"""What is left of a screen for the page."""
+"""What the page gets of a row and of a screen."""
+
+import pytest
 
 from claude_status.answering.shown import Shown
+from claude_status.core.board import Row
+from claude_status.core.reasons import Reason
+from claude_status.core.states import State
 from claude_status.screen.model import Kind
 from claude_status.views.web import contents
 
@@ -18,3 +23,11 @@ def test_filler_is_shortened_and_indentation_is_kept():
     assert (
         screen_of(f"{code}\n{'─' * 90} ask\nleft{' ' * 90}right") == f"{code}\n── ask\nleft  right"
     )
+
+
+@pytest.mark.parametrize("host", ["", "desk/"])
+@pytest.mark.parametrize("reason", [Reason.DIED, Reason.UNDELIVERED])
+def test_a_row_that_stands_in_for_an_agent_names_it(host, reason):
+    living = Row(f"{host}claude:1", "claude", State.RUNNING, Reason.TURN, "", 0)
+    heir = contents.card(living._replace(id=f"{host}{reason.value}:claude:1", reason=reason))
+    assert (heir["lineage"], heir["hasGone"]) == ([contents.card(living)["id"]], True)

@@ -133,10 +133,10 @@ def _server_for(row: Row, expires: float) -> Tmux:
     A jump counts as a visit, so with no terminal it would clear a badge that nobody has seen.
     """
     reports = client.ask(protocol.Ping(), timeout=_time_left(expires))["servers"]
-    servers = [Tmux(report["socket"], report["pid"]) for report in reports]
+    servers = [Tmux(report["socket"], report["pid"]) for report in reports if report["answers"]]
     fitting = [server for server in servers if row.host or server.socket == row.socket]
     if not fitting:
-        raise UserError("it runs outside tmux")
+        raise UserError("its tmux does not answer" if row.pane else "it runs outside tmux")
     for server in fitting:
         if _is_on_a_terminal(server, servers):
             return server
@@ -144,12 +144,17 @@ def _server_for(row: Row, expires: float) -> Tmux:
 
 
 def _is_on_a_terminal(server: Tmux, servers: list[Tmux]) -> bool:
-    """A client in a pane of another tmux counts only if a terminal shows that one."""
-    terminals = set(server.run(["list-clients", "-F", "#{client_tty}"]).split())
-    others = [other for other in servers if other is not server]
-    for outer in (server, *others) if terminals else ():
-        panes = set(outer.run(["list-panes", "-aF", "#{pane_tty}"], check=False).split())
-        if terminals & panes and outer is not server and _is_on_a_terminal(outer, others):
-            return True
-        terminals -= panes
-    return bool(terminals)
+    """A client in a pane counts only if a terminal shows that pane's server."""
+    owners = {
+        tty: each
+        for each in servers
+        for tty in each.run(["list-panes", "-aF", "#{pane_tty}"], check=False).split()
+    }
+    showing = [server]
+    for each in showing:  # the list grows outwards
+        for tty in each.run(["list-clients", "-F", "#{client_tty}"]).split():
+            if tty not in owners:
+                return True
+            if owners[tty] not in showing:
+                showing.append(owners[tty])
+    return False

@@ -50,7 +50,7 @@ UNREADABLE = r"""() => {
             range.setEnd(node, index + word.length);
             const [box, ...more] = [...range.getClientRects()].filter(each => each.width);
             if (!box || isClipped(parent, box)) continue;
-            if (more.length) faults.push(`${word} is broken`);
+            if (more.some(each => each.top > box.top + 2)) faults.push(`${word} is broken`);
             const under = boxes.find(({ box: other }) =>
                 Math.min(box.right, other.right) - Math.max(box.left, other.left) > 2 &&
                 Math.min(box.bottom, other.bottom) - Math.max(box.top, other.top) > box.height / 3);
@@ -63,8 +63,11 @@ UNREADABLE = r"""() => {
     }
     return boxes.length ? faults : ["no text was found"];
 }"""
-VIOLATIONS = """async () => (await axe.run({ resultTypes: ["violations"] })).violations
+VIOLATIONS = """async options => (await axe.run({ ...options, resultTypes: ["violations"] }))
+    .violations
     .map(({ id, nodes }) => `${id}: ${nodes.map(node => node.target).join(", ")}`)"""
+
+RULES = {"light": {}, "dark": {"runOnly": ["cat.color"]}}  # the themes differ only in colours
 
 
 def screens(server, view, phone):
@@ -143,5 +146,7 @@ def test_axe_accepts_every_screen_in_both_themes(server, own_view, phone):
         ):
             page.emulate_media(color_scheme=theme)
             page.set_viewport_size(device["viewport"])
-            faults[name, theme, device["viewport"]["width"]] = page.evaluate(VIOLATIONS)
+            faults[name, theme, device["viewport"]["width"]] = page.evaluate(
+                VIOLATIONS, RULES[theme]
+            )
     assert {where: found for where, found in faults.items() if found} == {}

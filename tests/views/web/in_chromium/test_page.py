@@ -103,6 +103,14 @@ def test_queued_prompts_arrive_or_are_withdrawn_or_come_back(server, phone):
     expect(queued).to_have_count(0)
     assert agent.received() == [{"prompt": "first"}, {"escape": True}]
 
+    agent.work()
+    button(page, "Queue").tap()
+    expect(queued).to_contain_text("Queued")
+    server("kill-pane", "-t", agent.pane)
+    expect(queued).to_contain_text(re.compile(r"Not delivered: the agent has exited.*last\s<b>"))
+    button(queued, "Discard").tap()
+    expect(page.locator("#agent-name")).to_have_text("That agent has gone")
+
 
 def test_one_tap_opens_an_agents_changes_and_another_its_turns(server, phone):
     worked(server, "api")

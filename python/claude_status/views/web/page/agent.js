@@ -18,6 +18,7 @@ import { prose } from "./text.js";
 const PAUSES = [300, 700, 2000];
 const PAUSE_AT_WORK = 2000;
 const PAUSE_AT_REST = 5000;
+const FIRST_READING = 1500; // for which the buttons wait, since it will push them down
 const KEY_LABELS = { Up: "↑", Down: "↓", Left: "←", Right: "→" };
 // By verb: the id of its button, and what to say once it is done.
 const BUTTONS = {
@@ -31,7 +32,7 @@ const MARKS = {
   dismiss: "Dismissed.", park: "Parked until it changes.", unpark: "It is back.", go: "tmux shows it now.",
 };
 
-let shown, readTimer;
+let shown, readTimer, actionsTimer;
 let known = {}; // `current`, as of the last reading
 let dialogKey; // of the dialog that the controls, and the text in them, belong to
 let reads = 0;
@@ -44,6 +45,9 @@ export function open() {
   followUps.open();
   drawDialog({ title: "", parts: [], choices: [], questions: [] });
   draw(undefined);
+  byId("actions").hidden = true;
+  clearTimeout(actionsTimer);
+  actionsTimer = setTimeout(() => (byId("actions").hidden = false), FIRST_READING);
 }
 
 export function update() {
@@ -74,6 +78,7 @@ async function read(pauses = PAUSES) {
     if (found instanceof Error) draw(undefined, `It cannot be read from here: ${found.message}.`);
     else draw(found);
     followUps.draw(queued);
+    byId("actions").hidden = false;
   });
   const [delay = card.group === "working" ? PAUSE_AT_WORK : PAUSE_AT_REST, ...later] = pauses;
   readTimer = setTimeout(() => read(later), delay);

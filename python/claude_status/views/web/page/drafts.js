@@ -10,7 +10,7 @@ let drafts = {}; // by agent, then by kind; `at` is the time of the last keystro
 export const get = (id, kind) => drafts[id]?.[kind];
 
 export function set(id, kind, value) {
-  drafts[id] = { ...drafts[id], [kind]: value || undefined, at: Date.now() };
+  drafts[id] = { ...drafts[id], [kind]: value || undefined, ...(value && { at: Date.now() }) };
   save();
 }
 

@@ -22,7 +22,8 @@ export function reviewTab({ part, name, subject, members, draw }) {
 
   function update() {
     if (current.part !== part) {
-      wantsRead ||= readAt !== progress(); // nobody is reading, so it need not hold still
+      // Nobody is reading, so it need not hold still.
+      wantsRead ||= readAt !== progress() || current.card?.group === "working";
       return;
     }
     const wanted = JSON.stringify(members());
