@@ -20,6 +20,7 @@ STATE_HEADINGS = {
     "interrupt": "Interrupt",
     "activity": "Activity",
 }
+WORK_WORDS = {"context", "window", "reset", "edits"}
 _CHANGES = {
     recipes.SharedHooks: "Hooks",
     recipes.TomlHooks: "Hooks",
@@ -69,6 +70,14 @@ def _states(spec):
     return [spec.label, manual.version or "**not run**", *states]
 
 
+def _work(spec):
+    shows = spec.manual.shows.split()
+    context = "✓" if "window" in shows else "tokens only" if "context" in shows else ""
+    reset = "✓" if "reset" in shows else "if its error says when"
+    has_log = "✓" if spec.log_format else ""
+    return [spec.label, has_log, spec.manual.notes.get("edits", has_log), context, reset]
+
+
 def _change(recipe):
     if isinstance(recipe, TomlList):
         return f"items in `{'.'.join(recipe.keys)}`"
@@ -100,6 +109,8 @@ def _has_only_its_title(spec):
 def agents_page(page):
     headings = ["Agent", "Version run", *STATE_HEADINGS.values()]
     page = _with_table(page, headings, map(_states, _agents(_AIDER)))
+    headings = ["Agent", "`show`", "Edit calls", "Context use", "A limit's reset"]
+    page = _with_table(page, headings, map(_work, _agents(_AIDER)))
     page = _with_table(page, ["Agent", "Left to you"], _notes("left_to_you"))
     by_title = ", ".join(spec.label for spec in _agents() if _has_only_its_title(spec))
     rows = [*_notes("without_hooks"), [by_title, _TITLE_ALONE], ["The others", "Listed as idle"]]

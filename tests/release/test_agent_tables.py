@@ -3,7 +3,7 @@
 import pytest
 
 from claude_status.agents import built_in
-from release.agent_tables import DOCS, PAGES, STATE_HEADINGS
+from release.agent_tables import DOCS, PAGES, STATE_HEADINGS, WORK_WORDS
 
 
 @pytest.mark.parametrize("name", PAGES)
@@ -15,4 +15,4 @@ def test_the_tables_of_agents_are_current(name):
 @pytest.mark.parametrize("name", built_in())
 def test_a_spec_names_only_states_that_the_table_has(name):
     manual = built_in()[name].manual
-    assert {*manual.shows.split(), *manual.notes} <= set(STATE_HEADINGS)
+    assert {*manual.shows.split(), *manual.notes} <= {*STATE_HEADINGS, *WORK_WORDS}

@@ -80,6 +80,7 @@ class Manual(NamedTuple):
 
     version: str = ""  # that was run and recorded
     # Any of: question plan failed retrying compacting shells loop interrupt activity
+    # context (only the tokens used) window (those and the size) reset (of a usage limit)
     shows: str = ""
     notes: Mapping[str, str] = {}  # cells that say more than yes, under the same words
     without_hooks: str = ""  # what still shows, if that is more than a title can say

@@ -57,7 +57,7 @@ SPEC = Spec(
     resume=RESUME,
     manual=Manual(
         version="7.7.7",
-        shows="question plan failed retrying compacting interrupt activity",
+        shows="question plan failed retrying compacting interrupt activity window reset",
         notes={"shells": "✓ subagents"},
         without_hooks=opencode.SPEC.manual.without_hooks,
     ),

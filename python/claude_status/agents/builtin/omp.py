@@ -165,7 +165,7 @@ SPEC = Spec(
     resume=RESUME,
     manual=Manual(
         version="18.2.3",
-        shows="question failed retrying compacting shells interrupt activity",
+        shows="question failed retrying compacting shells interrupt activity window",
         left_to_you="Run `setup` once for each profile",
     ),
 )

@@ -201,7 +201,8 @@ SPEC = Spec(
     last_wakeup=wakeups.last_wakeup,
     manual=Manual(
         version="2.1.358",
-        shows="question plan failed retrying compacting shells loop interrupt activity",
+        shows="question plan failed retrying compacting shells loop interrupt activity"
+        " window reset",
         without_hooks="Turns, dialogs and shells, from its status file and transcript",
     ),
 )

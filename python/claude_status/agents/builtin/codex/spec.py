@@ -120,7 +120,7 @@ SPEC = Spec(
     resume=RESUME,
     manual=Manual(
         version="0.177.3",
-        shows="question plan failed retrying compacting shells interrupt activity",
+        shows="question plan failed retrying compacting shells interrupt activity window reset",
         notes={"loop": "✓ between a goal's turns"},
         left_to_you='Trust the hooks at "Hooks need review"',
     ),

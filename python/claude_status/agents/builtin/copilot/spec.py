@@ -123,7 +123,7 @@ SPEC = Spec(
     unsaved=((r"\bstashed\b(?![\s\S]*^─{8})", "it has a stashed draft"),),
     manual=Manual(
         version="1.0.102",
-        shows="question plan failed retrying compacting shells interrupt activity",
+        shows="question plan failed retrying compacting shells interrupt activity window reset",
         without_hooks="Everything, from its screen",
     ),
 )

@@ -96,7 +96,7 @@ SPEC = Spec(
     resume=RESUME,
     manual=Manual(
         version="0.72.0",
-        shows="question plan failed retrying compacting shells interrupt activity",
+        shows="question plan failed retrying compacting shells interrupt activity context reset",
         left_to_you="Trust the folder, or no hook runs",
     ),
 )

@@ -66,7 +66,7 @@ SPEC = Spec(
     resume=RESUME,
     manual=Manual(
         version="2.1.0",
-        shows="question plan failed retrying compacting shells loop interrupt activity",
+        shows="question plan failed retrying compacting shells loop interrupt activity context",
         without_hooks="Turns, dialogs and failures, from its screen",
     ),
 )

@@ -55,5 +55,7 @@ SPEC = Spec(
     folders=("{PI_CODING_AGENT_DIR}", "{HOME}/.pi/agent"),
     install=(Shim("{folder}/extensions/claude-status-pi.ts", "pi/pi.js"),),
     resume=RESUME,
-    manual=Manual("0.73.1, 1.10.0", "question failed retrying compacting interrupt activity"),
+    manual=Manual(
+        "0.73.1, 1.10.0", "question failed retrying compacting interrupt activity window"
+    ),
 )

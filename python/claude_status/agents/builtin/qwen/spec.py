@@ -106,7 +106,7 @@ SPEC = Spec(
     resume=RESUME,
     manual=Manual(
         version="0.24.4",
-        shows="question plan failed compacting shells loop interrupt activity",
+        shows="question plan failed compacting shells loop interrupt activity window",
         notes={"retrying": "○ once it says so"},
     ),
 )

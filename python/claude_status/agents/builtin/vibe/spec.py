@@ -73,7 +73,11 @@ SPEC = Spec(
     manual=Manual(
         version="3.0.2",
         shows="question interrupt",
-        notes={"failed": "from the screen", "retrying": "from the screen"},
+        notes={
+            "edits": "✓ but not its subagents'",
+            "failed": "from the screen",
+            "retrying": "from the screen",
+        },
         without_hooks="Everything, without details",
     ),
 )
