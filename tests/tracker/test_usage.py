@@ -89,6 +89,10 @@ def test_a_resumed_conversation_is_measured_by_the_end_of_its_log(machine):
     assert (claude.context, claude.state) == ((700, None), "idle")
 
 
+def test_the_hook_of_a_resume_keeps_what_was_measured_before_it(claude):
+    assert claude.hook("SessionStart", source="resume").context == (940, 1000)
+
+
 def test_claudes_reset_lasts_until_it_works_again(claude, machine):
     resets_at = int(machine.loop.now) + 4000
     limits = {"status": "rejected", "resetsAt": resets_at}

@@ -51,6 +51,8 @@ def context_use(s):
     os.kill(tracker, signal.SIGTERM)
     s.wait(lambda: s.tracker_pid() != tracker, "end of the tracker")
     assert member(s, "context") == context
+    if s.profile.agent == "qwen":  # it works out the saving from the size of this request
+        s.mock.script["summary"] = [replace(s.mock.script["summary"][0], tokens=USED)]
     s.release("summary")
     s.prompt(s.profile.compact_command)
     s.see("compacted")
@@ -80,10 +82,11 @@ def context_use_after_a_resume(s):
     s.start()
     turn_of(s, USED)
     session = member(s, "session_id")
-    s.cli("dismiss", "--pane", s.pane)  # or the resumed conversation would be `done` again
     s.prompt(s.profile.exit_command)
     s.see(SHELL_PROMPT)
-    s.start("--session" if s.profile.agent == "pi" else "--resume", session)
+    flag = "--session" if s.profile.agent == "pi" else "--resume"
+    s.prompt(f"clear; {s.profile.agent} {flag} {session}")
+    s.see(f"Finished {s.tag}")
     expect_used(s, USED)
 
 
@@ -152,6 +155,9 @@ def usage_limit(s):
         s.wait(lambda: "continue automatically" in member(s, "detail"), "word of its wait")
         s.key("Escape")
         s.wait(lambda: "cancelled" in member(s, "detail"), "end of its wait")
+    elif s.profile.name == "claude220":
+        s.see("Stop and wait")
+        s.key("Escape")
     assert abs(member(s, "resets_at") - resets_at) < 90, rows_of(s)
     s.send("plain")
     s.streaming()

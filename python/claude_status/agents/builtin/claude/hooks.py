@@ -30,6 +30,9 @@ _SESSION_HOOKS = ("SessionStart", "SessionEnd")
 
 def read(turn: Turn, event: str, payload: Json) -> Events:
     owner = text(payload, "agent_id")
+    # The status file can name a resumed conversation first, and then its log has been measured.
+    is_measured = payload.get("source") == "resume" and payload.get("session_id") == turn.session_id
+    resumed_tokens = turn.tokens if is_measured else 0
     if not owner:
         turn.follow_session(payload)
         mode = text(payload, "permission_mode")
@@ -51,6 +54,7 @@ def read(turn: Turn, event: str, payload: Json) -> Events:
     elif not owner:
         yield from _main_agent(turn, event, payload)
         turn.prompt_id = text(payload, "prompt_id") or turn.prompt_id
+        turn.tokens = turn.tokens or resumed_tokens
         usage.read_hook(turn, payload)
 
 

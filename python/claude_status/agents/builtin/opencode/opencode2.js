@@ -137,9 +137,10 @@ function follow({ client, data, ui }) {
       tell("session.error", sessionID, { message: error.message });
       end(sessionID);
     },
-    "session.retry.scheduled": ({ sessionID, error, at }, turn) => {
+    // It waits 15 minutes at most, so the time of its next try is not when a limit resets.
+    "session.retry.scheduled": ({ sessionID, error }, turn) => {
       turn.retries = true;
-      tell("session.status", sessionID, { status: "retry", message: error.message, next: at });
+      tell("session.status", sessionID, { status: "retry", message: error.message });
     },
     "session.text.started": recover,
     "session.reasoning.started": recover,
