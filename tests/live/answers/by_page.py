@@ -66,8 +66,9 @@ class Page:
 
     @action
     def prompt(self, text):
-        self.page.locator("#prompt:visible, #draft:visible").first.wait_for()
-        if not self.page.is_visible("#prompt"):
+        sends = "#prompt[data-verb=prompt]"  # while the agent is at work, the same box queues
+        self.page.locator(f"{sends}:visible, #draft:visible").first.wait_for()
+        if not self.page.is_visible(sends):
             return None
         self.page.locator("#prompt textarea").evaluate(PASTE, text)
         return self.page.locator("#prompt button")
