@@ -165,3 +165,16 @@ def a_queued_prompt_is_never_doubled_by_a_kill(s):
         outcomes.append((received.prompts().count(text), report))
     print(*outcomes, sep="\n")
     assert all(count == 1 or (count == 0 and report) for count, report in outcomes), outcomes
+
+
+@scenario(*MAIN, exact=True)
+def an_interrupt_counts_though_the_agents_own_queue_goes_on(s):
+    s.start()
+    s.send("plain")
+    s.streaming()
+    queue(s, "do:plain-91")
+    s.release("plain-90")
+    s.prompt("do:plain-90")
+    s.press("interrupt")
+    s.wait(lambda: "interrupted\ndo:plain-91" in listed(s), "report", timeout=15)
+    stays_back(s, "plain-91")
