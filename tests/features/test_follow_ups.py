@@ -1,6 +1,8 @@
 """When a queued prompt is due, and what becomes of it. The test plays the worker."""
 
+import json
 import os
+from datetime import datetime, timezone
 from pathlib import Path
 
 import pytest
@@ -123,6 +125,27 @@ def test_a_turn_that_has_just_ended_badly_refuses_it(agent, why):
     ENDINGS[why](agent)
     assert why.removeprefix("the ") in queue(agent)
     assert texts_on_disk() == []
+
+
+def test_an_interrupt_counts_although_the_agents_own_queue_has_begun_a_turn(rig, agent):
+    def log_interrupt(at):
+        stamp = datetime.fromtimestamp(at, timezone.utc).isoformat().replace("+00:00", "Z")
+        said = {"content": "[Request interrupted by user]"}
+        line = {"type": "user", "timestamp": stamp, "message": said}
+        rig.write(log, json.dumps(line) + "\n", "a")
+        rig.wait(1)
+
+    log, before = rig.home / "log.jsonl", rig.now
+    rig.write(log, "")
+    rig.wait(1)
+    queue(agent)
+    after = rig.now
+    rig.wait(1)
+    agent.hook("UserPromptSubmit", prompt="instead", transcript_path=str(log))
+    log_interrupt(before)
+    assert held(agent)[0][1] == "waiting"
+    log_interrupt(after)
+    assert (agent.state, held(agent)[0][2]) == ("running", "the turn was interrupted")
 
 
 def test_the_limit(agent):

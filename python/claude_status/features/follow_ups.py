@@ -37,6 +37,7 @@ from claude_status.tracker.interface import AgentView, Feature, Tracking
 _GONE = "undelivered:"  # starts the id of a row that stands for an agent that has gone
 _MAX_SENT = 50  # entries that are kept, with no text, for the commands that wait for them
 _WORKER_TIME, _WORKER_PAUSE, _WORKER_TRIES = 600.0, 1.0, 5
+_INTERRUPTED = "the turn was interrupted"
 _OTHER_CONVERSATION = "the agent has left that conversation"
 
 
@@ -50,6 +51,7 @@ class Entry(NamedTuple):
     pane: str = ""
     pid: int = 0  # of the process that reads the pane's keys
     is_command: bool = False  # such as /clear, after which the user expects another conversation
+    queued_at: float = 0.0
     last_receipt: int = 0  # the agent's, when the sending began
 
 
@@ -91,7 +93,8 @@ class FollowUps(Feature):
             raise UserError("it is being restarted")
         if len(self._of(agent.id, *OPEN, *FAILED)) >= MAX_FOLLOW_UPS:
             raise UserError(f"an agent holds at most {MAX_FOLLOW_UPS} prompts; withdraw some")
-        id = f"{self.tracker.loop.time():017.6f}-{os.urandom(3).hex()}"
+        now = self.tracker.loop.time()
+        id = f"{now:017.6f}-{os.urandom(3).hex()}"
         try:
             os.makedirs(paths.state("follow-ups"), mode=0o700, exist_ok=True)
             write_private(paths.state("follow-ups", id), text)
@@ -99,7 +102,7 @@ class FollowUps(Feature):
             raise UserError(f"it cannot be saved: {error.strerror}") from None
         reader = self.tracker.viewer_of(agent.id) or agent
         place = agent.reader.session_id, agent.server, agent.pane, reader.pid
-        self._put(Entry(id, agent.id, Stage.WAITING, "", *place, is_command))
+        self._put(Entry(id, agent.id, Stage.WAITING, "", *place, is_command, now))
         return id
 
     def of(self, agents: Sequence[str]) -> list[FollowUp]:
@@ -159,7 +162,7 @@ class FollowUps(Feature):
         if transition.was_caused_by(ev.TurnFailed):
             self._fail(agent.id, "the turn failed")
         elif transition.was_caused_by(ev.Interrupted) or has_stood_still:
-            self._fail(agent.id, "the turn was interrupted")
+            self._fail(agent.id, _INTERRUPTED)
         elif transition.was_caused_by(ev.Reset) and not is_expected:
             self._fail(agent.id, _OTHER_CONVERSATION)
 
@@ -172,6 +175,13 @@ class FollowUps(Feature):
 
     def on_rows(self) -> None:
         self._review()
+
+    def on_clock_set_back(self, seconds: int) -> None:
+        self._entries = {
+            id: entry._replace(queued_at=entry.queued_at - seconds)
+            for id, entry in self._entries.items()
+        }
+        self._changed()
 
     def close(self, *, uninstalling: bool) -> None:
         if uninstalling:
@@ -202,6 +212,8 @@ class FollowUps(Feature):
             agent = next(heirs, None)
         if agent is None:
             self._fail(id, "the agent has exited")
+        elif agent.reader.interrupted_at > first.queued_at:
+            self._fail(id, _INTERRUPTED)
         elif (agent.id, agent.reader.session_id) != (id, first.session_id):
             if not may_change:
                 self._fail(id, _OTHER_CONVERSATION)
