@@ -3,9 +3,9 @@
 It arrives as it is given, or not at all. Nothing is typed if the agent shows a dialog, is at work,
 or has unsent text in its prompt box.
 
-With --queue it waits until the agent's turn has ended well. Each turn is followed by one prompt.
-After a failure, an interrupt, /clear or an exit, none is sent: you get an alert, and --withdraw
-gives the texts back.
+--queue leaves the prompt for a busy agent, and returns. Queued prompts are sent in order, one after
+each turn that has ended well. After a failure, an interrupt, /clear or an exit, none is sent: you
+get an alert, and --withdraw gives the texts back.
 
 exit codes:
   0    the agent has taken it, or it is queued; with --wait, the turn's last message is on stdout
