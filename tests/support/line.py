@@ -61,9 +61,11 @@ class Line:
 
     def _join(self, phone):
         try:
+            phone.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             if self._tls:
                 phone = self._tls.wrap_socket(phone, server_side=True)
             desk = socket.create_connection(("127.0.0.1", self.target))
+            desk.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         except OSError:
             _hang_up(phone)
             return
@@ -71,7 +73,6 @@ class Line:
         if self._is_cut:
             self.drop()
         for source, sink, way in ((phone, desk, "up"), (desk, phone, "down")):
-            sink.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             on_its_way = SimpleQueue()
             _in_background(self._read, source, on_its_way)
             _in_background(self._write, sink, on_its_way, self._flows[way])
