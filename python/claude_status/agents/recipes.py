@@ -136,7 +136,7 @@ def _toml_table(entry: Json) -> str:
 def _shim_text(shim: Shim, agent: str, context: edits.InstallContext) -> str:
     """A plugin in one file, since the agent would load a second file as another plugin."""
     hook = json.dumps(context.hook.removeprefix("~"))
-    hook = f"process.env.HOME + {hook}" if context.hook.startswith("~") else hook
+    hook = f'(process.env.HOME ?? "") + {hook}' if context.hook.startswith("~") else hook
     head = (
         "// Written by `claude-status setup`; `claude-status uninstall` removes it.\n"
         f"const HOOK = {hook};\nconst AGENT = {json.dumps(agent)};\n"

@@ -22,6 +22,7 @@ from claude_status.system import paths
 from claude_status.system.invocation import as_typed, command
 from claude_status.system.processes import processes
 
+_TIMEOUT = 5.0  # a tracker that hangs must not hold up the first screen for long
 # In an alias, a function or an export. fish has a space for the equals sign.
 _ASSIGNMENT = r"""(?m)^[^#\n]*\b{}[= ]\\?["']?(~|\$HOME|\$\{{HOME\}})?\\?["']?(/[^\s"'\\;]+)"""
 
@@ -30,7 +31,7 @@ def to_set_up(named: Sequence[Target]) -> list[Target]:
     """The named targets, or else all that are installed, each followed by its other profiles."""
     running: list[AgentReport] = []
     with suppress(UserError, OSError):
-        running = client.ask(Ping(), start=False)["agents"]
+        running = client.ask(Ping(), start=False, timeout=_TIMEOUT)["agents"]
     found = []
     for target in named or [each for each in targets().values() if not each.extra]:
         found += [target] if named or target.is_installed() else []
