@@ -36,6 +36,8 @@ TARGETS = {
     "web_first_view_ms": 1000,
     "web_change_ms": 200,
     "web_rest_cpu_percent": 0.5,
+    "web_diff_ms": 500,
+    "web_diff_of_ten_times_the_files": 10,
     "diff_ms": 500,
     "diff_of_ten_times_the_files": 10,
     "diff_of_ten_times_the_lines": 10,

@@ -4,6 +4,7 @@ import statistics
 import subprocess
 import time
 
+from benchmark import web
 from support.waiting import wait_for
 
 FILES, CHANGED, LINES = 50_000, 200, 100
@@ -42,7 +43,9 @@ def measure(sandbox):
 
     turn(CHANGED, LINES, "first")
     snapshot, row, small = turn(CHANGED, LINES, "second")
+    on_the_page = web.time_diff(agent.server)
     *_, more_files = turn(10 * CHANGED, LINES, "third")
+    more_on_the_page = web.time_diff(agent.server)
     turn(CHANGED, 10 * LINES, "fourth")
     *_, more_lines = turn(CHANGED, 10 * LINES, "fifth")
     return {
@@ -51,6 +54,8 @@ def measure(sandbox):
         "diff_ms": small,
         "diff_of_ten_times_the_files": more_files / small,
         "diff_of_ten_times_the_lines": more_lines / small,
+        "web_diff_ms": on_the_page,
+        "web_diff_of_ten_times_the_files": more_on_the_page / on_the_page,
     }
 
 

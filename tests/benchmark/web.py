@@ -3,7 +3,6 @@
 import json
 import statistics
 import time
-from contextlib import contextmanager
 
 from benchmark.load import _cpu_seconds
 from support import browser
@@ -58,15 +57,14 @@ def measure(fleet):
         view.stop()
 
 
-@contextmanager
-def diff_timer(server):
-    """Yields a function that times one tap on the only row's changes, to the first lines drawn."""
+def time_diff(server):
+    """From a tap on the only row's changes to the end of the first frame that has lines."""
     view = WebView(server).start()
     try:
         with browser.chromium() as chromium:
             page = browser.new_page(chromium)
             page.goto(view.links[0])
-            yield lambda: statistics.median(page.evaluate(_OPEN_DIFF) for _ in range(3))
+            return statistics.median(page.evaluate(_OPEN_DIFF) for _ in range(3))
     finally:
         view.stop()
 
