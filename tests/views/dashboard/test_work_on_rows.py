@@ -62,7 +62,7 @@ def test_a_queued_prompt_is_withdrawn_or_taken_back_to_edit(dash):
     dash.shown["web"], dash.follow_ups = WORKING, [FIRST, SECOND]
     dash.open(WEB._replace(follow_ups=2))
     assert has(r"▌ Queued\n▌ +then a\n▌ +and more\n  Queued", dash.press("ctrl+f"))
-    assert "Withdrawn: then a" in dash.press("x", "x")
+    assert has(r"^.*\n\n  Queued\n +then b[\s\S]*Withdrawn: then a", dash.press("x", "x"))
     assert dash.follow_ups == [SECOND]
     dash.show(WEB._replace(follow_ups=1))
     assert has(r"typing into web[\s\S]*> then b\n +and more▏", dash.press("down", "e"))

@@ -97,6 +97,7 @@ class FollowUpsPage(Menu):
         if not taken:
             self._refuse("it no longer waits")
             return
+        self._follow_ups.listed = [each for each in self._listed if each.id != taken[0].id]
         self._say(f"Withdrawn: {one_line(taken[0].text, 80)}", True)
         if is_for_editing:
             self._edit(taken[0].text)
