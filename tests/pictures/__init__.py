@@ -1,0 +1,1 @@
+"""Records the manual's pictures from the real `demo`. scripts/pictures runs it."""
