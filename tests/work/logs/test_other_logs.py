@@ -175,6 +175,8 @@ def test_a_call_that_began_long_before_it_ended(write, conversation):
     def ended(id, name, **members):
         return pi(900 + id, 0, "toolResult", toolCallId=str(id), toolName=name, **members)
 
+    long = {"path": "/d", "op": "update", "diff": "+1|\ta\n 1|b\n 8|c\n-9|d"}
+    changes = (Replacement("b\n", "\ta\nb\n", 1), Replacement("c\nd\n", "c\n", 8))
     versions = {"path": "/c", "sourcePath": "/b", "oldText": "x", "newText": "y"}
     path = write(
         ".omp/agent/sessions/p/2027_one.jsonl",
@@ -185,7 +187,7 @@ def test_a_call_that_began_long_before_it_ended(write, conversation):
         ended(1, "write"),
         ended(2, "write", isError=True),
         ended(3, "edit"),
-        ended(4, "edit", details={"perFileResults": [versions]}),
+        ended(4, "edit", details={"perFileResults": [versions, long]}),
     )
     os.utime(path, (START + 999,) * 2)
     assert logs.edits(conversation("omp"), START + 900) == [
@@ -193,6 +195,7 @@ def test_a_call_that_began_long_before_it_ended(write, conversation):
         Edit(START + 903, "/project/old", replacements=(Replacement("x", "y"),)),
         Edit(START + 904, "/b", before="x", deletes=True),
         Edit(START + 904, "/c", after="y", creates=True),
+        Edit(START + 904, "/d", replacements=changes),
     ]
 
 

@@ -119,8 +119,9 @@ def _side(hunk: Json, left_out: str) -> str:
 FORMAT = Lines(
     logs="projects/*/{id}.jsonl",
     said=_said,
-    wordless=rb'"type": ?"(?:tool_result"|tool_use"(?<=\[\{"type":"tool_use")|api-request|progress"'
-    rb'|file-history-|call-started")',
+    # A call counts only as a message's first block, since words may come before it.
+    wordless=rb'"type": ?"(?:tool_result"|api-request|progress"|file-history-|call-started"'
+    rb'|tool_use"(?:(?<=\[\{"type":"tool_use")|(?<=\[\{"type": "tool_use")))',
     edited=_edited,
     edit_markers=(b'"structuredPatch"', b'"updated_file"'),
     relatives=("{stem}/subagents/**/agent-*.jsonl",),

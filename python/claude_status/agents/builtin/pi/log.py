@@ -5,6 +5,7 @@ The file holds a tree, and its last entry is the leaf of the branch in use.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from claude_status.agents.log_format import (
@@ -74,8 +75,21 @@ def _from_versions(at: float, file: object) -> list[Edit]:
     path, kind = text(file, "path"), text(file, "op")
     before, after = optional_text(file, "oldText"), optional_text(file, "newText")
     edit = Edit(at, path, before, after, creates=kind == "create", deletes=kind == "delete")
+    if after is None and kind == "update":
+        edit = edit._replace(replacements=_numbered_hunks(text(file, "diff")))
     source = text(file, "sourcePath")
     return moved(edit._replace(path=source), path) if source not in ("", path) else [edit]
+
+
+def _numbered_hunks(diff: str) -> tuple[Replacement, ...]:
+    """An added line has its new number, and any other its old one. A gap begins a hunk."""
+    runs: list[tuple[int, list[str], list[str]]] = []  # the first line, and the two sides
+    for sign, number, line in re.findall(r"(?m)^([-+ ])(\d{1,9})\|(.*)", diff):
+        if not runs or (sign != "+" and int(number) != runs[-1][0] + len(runs[-1][1])):
+            runs.append((int(number), [], []))
+        for side, other in zip(runs[-1][1:], "+-"):
+            side += [f"{line}\n"] * (sign != other)
+    return tuple(Replacement("".join(old), "".join(new), at) for at, old, new in runs if old != new)
 
 
 FORMAT = Lines(
