@@ -6,7 +6,7 @@ import os
 import subprocess
 import sys
 
-from benchmark import diffs, latency, load, views, web
+from benchmark import diffs, latency, load, transcripts, views, web
 from benchmark.real_agents import READ
 from benchmark.screens import DrawingFleet
 from live import registry
@@ -38,6 +38,9 @@ TARGETS = {
     "web_rest_cpu_percent": 0.5,
     "web_diff_ms": 500,
     "web_diff_of_ten_times_the_files": 10,
+    "dash_diff_ms": 500,
+    "dash_turns_ms": 500,
+    **transcripts.TARGETS,
     "diff_ms": 500,
     "diff_of_ten_times_the_files": 10,
     "diff_of_ten_times_the_lines": 10,
@@ -50,7 +53,7 @@ REAL_PARTS = {
     "answers": "Answering Claude Code",
     "hooks": "Real agents",
 }
-WORK_PARTS = {"diff": "A diff of 200 files in 50,000"}
+WORK_PARTS = {"diff": "A diff of 200 files in 50,000", "show": "The last turns of a transcript"}
 PARTS = (*REAL_PARTS, *WORK_PARTS, "5", "50", "100", "500", "web", "soak", "faults")
 
 
@@ -66,8 +69,8 @@ def measure(part, seconds):
 
 
 def measure_stand_ins(part, sandbox, seconds):
-    if part == "diff":
-        return diffs.measure(sandbox)
+    if part in WORK_PARTS:
+        return (diffs if part == "diff" else transcripts).measure(sandbox)
     if part == "faults":
         faults.prepare(sandbox)
     unmount = faults.mount_small_disk(sandbox) if part == "faults" and os.geteuid() == 0 else None
