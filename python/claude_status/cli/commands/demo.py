@@ -1,6 +1,7 @@
 """Open a private tmux in which scripted agents go through the real hook and tracker.
 
-It needs no agent, account or network, and touches neither your tmux nor your home.
+It needs no agent or account, and touches neither your tmux nor your home. Only the dashboard may
+need the network, for its libraries.
 Detach with Ctrl-b d to end it.
 """
 

@@ -42,6 +42,12 @@ _COMMIT = (
     "git init -q && git symbolic-ref HEAD refs/heads/main && git add . && git commit -qm Start"
 )
 _AUTHOR = "[user]\nname = Demo\nemail = demo@example.org\n"
+_INDEX_SETTINGS = (
+    ".config/uv/uv.toml",
+    ".config/pip/pip.conf",
+    ".pip/pip.conf",
+    "Library/Application Support/pip/pip.conf",
+)
 _ENDING_SIGNALS = (signal.SIGHUP, signal.SIGINT, signal.SIGTERM)
 _THEME = {
     "status-style": "bg=colour235,fg=colour250",
@@ -54,13 +60,14 @@ _THEME = {
 
 
 def perform() -> int:
-    libraries = paths.shared("libraries")
+    own_home, libraries = paths.home(), paths.shared("libraries")
     for number in _ENDING_SIGNALS:
         signal.signal(number, lambda *_: sys.exit(1))
     # TMPDIR on macOS is too deep for a socket's path.
     with tempfile.TemporaryDirectory(prefix="claude-status-demo-", dir="/tmp") as folder:
         home = f"{folder}/home"
-        _move_into(home, libraries)
+        _move_into(home)
+        _borrow(own_home, libraries)
         _make_projects(home)
         tmux = Tmux(f"{home}/tmux")
         try:
@@ -71,22 +78,31 @@ def perform() -> int:
             os.rename(home, f"{folder}/ended")  # or a late hook could start a tracker in it
 
 
-def _move_into(home: str, libraries: str) -> None:
+def _move_into(home: str) -> None:
     for name in list(os.environ):
         if name.startswith(("TMUX", "CLAUDE", "GIT_", "XDG_", "ZELLIJ")) or name == "ENV":
             del os.environ[name]
     path = f"{os.path.dirname(paths.COMMAND)}:{os.environ.get('PATH', os.defpath)}"
     os.environ.update(HOME=home, PATH=path, SHELL="/bin/sh", PS1="$ ", GIT_CONFIG_NOSYSTEM="1")
-    for folder in (paths.state(), paths.shared()):
+    for folder in (paths.state(), paths.shared("libraries")):
         os.makedirs(folder)
     with open(paths.state("python"), "w") as stream:
         print(sys.executable, file=stream)
-    if os.path.isdir(libraries):  # so that the dashboard needs no second download
-        os.symlink(libraries, paths.shared("libraries"))
+
+
+def _borrow(own_home: str, libraries: str) -> None:
+    """Uses the user's libraries and package index. A download still goes into the demo's home."""
+    for ready in Path(libraries).glob("*/ready"):
+        os.symlink(ready.parent, paths.shared("libraries", ready.parent.name))
+    for name in (os.path.relpath(f"{libraries}/installed", own_home), *_INDEX_SETTINGS):
+        with suppress(OSError):
+            content = Path(own_home, name).read_bytes()
+            Path(paths.home(name)).parent.mkdir(parents=True, exist_ok=True)
+            Path(paths.home(name)).write_bytes(content)
 
 
 def _make_projects(home: str) -> None:
-    """Without git they stay plain folders, and the diffs come from the actors' logs."""
+    """Without git they stay plain folders, and all but the diffs still work."""
     for name, text in {**plays.FILES, ".gitconfig": _AUTHOR}.items():
         Path(home, name).parent.mkdir(exist_ok=True)
         Path(home, name).write_text(text)
