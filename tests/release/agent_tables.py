@@ -42,7 +42,7 @@ _OTHER_TARGETS = ("| `tmux` |", "| `statusline` |")
 
 
 def _agents(*others):
-    """Those that were run come first."""
+    """Those that follow only their docs come last."""
     agents = [*built_in().values(), *others]
     return sorted(agents, key=lambda spec: (not spec.manual.version, spec.label))
 
@@ -64,10 +64,10 @@ def _with_table(page, headings, rows, kept=()):
 def _states(spec):
     manual = spec.manual
     cells = {"interrupt": "still screen"}
-    cells.update(dict.fromkeys(manual.shows.split(), "✓" if manual.version else "○"))
+    cells.update(dict.fromkeys(manual.shows.split(), "✓"))
     cells.update(manual.notes)
     states = [cells.get(state, "") for state in STATE_HEADINGS]
-    return [spec.label, manual.version or "**not run**", *states]
+    return [spec.label, manual.version or "its docs", *states]
 
 
 def _work(spec):
@@ -107,7 +107,7 @@ def _has_only_its_title(spec):
 
 
 def agents_page(page):
-    headings = ["Agent", "Version run", *STATE_HEADINGS.values()]
+    headings = ["Agent", "Written for", *STATE_HEADINGS.values()]
     page = _with_table(page, headings, map(_states, _agents(_AIDER)))
     headings = ["Agent", "`show`", "Edit calls", "Context use", "A limit's reset"]
     page = _with_table(page, headings, map(_work, _agents(_AIDER)))

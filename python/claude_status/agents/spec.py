@@ -78,7 +78,7 @@ class Sender(NamedTuple):
 class Manual(NamedTuple):
     """What the tables in docs/agents.md say. Their other cells come from the rest of the spec."""
 
-    version: str = ""  # that was run and recorded
+    version: str = ""  # that the spec was written for; empty if it follows only the docs
     # Any of: question plan failed retrying compacting shells loop interrupt activity
     # context (only the tokens used) window (those and the size) reset (of a usage limit)
     shows: str = ""

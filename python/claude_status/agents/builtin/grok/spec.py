@@ -88,7 +88,6 @@ SPEC = Spec(
     unsaved=((r"╭─.* Stashed\b", "it has a stashed draft"),),
     manual=Manual(
         version="1.0.41",
-        shows="question plan failed retrying compacting shells interrupt activity",
-        notes={"loop": "○"},
+        shows="question plan failed retrying compacting shells loop interrupt activity",
     ),
 )

@@ -107,6 +107,6 @@ SPEC = Spec(
     manual=Manual(
         version="0.24.4",
         shows="question plan failed compacting shells loop interrupt activity window",
-        notes={"retrying": "○ once it says so"},
+        notes={"retrying": "✓ once it says so"},
     ),
 )
