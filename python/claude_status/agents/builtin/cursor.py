@@ -13,8 +13,6 @@ from claude_status.agents.recipes import SharedHooks
 from claude_status.agents.resuming import Resume
 from claude_status.agents.spec import Manual, Role, RoleRule, Sender, Spec
 from claude_status.agents.table_reader import TableReader
-from claude_status.core import events as ev
-from claude_status.core.states import State
 from claude_status.screen.rules import ScreenRule, Sign
 
 
@@ -25,8 +23,8 @@ class CursorReader(TableReader):
         if event == "afterAgentResponse":
             if self.facts.working:
                 self.last_words = brief(text(payload, "text"))
-            elif self.facts.outcome.state is State.DONE and not self.facts.seen:
-                yield ev.TurnEnded(text(payload, "text"))
+            else:
+                yield from self.add_late_words(text(payload, "text"))
             return
         words, self.last_words = self.last_words, ""
         yield from super().read_hook(event, {**payload, "last_words": words})
