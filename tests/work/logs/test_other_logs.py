@@ -211,12 +211,14 @@ def test_qwen(write, conversation):
 
     args = {"file_path": "/a", "old_string": "x", "new_string": "y"}
     result = {"functionResponse": {"id": "c", "name": "edit", "response": {"output": "Updated"}}}
+    diff = {"fileDiff": "@@ -5 +4,0 @@\n-z\n", "originalContentLength": 9, "newContentLength": 7}
     cut = {"filePath": "/a", "newContent": "[cut]", "truncatedForSession": True}
     write(
         ".qwen/projects/p/chats/one.jsonl",
         entry("1", "user", {"text": "Do a"}, {"text": "A file"}, provenance="real_user"),
         entry("2", "assistant", {"functionCall": {"id": "c", "name": "edit", "args": args}}),
         entry("3", "tool_result", result, toolCallResult={"resultDisplay": cut}),
+        entry("3b", "tool_result", result, toolCallResult={"resultDisplay": {**cut, **diff}}),
         entry("4", "user", {"text": "It has ended"}, subtype="notification"),
         entry("5", "assistant", {"text": "Hm", "thought": True}, {"text": "Did a"}),
         entry("6", "user", {"text": "Do x"}),
@@ -224,7 +226,8 @@ def test_qwen(write, conversation):
     )
     assert said(conversation("qwen")) == A_AND_B[:1]
     edit = Edit(START + 1, "/a", replacements=(Replacement("x", "y"),))
-    assert logs.edits(conversation("qwen"), 0) == [edit]
+    deletion = edit._replace(replacements=(Replacement("z\n", "", 5),))
+    assert logs.edits(conversation("qwen"), 0) == [edit, deletion]
 
 
 def test_kimi(write, conversation):

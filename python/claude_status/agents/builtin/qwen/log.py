@@ -15,6 +15,8 @@ from claude_status.agents.log_format import (
     Said,
     Words,
     from_arguments,
+    hunks,
+    number,
     optional_text,
     words_of,
 )
@@ -39,23 +41,36 @@ def _said(entry: Json) -> Iterator[Said]:
 
 
 def _edited(entry: Json) -> Iterator[Edited]:
-    """A result has the file's two versions, unless they are long or the call is a subagent's."""
     shown, at = dig(entry, "toolCallResult", "resultDisplay"), logged_at(entry)
     for part in objects(entry, "message", "parts"):
         call, result = part.get("functionCall"), part.get("functionResponse")
+        said = text(result, "response", "output")  # a call that failed has `error` instead
         if text(call, "name") in _EDIT_TOOLS:
-            edit = from_arguments(text(call, "args", "file_path"), dig(call, "args"))
-            yield CallBegan(text(call, "id"), [edit])
-        if text(result, "name") not in _EDIT_TOOLS or not text(result, "response", "output"):
-            continue
-        after = optional_text(shown, "newContent")
-        if after is None or dig(shown, "truncatedForSession") or not text(shown, "filePath"):
-            yield CallSucceeded(text(result, "id"), at)
-        else:
-            said = text(result, "response", "output")
-            is_new = said.startswith(("Successfully created", "Created new file"))
-            before = None if is_new else optional_text(shown, "originalContent")
-            yield Edit(at, text(shown, "filePath"), before, after, creates=is_new)
+            yield CallBegan(text(call, "id"), [_asked_for(dig(call, "args"))])
+        elif text(result, "name") in _EDIT_TOOLS and said:
+            yield _from_result(at, shown, said) or CallSucceeded(text(result, "id"), at)
+
+
+def _asked_for(arguments: object) -> Edit:
+    """Deleting the end of a line deletes its line feed too, and a call does not tell if it did."""
+    edit = from_arguments(text(arguments, "file_path"), arguments)
+    is_sure = all(each.new or each.old.endswith("\n") for each in edit.replacements)
+    return edit if is_sure else edit._replace(replacements=())
+
+
+def _from_result(at: float, shown: object, said: str) -> Edit | None:
+    """A long file has only its diff, which may hide white space. A subagent's has no result."""
+    path, after = text(shown, "filePath"), optional_text(shown, "newContent")
+    if not path or after is None:
+        return None
+    if dig(shown, "truncatedForSession"):
+        found = hunks(text(shown, "fileDiff"))
+        growth = number(shown, "newContentLength") - number(shown, "originalContentLength")
+        is_exact = found and growth == sum(len(each.new) - len(each.old) for each in found)
+        return Edit(at, path, replacements=found) if is_exact and found[0].old else None
+    if said.startswith(("Successfully created", "Created new file")):
+        return Edit(at, path, after=after, creates=True)
+    return Edit(at, path, optional_text(shown, "originalContent"), after)
 
 
 FORMAT = Lines(
