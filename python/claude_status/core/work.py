@@ -16,6 +16,7 @@ class Conversation(NamedTuple):
     cwd: str
     log_path: str  # empty if the agent has named none
     env: dict  # type: ignore[type-arg]  # HOME and the agent's config variables
+    title: str = ""  # its pane's. After a resume, nothing else may tell which conversation it is
 
 
 class Turn(NamedTuple):

@@ -44,7 +44,8 @@ class ConversationRequests(Subject):
             self._caught_up(connection, refresh)
 
     def _conversation(self, request: protocol.FindConversation, connection: Connection) -> None:
-        connection.send(conversation_of(self._agents(request)[0]))
+        agent = self._agents(request)[0]
+        connection.send({**conversation_of(agent), "title": agent.title})
 
     def _changes(self, request: protocol.FindChanges, connection: Connection) -> None:
         connection.send(self.features.changes.job_for(self._agents(request)[0]))
