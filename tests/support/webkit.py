@@ -4,7 +4,6 @@ Playwright drives only a WebKit of its own, which no distribution packages. This
 for a finger, and one tab.
 """
 
-import base64
 import http.client
 import json
 import os
@@ -14,7 +13,6 @@ import socket
 import subprocess
 import tempfile
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from types import SimpleNamespace
 
 from support.waiting import DEADLINE, wait_for
@@ -60,7 +58,7 @@ def webkit():
         port = spare.getsockname()[1]
     with tempfile.TemporaryDirectory() as home:
         command = ["xvfb-run", "-a", "WebKitWebDriver", f"--port={port}"]
-        env = {"PATH": os.environ["PATH"], "HOME": home, "WEBKIT_DISABLE_COMPOSITING_MODE": "1"}
+        env = {"PATH": os.environ["PATH"], "HOME": home}
         driver = subprocess.Popen(command, env=env, start_new_session=True)
         try:
             page = Page(port)
@@ -124,9 +122,6 @@ class Page:
     def set_viewport_size(self, size):
         self._width = size["width"]
         self._go("/window/rect", **size)
-
-    def screenshot(self, path):
-        Path(path).write_bytes(base64.b64decode(self.ask("/screenshot", "GET")))
 
     @property
     def url(self):

@@ -17,7 +17,7 @@ AFTER = """def load(path, defaults=DEFAULTS):
 """
 
 
-def worked(server, name, said="All done."):
+def worked(server, name, said="All done.", after=AFTER):
     """It has changed `src/config.py` and a binary file, in the second of two turns."""
     sandbox, agent = server.sandbox, server.agent(name)
     top, log = agent.base.with_suffix(".project"), agent.base.with_suffix(".jsonl")
@@ -35,6 +35,6 @@ def worked(server, name, said="All done."):
     agent.hook("UserPromptSubmit", prompt="Add defaults", **members)
     snapshots = sandbox.state / "changes"
     wait_for(lambda: any(f.stat().st_mtime > began for f in snapshots.glob("*/*/state.json")))
-    (top / "src/config.py").write_text(AFTER)
+    (top / "src/config.py").write_text(after)
     (top / "logo.png").write_bytes(b"\0\1")
     return agent.finish(said, **members).wait("done")

@@ -9,7 +9,7 @@ from support import manual
 from support.browser import DESKTOP, button, expect, names, open_agent
 from support.drawing_claude import DrawingClaude
 from support.waiting import wait_equal, wait_for
-from support.worked import worked
+from support.worked import AFTER, worked
 
 HOSTILE = "<img src=/x onerror=alert(1)><script>alert(2)</script> &amp;"
 ALLOWED = {"decision": {"behavior": "allow"}}
@@ -113,13 +113,15 @@ def test_queued_prompts_arrive_or_are_withdrawn_or_come_back(server, phone):
 
 
 def test_one_tap_opens_an_agents_changes_and_another_its_turns(server, phone):
-    worked(server, "api")
+    worked(server, "api", after=AFTER + "pass\n" * 400 + "end()\n")
     page = phone()
-    expect(page.locator("a.changes")).to_have_text("2 files +2 −2")
+    expect(page.locator("a.changes")).to_have_text("2 files +403 −2")
     page.locator("a.changes").tap()
-    expect(page.locator(".file summary")).to_have_text("src/config.py +2 −2")
+    expect(page.locator(".file summary")).to_have_text("src/config.py +403 −2")
     expect(page.locator(".diff .added")).to_contain_text(["+def load(path, defaults", "file wins"])
     expect(page.locator(".apart")).to_contain_text(re.compile("Not shown.*logo.png.*binary"))
+    page.locator("#pane").evaluate("e => { e.scrollTop = e.scrollHeight; }")
+    expect(page.locator(".diff .added").last).to_have_text("+end()")
     page.get_by_role("link", name="Turns", exact=True).tap()
     expect(page.locator(".asked")).to_have_text(["Add defaults", "Look around"])
     expect(page.locator(".turn .prose")).to_have_text(["All done.", "It is small."])
@@ -256,17 +258,21 @@ def test_it_says_that_it_is_stale_and_reconnects(server, own_view, phone):
 
 def test_revoking_signs_an_open_page_out_and_a_pasted_link_signs_it_in(server, own_view, phone):
     agent = at_work(server, "api")
+    DrawingClaude.start(server, "docs")
     page = phone()
     assert page.url.endswith("/")
+    open_agent(page, "docs").get_by_label("Next prompt").fill("half written")
+    page.go_back()
     server.cli("web", "--revoke")
     agent.ask("secret command")
     expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
     assert "secret command" not in page.content()
+    assert page.evaluate("sessionStorage.length") == 0
 
     page.reload()
     page.get_by_label("Link").fill(server.cli("web").stdout.strip())
     button(page, "Sign in").tap()
-    expect(page.locator("a.card")).to_contain_text("secret command")
+    expect(page.locator("a.card").first).to_contain_text("secret command")
 
 
 def test_both_views_read_an_agent_from_a_users_file(
