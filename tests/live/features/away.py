@@ -248,3 +248,31 @@ def away_typed_answer(s):
         s.wait_job()
         s.end_job()
         s.expect("done", "ready")
+
+
+@in_a_browser("claude", "codex")
+def away_review(s):
+    """A prompt is queued at a dialog, and the work is reviewed afterwards."""
+    s.write("project/job.sh", "echo more >new.txt\n")
+    s.run("git", "add", "-A")
+    s.start()
+    with phone(s) as page:
+        s.send("shell")
+        s.expect("question", "permission")
+        first, s.tag = s.tag, "plain-9"
+        page.locator("a.card").tap()
+        page.get_by_role("button", name="Queue a prompt").tap()
+        page.get_by_label("Next prompt").fill(f"do:{s.tag}")
+        page.get_by_role("button", name="Queue", exact=True).tap()
+        page.locator("#follow-ups", has_text=s.tag).wait_for()
+        send(page, choice(page, ONCE))
+        s.streaming(first)
+        s.release(first)
+        s.finish()
+        page.get_by_role("link", name="Changes", exact=True).tap()
+        page.get_by_role("link", name="All turns").tap()
+        page.locator(".diff .added", has_text="+more").wait_for()
+        photograph(s, page, "changes")
+        page.get_by_role("link", name="Turns", exact=True).tap()
+        expect(page.locator(".asked")).to_contain_text([s.tag, first], timeout=30_000)
+        photograph(s, page, "turns")

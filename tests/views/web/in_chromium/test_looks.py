@@ -58,8 +58,8 @@ UNREADABLE = r"""() => {
             boxes.push({ word, box });
         }
     }
-    for (const each of document.querySelectorAll("nav, #pane")) {
-        if (each.scrollWidth > each.clientWidth) faults.push(`${each.id} overflows`);
+    for (const each of document.querySelectorAll("main, nav, #pane")) {
+        if (each.scrollWidth > each.clientWidth) faults.push(`${each.id || "main"} overflows`);
     }
     return boxes.length ? faults : ["no text was found"];
 }"""
@@ -67,7 +67,7 @@ VIOLATIONS = """async options => (await axe.run({ ...options, resultTypes: ["vio
     .violations
     .map(({ id, nodes }) => `${id}: ${nodes.map(node => node.target).join(", ")}`)"""
 
-RULES = {"light": {}, "dark": {"runOnly": ["cat.color"]}}  # the themes differ only in colours
+RULES = {"light": {}, "dark": {"runOnly": ["color-contrast"]}}  # the themes differ only in colours
 
 
 def screens(server, view, phone):
