@@ -71,6 +71,12 @@ Edited = Union[Edit, CallBegan, CallSucceeded]
 ReadLines = Callable[[str, bytes], Iterator[object]]
 
 
+class Session(NamedTuple):
+    id: str
+    cwd: str
+    name: str
+
+
 class Lines(NamedTuple):
     """A file with an object of JSON on each line.
 
@@ -87,6 +93,11 @@ class Lines(NamedTuple):
     relatives: tuple[str, ...] = ()  # globs for the other logs that hold its edits
     subsessions: str = ""  # a glob whose matches are named after its subagents' sessions
     is_relative: Callable[[Json, str], bool] | None = None  # by a first entry and the session's id
+    # For a conversation that only its pane's title tells of: a pattern for the start of its id
+    # there, or else a glob for the small files that describe the sessions, and their parser.
+    id_in_title: str = ""
+    descriptions: str = ""
+    described: Callable[[str], Session] | None = None
     moves: bool = False  # the conversation may have gone on in a newer file than the one named
     # By a log's first entry: a glob for the log that it goes on from, and that log's end.
     base: Callable[[Json], tuple[str, int] | None] | None = None
@@ -104,9 +115,10 @@ class Folder(NamedTuple):
 class Tables(NamedTuple):
     """One layout of a database. A row is an entry, in which columns named `…data` are parsed.
 
-    Each query gets the session's `:id`, and gives the latest first.
+    A query may use the session's `:id`. Those for entries give the latest first.
     """
 
+    sessions: str  # a query for the members of each Session that is no subagent's
     has_session: str  # a query that has a row if the session is stored in this layout
     said_query: str  # a row has a `position`; `:before` is null, or the highest that is wanted
     said: Callable[[Json], Iterable[Said]]

@@ -1,11 +1,13 @@
 """`show` and the edit calls, read from the logs that the real agents write."""
 
 import json
+import shlex
 
 from claude_status.agents import built_in
 from claude_status.core.work import Conversation
 from claude_status.work import logs
 from live import scenario
+from live.driver import SHELL_PROMPT
 from live.mock import Reply, call
 
 AGENTS = [name for name, spec in built_in().items() if spec.log_format]
@@ -99,7 +101,7 @@ def expect_shown(s, *tags):
 
 @scenario(*AGENTS)
 def show(s):
-    """After a reboot, after a clear, and on the row of an agent that died."""
+    """After a reboot, before any new prompt, and after a clear."""
     s.new_window()
     s.start()
     place = s.format("#{session_name}:#{window_index}")
@@ -114,7 +116,22 @@ def show(s):
     expect_shown(s, first, s.tag)
     s.prompt(s.profile.clear_command)
     s.see_gone("Finished")
+    s.expect("idle")
     s.turn()
+    expect_shown(s, s.tag)
+
+
+@scenario(*AGENTS)
+def show_after_a_resume_by_hand(s):
+    s.start()
+    s.turn()
+    [row] = json.loads(s.cli("list", "--json"))["agents"]
+    s.prompt(s.profile.exit_command)
+    s.see(SHELL_PROMPT)
+    command = [*built_in()[s.profile.agent].resume.command, row["session_id"]]
+    s.tmux("send-keys", "-t", s.pane, "-l", f"clear; {shlex.join(command)}\n")
+    s.see_gone(SHELL_PROMPT)
+    s.see(f"Finished {s.tag}")
     expect_shown(s, s.tag)
 
 

@@ -12,10 +12,10 @@ from support.transcripts import said
 
 TIMES = "time_created INTEGER, time_updated INTEGER"
 TABLES = {
-    1: f"""CREATE TABLE session (id, parent_id, directory, revert);
+    1: f"""CREATE TABLE session (id, parent_id, directory, revert, title);
         CREATE TABLE message (id, session_id, {TIMES}, data);
         CREATE TABLE part (id, message_id, session_id, {TIMES}, data);""",
-    2: f"""CREATE TABLE session_v2 (id, parent_id, directory, revert);
+    2: f"""CREATE TABLE session_v2 (id, parent_id, directory, revert, title);
         CREATE TABLE session_message (id, session_id, type, seq INTEGER, {TIMES}, data);
         CREATE TABLE session_part (message_id, session_id, ordinal, type, {TIMES}, data);""",
 }
@@ -30,7 +30,7 @@ class Store:
         self.db.executescript(f"PRAGMA synchronous=0; PRAGMA journal_mode={journal};")
         self.db.executescript(TABLES[version])
         for id, parent in (("one", None), ("child", "one"), ("grandchild", "child"), ("two", None)):
-            self.insert(self.sessions, id, parent, "/project", None)
+            self.insert(self.sessions, id, parent, "/project", None, f"Fix {parent or id}")
 
     def insert(self, table, *values):
         values = [
@@ -164,3 +164,15 @@ def test_an_unknown_session_and_a_damaged_database(store):
     store.path.write_bytes(b"damaged" * 999)
     with pytest.raises(UserError, match="cannot read its database"):
         logs.turns(store.conversation, 1)
+
+
+def test_a_title_finds_a_resumed_session_only_if_it_fits_one(store):
+    def titled(name, **members):
+        title = f"OC | {name}" if store.conversation.agent == "opencode" else f"Kilo CLI | {name}"
+        return store.conversation._replace(session_id="", title=title, **members)
+
+    store.add("user", "Do a")
+    assert said(titled("Fix one")) == said(titled("Fix o…")) == [("Do a", "")]
+    for unsure in (titled("Fix …"), titled("Fix o"), titled("Fix one", cwd="/other")):
+        with pytest.raises(UserError, match="not named"):
+            logs.turns(unsure, 1)

@@ -314,3 +314,15 @@ def test_vibe_has_chunks_and_a_journal_of_changes(write, conversation):
     )
     assert said(conversation("vibe")) == A_AND_B
     assert logs.edits(conversation("vibe"), 0) == [Edit(2, "/a", after="x")]
+
+
+def test_the_title_tells_of_a_conversation_that_was_resumed_in_silence(write, conversation):
+    id = "01a2d729-c565-7c23-aa02-f55fa1db3a00"
+    write(f"{ROLLOUT}0-{id}.jsonl", *codex_turn("a"))
+    codex = conversation("codex")._replace(session_id="", title=f"Ready | {id[:29]}...")
+    assert said(codex) == A_AND_B[:1]
+    prompt = {"type": "user.message", "data": {"content": "Do a"}}
+    log = write(".copilot/session-state/one/events.jsonl", prompt)
+    log.with_name("workspace.yaml").write_text("id: one\ncwd: /project\nname: 'It''s: this'\n")
+    copilot = conversation("copilot")._replace(session_id="", title="It's: this - GitHub Copilot")
+    assert said(copilot) == [("Do a", "")]

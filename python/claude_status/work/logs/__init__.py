@@ -14,7 +14,7 @@ from claude_status import agents
 from claude_status.agents.log_format import Database, Folder, Lines, Prompt
 from claude_status.core.errors import UserError
 from claude_status.core.work import Conversation, Edit, Turns
-from claude_status.work.logs import pages
+from claude_status.work.logs import pages, titles
 from claude_status.work.logs.folder_log import FolderLog
 from claude_status.work.logs.line_log import LineLog
 
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from claude_status.work.logs.database import DatabaseLog
 
 MAX_EDIT_TEXT = 64 << 20  # characters in one answer. Further edits only name their files
+_SAFE_ID = re.compile(r"\w[\w.-]{0,200}")  # an id goes into paths and globs
 
 
 def turns(conversation: Conversation, count: int, before: str = "") -> Turns:
@@ -72,14 +73,13 @@ def format_named(name: str) -> Lines | Folder | Database:
 def _opened(conversation: Conversation) -> Iterator[LineLog | FolderLog | DatabaseLog]:
     spec = agents.built_in().get(conversation.agent)
     if not spec or not spec.log_format:
-        raise UserError(
-            f"{spec.label if spec else conversation.agent} keeps no log that we can read"
-        )
-    if not re.fullmatch(r"\w[\w.-]{0,200}", conversation.session_id):  # it goes into globs
-        conversation = conversation._replace(session_id="")
+        label = spec.label if spec else conversation.agent
+        raise UserError(f"{label} keeps no log that we can read")
+    env, form = _environment(conversation), format_named(spec.log_format)
+    id = conversation.session_id or titles.session_id(conversation, spec, form, env)
+    conversation = conversation._replace(session_id=id if _SAFE_ID.fullmatch(id) else "")
     if not conversation.session_id and not conversation.log_path:
         raise UserError(f"{spec.label} has not named its conversation yet; a prompt makes it do so")
-    env, form = _environment(conversation), format_named(spec.log_format)
     try:
         if isinstance(form, Lines):
             yield LineLog(form, conversation, spec.folder(env))

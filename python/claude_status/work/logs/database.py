@@ -6,9 +6,10 @@ import glob
 import os
 import sqlite3
 from collections.abc import Iterator
+from contextlib import ExitStack, closing, suppress
 from urllib.parse import quote
 
-from claude_status.agents.log_format import Database, Tables
+from claude_status.agents.log_format import Database, Session
 from claude_status.agents.payloads import Environment, Json
 from claude_status.core.errors import UserError
 from claude_status.core.work import Edit
@@ -21,34 +22,18 @@ _BUSY_TIME = 2.0  # seconds that we wait, as while the agent recovers its journa
 class DatabaseLog:
     def __init__(self, form: Database, session_id: str, env: Environment) -> None:
         self._id, fault = session_id, NO_LOG
-        paths = glob.glob(os.path.join(glob.escape(form.folder(env)), "*.db"))
-        for path in sorted(filter(os.path.isfile, paths)):
+        for path in _paths(form, env):
             try:
-                self._connection = _connect(path)
-                if layout := self._layout_among(form.layouts):
-                    self._layout = layout
-                    return
+                with ExitStack() as unless_found:
+                    self._connection = unless_found.enter_context(closing(_connect(path)))
+                    for layout in form.layouts:
+                        if _rows_if_any(self._connection, layout.has_session, id=session_id):
+                            self._layout = layout
+                            unless_found.pop_all()
+                            return
             except sqlite3.Error as error:
                 fault = f"cannot read its database: {error}"
         raise UserError(fault)
-
-    def _layout_among(self, layouts: tuple[Tables, ...]) -> Tables | None:
-        """Closes the database unless it has the session."""
-        found = None
-        try:
-            found = next(filter(self._has_session, layouts), None)
-        finally:
-            if not found:
-                self.close()
-        return found
-
-    def _has_session(self, layout: Tables) -> bool:
-        try:
-            return bool(self._connection.execute(layout.has_session, {"id": self._id}).fetchall())
-        except sqlite3.OperationalError as error:
-            if str(error).startswith("no such "):  # a table or column of another version
-                return False
-            raise
 
     def close(self) -> None:
         self._connection.close()
@@ -73,6 +58,31 @@ class DatabaseLog:
                 yield {name: _value(name, value) for name, value in zip(names, row)}
         except sqlite3.Error as error:
             raise UserError(f"cannot read its database: {error}") from None
+
+
+def sessions(form: Database, env: Environment) -> Iterator[Session]:
+    for path in _paths(form, env):
+        with suppress(sqlite3.Error), closing(_connect(path)) as connection:
+            for layout in form.layouts:
+                for row in _rows_if_any(connection, layout.sessions):
+                    yield Session(*(str(_value("", value) or "") for value in row))
+
+
+def _paths(form: Database, env: Environment) -> list[str]:
+    paths = glob.glob(os.path.join(glob.escape(form.folder(env)), "*.db"))
+    return sorted(filter(os.path.isfile, paths))
+
+
+def _rows_if_any(
+    connection: sqlite3.Connection, query: str, **values: str
+) -> list[tuple[object, ...]]:
+    """There are none in a table or a column that only another version has."""
+    try:
+        return connection.execute(query, values).fetchall()
+    except sqlite3.OperationalError as error:
+        if str(error).startswith("no such "):
+            return []
+        raise
 
 
 def _value(name: str, value: object) -> object:

@@ -87,6 +87,7 @@ FORMAT = Lines(
     edit_markers=(b'"changes":',),
     relatives=("sessions/*/*/*/rollout-*.jsonl",),
     is_relative=_is_relative,
+    id_in_title=r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{5,12}",
     moves=True,
     base=_base,
 )

@@ -5,6 +5,7 @@ Subagents write to the same file, and a rewind cuts it short.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from claude_status.agents.log_format import (
@@ -14,6 +15,7 @@ from claude_status.agents.log_format import (
     Lines,
     Prompt,
     Said,
+    Session,
     Words,
     hunks,
     moved,
@@ -71,10 +73,17 @@ def _from_diff(at: float, diff: str, kinds: dict[str, str]) -> Iterator[Edit]:
     kinds.pop(new, None)
 
 
+def _described(yaml: str) -> Session:
+    members = dict(re.findall(r"""(?m)^(\w+): ["']?(.*?)["']?$""", yaml))
+    return Session(*(members.get(name, "").replace("''", "'") for name in ("id", "cwd", "name")))
+
+
 FORMAT = Lines(
     logs="session-state/{id}/events.jsonl",
     said=_said,
     wordless=rb'\A\{"type": ?"(?!user\.message"|assistant\.message")',
     edited=_edited,
     edit_markers=(b'"fileEdits"', b'"file_text"'),
+    descriptions="session-state/*/workspace.yaml",
+    described=_described,
 )

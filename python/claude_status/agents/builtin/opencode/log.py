@@ -165,9 +165,12 @@ def _folder(name: str, env: Environment) -> str:
     return posixpath.join(env.get("XDG_DATA_HOME") or f"{env['HOME']}/.local/share", name)
 
 
-_LAYOUTS = (
-    Tables("SELECT 1 FROM session_v2 WHERE id = :id", _SAID_2, _said, _EDITS_2, _edited),
-    Tables("SELECT 1 FROM session WHERE id = :id", _SAID_1, _said, _EDITS_1, _edited),
-)
+def _layout(table: str, said_query: str, edits_query: str) -> Tables:
+    sessions = f"SELECT id, directory, title FROM {table} WHERE parent_id IS NULL"
+    has_session = f"SELECT 1 FROM {table} WHERE id = :id"
+    return Tables(sessions, has_session, said_query, _said, edits_query, _edited)
+
+
+_LAYOUTS = (_layout("session_v2", _SAID_2, _EDITS_2), _layout("session", _SAID_1, _EDITS_1))
 FORMAT = Database(partial(_folder, "opencode"), _LAYOUTS)
 KILO = Database(partial(_folder, "kilo"), _LAYOUTS)
