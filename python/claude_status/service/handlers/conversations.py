@@ -45,7 +45,7 @@ class ConversationRequests(Subject):
 
     def _conversation(self, request: protocol.FindConversation, connection: Connection) -> None:
         agent = self._agents(request)[0]
-        connection.send({**conversation_of(agent), "title": agent.title})
+        connection.send({**conversation_of(agent), "title": agent.title or ""})
 
     def _changes(self, request: protocol.FindChanges, connection: Connection) -> None:
         connection.send(self.features.changes.job_for(self._agents(request)[0]))
