@@ -135,6 +135,22 @@ def show_after_a_resume_by_hand(s):
     expect_shown(s, s.tag)
 
 
+@scenario("codex")
+def show_after_two_rewinds(s):
+    """Each rewind starts a file that goes on from the middle of the one before."""
+    s.start()
+    kept = []
+    for _ in range(2):
+        s.turn()
+        kept.append(s.tag)
+        s.turn()
+        s.key("Escape", "Escape")
+        s.key("Enter")
+        s.see_gone(f"Finished {s.tag}")
+        s.key("C-u")
+        expect_shown(s, *kept)
+
+
 @scenario("claude", env={"CLAUDE_CONFIG_DIR": "~/other"})
 def show_after_a_death(s):
     s.start()

@@ -2,6 +2,9 @@
 
 import os
 
+import pytest
+
+from claude_status.core.errors import UserError
 from claude_status.core.work import Edit, Replacement
 from claude_status.work import logs
 from support.transcripts import START, said, stamp
@@ -326,3 +329,12 @@ def test_the_title_tells_of_a_conversation_that_was_resumed_in_silence(write, co
     log.with_name("workspace.yaml").write_text("id: one\ncwd: /project\nname: 'It''s: this'\n")
     copilot = conversation("copilot")._replace(session_id="", title="It's: this - GitHub Copilot")
     assert said(copilot) == [("Do a", "")]
+
+
+def test_a_place_does_not_carry_over_to_a_log_with_the_same_name(write, conversation):
+    prompt = {"type": "user.message", "data": {"content": "Do a"}}
+    for id in ("one", "two"):
+        write(f".copilot/session-state/{id}/events.jsonl", prompt, prompt)
+    earlier = logs.turns(conversation("copilot"), 1).earlier
+    with pytest.raises(UserError, match="has changed"):
+        logs.turns(conversation("copilot")._replace(session_id="two"), 1, earlier)

@@ -60,7 +60,7 @@ class LineLog:
             raise UserError(GONE)
         path, limit = self._path, None
         for _ in range(_MAX_FILES):
-            name = f"{zlib.crc32(os.fsencode(os.path.basename(path))):x}"
+            name = f"{zlib.crc32(os.fsencode(os.path.realpath(path))):x}"
             with closing(File(path)) as file:
                 if wanted == name:
                     wanted, limit = "", int(offset)
