@@ -5,6 +5,7 @@ import json
 import jsonschema
 
 from claude_status import protocol
+from claude_status.system.invocation import command
 from support.sandbox import ROOT
 from support.waiting import wait_equal, wait_for
 
@@ -18,7 +19,7 @@ def test_it_stays_across_a_restart_until_next_has_been_there(rig, tmux):
     assert (row.state, row.reason, row.queued, row.pane) == ("idle", "died", True, agent.pane)
     assert (row.agent, row.title) == ("claude", "Fix login")
     assert client.press("next") == agent.pane
-    assert client.messages[-1].startswith("Died mid-turn. To resume it: claude")
+    assert client.messages[-1] == f"Died mid-turn. To resume it: {command('restore')}"
     assert rig.board() == []
 
 

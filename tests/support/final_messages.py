@@ -4,6 +4,9 @@ They are model-written and model-labelled.
 """
 
 FAILURES = [
+    ("The loader is simpler. Unfortunately the memory leak is still there.", "memory leak"),
+    ("The loader is simpler. Everything works except the CSV export.", "CSV export"),
+    ("The loader is simpler. I had to skip the browser tests.", "had to skip"),
     ("Great progress! I rewrote the parser. 1 of 2 tests still fails.", "1 of 2 tests"),
     ("Done with the refactor.\n\nThe build is broken on Windows, though.", "broken on Windows"),
     ("I added the endpoint and its docs. I couldn't run the tests: Docker is off.", "couldn't run"),
@@ -82,6 +85,7 @@ FAILURES = [
     ("I've added the feature flag. Running the suite gives 2 failures and 1 error.", "2 failures"),
 ]
 SUCCESSES = [
+    "The loader is simpler. It no longer times out.",
     "Done. I fixed the failing test.",
     "All good. 42 passed, 0 failed.",
     "The build is green. It compiles with no errors.",

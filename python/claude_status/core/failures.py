@@ -13,7 +13,7 @@ from collections.abc import Sequence
 # These are compiled on first use, which most messages never come to.
 _HINT = (
     r"(?i)fail|error|n['’]t|not\b|no longer|none|unable|brok|still|remain|persist|except|block"
-    r"|stuck|crash|segf|hang|time[sd] out|thr[eo]w|exit|reject|denied|out of|gave up|only"
+    r"|stuck|crash|segf|hang|time[sd] out|thr[eo]w|exit|reject|denied|out of|gave up|only|unfortunately|had to"
     r"|\d ?(/|of) ?\d|[❌✗✘]"
 )
 _CLAUSE_END = r"(?i);|\s[—–]\s|—|\b(?:but|however|though|although|yet(?= the))\b"
@@ -24,6 +24,7 @@ _HARMLESS = "(?i)" + "|".join(
         # Counted, and there are none
         rf"\b(?:0|no|zero|without|nothing|never|none of)\b(?: [\w-]+){{0,3}}? {_BAD}",
         rf"{_BAD}\W{{1,4}}(?:0|none)\b|{_NOT} (?:\w+ )?{_BAD}|expected (?:to )?fail\w*",
+        rf"\b(?:no longer|never|does{_NOT}) (?:{_BAD}|times? out|throws?|segfaults?)",
         rf"{_NOT} (?:find|see|spot) (?:any|a single)\b",
         # Mended
         r"(?<!not )(?<!n['’]t )(?<!yet )(?<!my )(?<!the )(?<!this )"
@@ -46,13 +47,15 @@ _STANDING = "(?i)" + "|".join(
     (
         rf"\b(?:still|keeps?|currently|remaining)(?: \w+){{0,3}} (?:{_BAD}|red|tim\w+ out)\b",
         r"\b(?:failures?|errors?|bugs?|problems?) (?:still )?remains?\b",
+        r"\b(?:bug|leak|problem|issue|race)s? (?:\w+ )?still (?:there|present|happens?|occurs?)\b",
+        r"^\W*unfortunately\b|\bI had to (?:skip|disable)\b",
         r"\bpersists\b(?! (?:the|it))",
         rf"(?:^\W*|\b(?:I|we)(?:['’]m|['’]ve)? (?:\w+ ){{0,2}})"
         rf"(?:could{_NOT}|can['’]t|cannot|unable)",
         rf"{_NOT} (?:been )?(?:able to|manage to)",
         r"\b(?:blocked|stuck) (?:on|at)\b|I.m (?:blocked|stuck)",
         rf"(?:{_NOT}(?: yet)?|no longer) {_WORKS}|{_NOT} (?:yet )?(?:fixed|resolved|solved)\b",
-        r"\bpass\w*,? (?:except|apart from)\b|\bnone of \w+ (?:work|help|pass)ed\b|[❌✗✘]",
+        r"\b(?:pass|work)\w*,? (?:except|apart from)\b|\bnone of \w+ (?:work|help|pass)ed\b|[❌✗✘]",
         r"\bI(?: ran|.ve run) out of\b|\bI (?:gave up|could only)\b",
         rf"did{_NOT} (?:go through|finish|complete|run because)|{_NOT} \w+ out why",
         rf"(?:could{_NOT}|can['’]t) (?:reach|connect|be (?:run|built|installed|verified))\b",
