@@ -12,6 +12,7 @@ from claude_status.system.stored import Json
 
 _DEADLINE = 120.0
 _DELAY = 0.005  # so that badges go first
+_LOOK_DELAY = 0.04  # and the agent's own last steps in a turn
 _MAX_WORKERS = 8
 _LEAST_REST, _REST_FACTOR = 3.0, 50  # looks that can wait take at most a fiftieth of a core
 
@@ -40,7 +41,7 @@ class Workers:
             self._patient.pop(top, None)
         if (top, only_snapshot) not in self._wanted:
             self._wanted[top, only_snapshot] = None
-            self._loop.later(_DELAY, self._start)
+            self._loop.later(_DELAY if only_snapshot else _LOOK_DELAY, self._start)
 
     def look_sometime(self, top: str) -> None:
         self._patient[top] = None

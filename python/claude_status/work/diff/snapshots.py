@@ -13,10 +13,11 @@ import os
 import re
 import shutil
 import stat
+import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from claude_status.core.errors import UserError
 from claude_status.system.files import write_private
@@ -26,6 +27,7 @@ from claude_status.work.diff.copies import MAX_FILE, NOT_COPIED, Copies, id_of
 MAX_CHANGED = 20_000  # files, in one snapshot
 MAX_COPIED = 256 << 20  # bytes, for one checkout
 _MANY = 1000
+_Result = TypeVar("_Result")
 _DRAFT = "index.draft"
 _SIZE = re.compile(rb"([^\0]*)\0(?:.*\n){4}  size: (\d+).*\n")  # in `ls-files --debug`
 
@@ -109,10 +111,11 @@ class Snapshots:
         earliest = min(state["at"], time.time())
         written = {path: _written_at(copies.top, path, earliest) for path in paths}
         now = time.time()
-        with ThreadPoolExecutor(1) as beside:
-            before = beside.submit(lambda: self._with_sizes(self.versions("index", paths)))
-            new = {**self.versions(_DRAFT, paths), **state["named"]}
-        old = {**before.result(), **named}
+        before, after = _both(
+            lambda: self._with_sizes(self.versions("index", paths)),
+            lambda: self.versions(_DRAFT, paths),
+        )
+        old, new = {**before, **named}, {**after, **state["named"]}
         return [
             Change(path, *versions, earliest, min(written[path], now), now, copies.repository.head)
             for path in sorted(paths)
@@ -136,13 +139,12 @@ class Snapshots:
         compare = ("diff-files", "--name-only", "-z", "--ignore-submodules=all")
         exclude = os.path.join(self._copies.repository.common, "info", "exclude")
         more = [f"--exclude-from={exclude}"] if os.path.isfile(exclude) else []
-        with ThreadPoolExecutor(1) as beside:
-            others = beside.submit(run, "ls-files", "--others", "-z", "--exclude-standard", *more)
-            tracked = run(*compare)
+        listing = ("ls-files", "--others", "-z", "--exclude-standard", *more)
+        tracked, others = _both(lambda: run(*compare), lambda: run(*listing))
         if tracked.count(b"\0") > _MANY:  # as in a copied folder, where only the times differ
             run("update-index", "-q", "--unmerged", "--ignore-submodules", "--refresh", worst=1)
             tracked = run(*compare)
-        listed = tracked + others.result()
+        listed = tracked + others
         return [path for path in os.fsdecode(listed).split("\0")[:-1] if not path.endswith("/")]
 
     def _choose(self, paths: list[str], named: dict[str, str], state: dict[str, Any]) -> list[str]:
@@ -189,6 +191,21 @@ class Snapshots:
         listed = self._copies.run("ls-files", "--debug", "-z") if theirs else b""
         sizes = {os.fsdecode(path): size for path, size in _SIZE.findall(listed)}
         return {p: f"{v} {int(sizes[p])}" if p in theirs else v for p, v in versions.items()}
+
+
+def _both(first: Callable[[], _Result], second: Callable[[], _Result]) -> tuple[_Result, _Result]:
+    """Side by side. Importing `concurrent.futures` would take a sixth of a snapshot's time."""
+    found: list[_Result] = []
+
+    def try_second() -> None:
+        with suppress(UserError):
+            found.append(second())
+
+    thread = threading.Thread(target=try_second)
+    thread.start()
+    result = first()
+    thread.join()
+    return result, found[0] if found else second()  # which fails again, and this time says why
 
 
 def _written_at(top: str, path: str, earliest: float) -> float:
