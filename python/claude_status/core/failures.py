@@ -13,8 +13,8 @@ from collections.abc import Sequence
 # These are compiled on first use, which most messages never come to.
 _HINT = (
     r"(?i)fail|error|n['’]t|not\b|no longer|none|unable|brok|still|remain|persist|except|block"
-    r"|stuck|crash|segf|hang|time[sd] out|thr[eo]w|exit|reject|denied|out of|gave up|only|unfortunately|had to"
-    r"|\d ?(/|of) ?\d|[❌✗✘]"
+    r"|stuck|crash|segf|hang|time[sd] out|thr[eo]w|exit|reject|denied|out of|gave up|only"
+    r"|unfortunately|had to|\d ?(/|of) ?\d|[❌✗✘]"
 )
 _CLAUSE_END = r"(?i);|\s[—–]\s|—|\b(?:but|however|though|although|yet(?= the))\b"
 _NOT = r"(?:n['’]t| not)"
