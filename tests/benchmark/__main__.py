@@ -6,7 +6,7 @@ import os
 import subprocess
 import sys
 
-from benchmark import diffs, latency, load, transcripts, views, web
+from benchmark import commands, diffs, latency, load, transcripts, views, web
 from benchmark.real_agents import READ
 from benchmark.screens import DrawingFleet
 from live import registry
@@ -53,8 +53,13 @@ REAL_PARTS = {
     "answers": "Answering Claude Code",
     "hooks": "Real agents",
 }
-WORK_PARTS = {"diff": "A diff of 200 files in 50,000", "show": "The last turns of a transcript"}
-PARTS = (*REAL_PARTS, *WORK_PARTS, "5", "50", "100", "500", "web", "soak", "faults")
+# Each of these sets up what it needs in a sandbox.
+OWN_PARTS = {
+    "diff": ("A diff of 200 files in 50,000", diffs),
+    "show": ("The last turns of a transcript", transcripts),
+    "commands": ("Each command, in ms, by the number of agents", commands),
+}
+PARTS = (*REAL_PARTS, *OWN_PARTS, "5", "50", "100", "500", "web", "soak", "faults")
 
 
 def measure(part, seconds):
@@ -69,8 +74,8 @@ def measure(part, seconds):
 
 
 def measure_stand_ins(part, sandbox, seconds):
-    if part in WORK_PARTS:
-        return (diffs if part == "diff" else transcripts).measure(sandbox)
+    if part in OWN_PARTS:
+        return OWN_PARTS[part][1].measure(sandbox)
     if part == "faults":
         faults.prepare(sandbox)
     unmount = faults.mount_small_disk(sandbox) if part == "faults" and os.geteuid() == 0 else None
@@ -111,7 +116,7 @@ def main():
             targets["stop_to_done_units"] = round(2 * with_five, 2)
             del targets["entry_ms"]  # its target is for a server that is just starting
         heading = f"{part} agents" if part.isdecimal() else f"{part}, 500 agents"
-        print({**REAL_PARTS, **WORK_PARTS}.get(part, heading))
+        print(OWN_PARTS[part][0] if part in OWN_PARTS else REAL_PARTS.get(part, heading))
         for name, value in figures.items():
             miss = value > targets.get(name, value)
             missed += miss
