@@ -62,3 +62,19 @@ def test_it_goes_to_the_named_client_or_to_all(server):
     show(server, "for all")
     first.wait_for_text("for all")
     second.wait_for_text("for all")
+
+
+def test_a_command_stays_whole_on_a_narrow_client(server, screen, monkeypatch):
+    program = "~/.tmux/plugins/tmux-claude-status/scripts/claude-status"
+    monkeypatch.setattr(messages, "command", lambda: program)
+    words = "the restart failed: " + "it took too long, " * 12
+    show(server, f"{words}so `{program} restore` resumes the conversation")
+    screen.wait_for_text(rf"the restart failed.*… `{program} restore`")
+    died = "Died mid-turn. To resume it: "
+    for resume, width, head in (
+        (f"{program} restore", 80, "Died… "),
+        (f"{program} restore", 64, ""),
+        (f"{program} restore", 93, died),
+        ("agent --resume " + "0" * 37, 80, "Died mid-turn. To resume… "),
+    ):
+        assert messages._fitted(died + resume, width) == head + resume

@@ -6,8 +6,10 @@ tmux's own messages last 0.75 s. As with those, a key ends the message and still
 from __future__ import annotations
 
 import os
+import re
 
 from claude_status.core.text import one_line
+from claude_status.system.invocation import command
 from claude_status.tmux.gateway import Command, Tmux, literal, quote, script
 from claude_status.tmux.language import escaped, in_background
 from claude_status.tmux.snapshot import Client, Snapshot
@@ -32,12 +34,12 @@ def readers(snapshot: Snapshot, client: str = "") -> list[Client]:
 
 def commands(tmux: Tmux, snapshot: Snapshot, text: str, client: str = "") -> list[Command]:
     """The commands that show `text` to the named client, or to all. No format is expanded."""
-    line = one_line(text, _MAX_CHARACTERS)
-    if snapshot.version >= (3, 2):  # drawing turns ## into # once more
-        line = line.replace("##", "####")
-    message = literal(line)
     found: list[Command] = []
     for reader in readers(snapshot, client):
+        line = _fitted(one_line(text, _MAX_CHARACTERS), reader.width)
+        if snapshot.version >= (3, 2):  # drawing turns ## into # once more
+            line = line.replace("##", "####")
+        message = literal(line)
         seconds = min(max(SECONDS, reader.display_time // 1000), _MAX_SECONDS)
         delay = str(seconds * 1000)
         if snapshot.version >= (3, 6):
@@ -51,6 +53,17 @@ def commands(tmux: Tmux, snapshot: Snapshot, text: str, client: str = "") -> lis
             found += _without_delay_flag(reader, delay, message)
         found.append(_keep_drawing(tmux, reader, seconds))
     return found
+
+
+def _fitted(line: str, width: int) -> str:
+    """tmux would cut the end off. A command is no use unless whole, so the words give way."""
+    if len(line) <= width:
+        return line
+    found = re.search(rf"`?{re.escape(command())} [a-z][^`]*`?|(?<=To resume it: ).*", line)
+    if not found or found.end() <= width or len(found[0]) > width:
+        return line
+    room = width - len(found[0]) - 2
+    return f"{line[:room].rpartition(' ')[0]}… {found[0]}" if room >= 0 else found[0]
 
 
 def _without_client_flag(tmux: Tmux, client: Client, delay: str, message: str) -> list[Command]:

@@ -58,6 +58,7 @@ class Client(NamedTuple):
     termtype: str
     flags: str
     display_time: int  # the session's display-time, in milliseconds
+    width: int
 
 
 # tmux's variable for each field, where the two have different names.
@@ -83,6 +84,7 @@ _CLIENT = {
     "termtype": "client_termtype",
     "flags": "client_flags",
     "display_time": "display-time",
+    "width": "client_width",
 }
 _TYPES = {kind: get_type_hints(kind) for kind in (Pane, Client)}
 _COUNTS = [f"@_claude_count_{state}" for state in BADGED]
