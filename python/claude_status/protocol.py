@@ -39,6 +39,7 @@ class _IfAny(TypedDict, total=False):
     muted: dict[str, float | None]  # until when, by the id of a row or EVERY_AGENT
     restarts: dict[str, str]  # what each pending restart waits for, by the id of its row
     restorable: int  # conversations that wait for `restore`
+    newest_first: bool  # by @claude_next_order
 
 
 class Board(_IfAny):

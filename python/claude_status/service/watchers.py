@@ -65,6 +65,9 @@ class Watchers(Feature):
             rest["restarts"] = restarts
         if restorable := self._recorder.count_waiting():
             rest["restorable"] = restorable
+        options = [server.settings for server in self.tracker.servers.values()]
+        if any(s["@claude_next_order"] == "newest" for s in options or [self.tracker.settings]):
+            rest["newest_first"] = True
         return self.tracker.board(), rest
 
 

@@ -111,6 +111,11 @@ class Notifier(Feature):
                 self._policy.announce(alert, self.tracker.loop.time())
                 self.tracker.send_board_soon()
 
+    def is_news(self, alert: Alert) -> bool:
+        """For an alert that an earlier tracker left unsent. Its row must be from our board."""
+        audience = _Audience(self.tracker, self._hosts, self._presence, self.tracker.agents)
+        return audience.is_news(alert) and not self._silence.covers(alert.row)
+
     def send_test(self, server: Server | None, pid: int, done: trial.Report) -> None:
         """To the clients of a tmux server, or else to the terminal of a process."""
         courier = Courier(self.tracker.loop, self._presence.is_away)
