@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from claude_status.core.work import Edit
 from claude_status.work.diff import replay
-from claude_status.work.diff.copies import Content
-from claude_status.work.diff.snapshots import Change
+from claude_status.work.diff.copies import Change, Content
 
 LOG_LAG = 10.0  # seconds from a write to the end of its call, which may wait for a formatter
 _DIALOG_LAG = 2.0  # we may hear this late that a dialog has opened or closed
@@ -51,7 +50,7 @@ def spans_near(change: Change, spans: Sequence[Span]) -> list[Span]:
 def only_worker(change: Change, near: Sequence[Span]) -> Span | None:
     """The one turn that ran for all of the change's time, and was at work at its last write."""
     turns = [each for each in near if change.earliest <= (each.end or math.inf)]
-    if len(turns) != 1 or turns[0].waited(change.latest, change.latest):
+    if change.doubt or len(turns) != 1 or turns[0].waited(change.latest, change.latest):
         return None
     covers = turns[0].start <= change.earliest and change.latest <= (turns[0].end or math.inf)
     return turns[0] if covers else None

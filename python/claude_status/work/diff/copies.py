@@ -18,6 +18,9 @@ from claude_status.work.diff import git
 MAX_FILE = 4 << 20
 _MAX_READ = 128 << 20
 PLAIN_MODE, NOT_COPIED = "100644", "-"
+BY_GIT = "git"  # it came with other commits, so it is no agent's
+IGNORED = "ignored"  # git ignores the file from now on, so its changes are forgotten
+RESTARTED = "restarted"  # our index was lost, so it may hold earlier work too
 # We keep each file's bytes as they are on the disk.
 _ATTRIBUTES = "* -text -crlf -eol -filter -ident -working-tree-encoding\n"
 
@@ -28,6 +31,19 @@ class Content(NamedTuple):
     lack: str = ""  # why we cannot show the data
 
 
+class Change(NamedTuple):
+    """Somebody wrote the file, once or more, between `earliest` and `latest`."""
+
+    path: str
+    old: str  # a version
+    new: str
+    earliest: float
+    latest: float
+    seen_at: float
+    head: str  # the commit that was checked out by then
+    doubt: str = ""  # why the times cannot say whose it is
+
+
 def content_of(data: bytes, mode: str = PLAIN_MODE) -> Content:
     if len(data) > MAX_FILE:
         return Content(mode, lack="too large")
@@ -36,6 +52,10 @@ def content_of(data: bytes, mode: str = PLAIN_MODE) -> Content:
 
 def id_of(version: str) -> str:
     return version.split(" ")[1] if version else ""
+
+
+def is_same(version: str, other: str) -> bool:
+    return version.split(" ")[:2] == other.split(" ")[:2]
 
 
 class Copies:
@@ -73,6 +93,12 @@ class Copies:
             GIT_WORK_TREE=self.top,
             GIT_INDEX_FILE=self.path(index),
         )
+
+    def run_on_objects(self, *arguments: str, stdin: bytes = b"") -> bytes:
+        """With the repository's objects too. Only for commands that write none."""
+        objects = quoted(os.path.join(self.repository.common, "objects"), always=True)
+        variables = {"GIT_DIR": self.folder, "GIT_ALTERNATE_OBJECT_DIRECTORIES": objects}
+        return git.run(*arguments, cwd=self.folder, stdin=stdin, worst=0, **variables)
 
     def has(self, id: str) -> bool:
         return os.path.exists(self.path("objects", id[:2], id[2:]))
@@ -126,10 +152,7 @@ class Copies:
 
     def _cat(self, flag: str, names: Iterable[str]) -> bytes:
         lines = os.fsencode("".join(f"{name}\n" for name in names))
-        objects = quoted(os.path.join(self.repository.common, "objects"), always=True)
-        variables = {"GIT_DIR": self.folder, "GIT_ALTERNATE_OBJECT_DIRECTORIES": objects}
-        arguments = ("cat-file", flag, "--buffer")
-        return lines and git.run(*arguments, cwd=self.folder, stdin=lines, worst=0, **variables)
+        return lines and self.run_on_objects("cat-file", flag, "--buffer", stdin=lines)
 
 
 def quoted(path: str, *, always: bool = False) -> str:

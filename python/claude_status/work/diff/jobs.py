@@ -33,7 +33,7 @@ _MAX_LOGGED = 5000  # files, of one conversation outside git
 
 
 def main() -> int:
-    with contained(), suppress(OSError):  # a full disk is no fault of ours
+    with contained(), suppress(OSError, UserError):  # a full disk or no git is no fault of ours
         print(json.dumps(work(json.load(sys.stdin))))
     return 0
 

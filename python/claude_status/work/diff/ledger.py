@@ -16,8 +16,8 @@ from claude_status.system.stored import Format, Json, Unreadable, known_members
 from claude_status.work import logs
 from claude_status.work.diff import attribution
 from claude_status.work.diff.attribution import LOG_LAG, Span
-from claude_status.work.diff.copies import Copies, id_of
-from claude_status.work.diff.snapshots import MAX_COPIED, Change, Snapshots
+from claude_status.work.diff.copies import BY_GIT, IGNORED, Change, Copies, id_of
+from claude_status.work.diff.snapshots import MAX_COPIED, Snapshots
 
 FORMAT = Format()
 MAX_TURNS = 500  # of one conversation
@@ -57,8 +57,8 @@ class Ledger:
 
     @property
     def steps(self) -> list[Step]:
-        """Oldest first."""
-        return self._steps + self._fresh_steps
+        """Oldest first. They are of no use once git can no longer read the checkout."""
+        return self._steps + self._fresh_steps if self.copies else []
 
     @property
     def is_in_doubt(self) -> bool:
@@ -80,7 +80,9 @@ class Ledger:
 
     def _from_top(self, edit: Edit) -> Edit:
         path = os.path.realpath(edit.path.replace("\0", ""))
-        return edit._replace(path=path.removeprefix(os.path.join(self.top, "")))
+        inside = path.removeprefix(os.path.join(self.top, ""))
+        is_gits = ".git" in inside.split("/")  # `git apply` refuses a patch with such a path
+        return edit._replace(path=path if is_gits else inside)
 
     def hear(self, told_at: float, conversations: Json) -> None:
         """Takes what the tracker knew at `told_at`. Two workers can arrive out of order."""
@@ -108,6 +110,9 @@ class Ledger:
         changes = list(
             dict.fromkeys([*self._fresh, *(c for each in unread.values() for c in each)])
         )
+        ignored = {each.path for each in changes if each.doubt == IGNORED}
+        changes = [each for each in changes if each.path not in ignored]
+        self._steps = [each for each in self._steps if each.path not in ignored]
         now = time.time()
         self._fresh = [c for c in changes if abs(now - c.seen_at) < LOG_LAG and not for_good]
         fresh = set(self._fresh)
@@ -129,7 +134,7 @@ class Ledger:
         steps = []
         for change, near in found:
             path, old, new = change[:3]
-            if change in unsure and path in edited:
+            if change in unsure and path in edited and change.doubt != BY_GIT:
                 known = {contents[old]: old, contents[new]: new}
                 calls = {span.conversation: edits[span.conversation, path] for span in near}
                 parts = attribution.divide(change, near, contents[old], contents[new], calls)

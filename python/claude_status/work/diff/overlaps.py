@@ -16,8 +16,8 @@ def shared_files(ledger: Ledger, live: Collection[str]) -> dict[str, set[str]]:
     steps: dict[str, list[Step]] = defaultdict(list)
     for step in ledger.steps:
         steps[step.path].append(step)
-    for key, paths in ledger.logged_files.items():
-        for path in paths if key in live else ():
+    for key in () if ledger.copies else live:
+        for path in ledger.logged_files.get(key, ()):
             writers[path].add(key)
     contested = {p: each for p, each in steps.items() if len(_writers(each, live)) > 1}
     if ledger.copies and contested:

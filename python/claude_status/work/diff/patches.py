@@ -41,9 +41,8 @@ def _by_kind(old: Content, new: Content) -> list[Pair]:
     """To git, a file that becomes a link is one that goes and one that comes."""
     if old.mode and new.mode and (old.mode == _LINK) != (new.mode == _LINK):
         return [(old, Content()), (Content(), new)]
-    return (
-        [(old, new)] if old != new or (old.lack and not old.data) else []
-    )  # unread, it may differ
+    is_unread = old.lack and not old.data  # so it may differ
+    return [(old, new)] if old != new or is_unread else []
 
 
 def _take_moves(joined: dict[str, list[Pair]]) -> list[FileDiff]:

@@ -60,9 +60,8 @@ def _play(
     data = content.data
     for each in reversed(replacements):  # so that the line numbers of the others still hold
         old, new = _bytes(each.old), _bytes(each.new)
-        if (
-            b"\r\n" in data and b"\r" not in old + new
-        ):  # agents log such a file with plain line ends
+        # Agents log a file that has CRLF with plain line ends.
+        if b"\r\n" in data and b"\r" not in old + new:
             old, new = old.replace(b"\n", b"\r\n"), new.replace(b"\n", b"\r\n")
         if each.everywhere and old and old in data:
             data = data.replace(old, new)

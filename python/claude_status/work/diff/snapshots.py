@@ -17,12 +17,23 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from claude_status.core.errors import UserError
+from claude_status.system import paths
 from claude_status.system.files import write_private
 from claude_status.system.locks import locked
-from claude_status.work.diff.copies import MAX_FILE, NOT_COPIED, Copies, id_of
+from claude_status.work.diff import moves
+from claude_status.work.diff.copies import (
+    IGNORED,
+    MAX_FILE,
+    NOT_COPIED,
+    RESTARTED,
+    Change,
+    Copies,
+    id_of,
+    is_same,
+)
 
 MAX_CHANGED = 20_000  # files, in one snapshot
 MAX_COPIED = 256 << 20  # bytes, for one checkout
@@ -30,18 +41,6 @@ _MANY = 1000
 _Result = TypeVar("_Result")
 _DRAFT = "index.draft"
 _SIZE = re.compile(rb"([^\0]*)\0(?:.*\n){4}  size: (\d+).*\n")  # in `ls-files --debug`
-
-
-class Change(NamedTuple):
-    """Somebody wrote the file, once or more, between `earliest` and `latest`."""
-
-    path: str
-    old: str  # a version
-    new: str
-    earliest: float
-    latest: float
-    seen_at: float
-    head: str  # the commit that was checked out by then
 
 
 class Snapshots:
@@ -58,16 +57,13 @@ class Snapshots:
     def take(self) -> None:
         with locked(self.lock_path):
             began_at, state = time.time(), self.state()
-            try:
-                changes = self._take(state)
-            except UserError:
-                _remove(self._copies.path("index"))  # it may be what git could not read
-                raise
+            reflog_size = moves.reflog_size(self._copies)
+            changes = self._take(state)
             if changes:
                 write_private(self._copies.path(f"new-{time.time_ns()}.json"), json.dumps(changes))
             with suppress(FileNotFoundError):
                 os.replace(self._copies.path(_DRAFT), self._copies.path("index"))
-            self._save({**state, "at": began_at})
+            self._save({**state, "at": began_at, "reflog_size": reflog_size})
 
     def unread(self) -> dict[str, list[Change]]:
         """The changes, oldest first, by the file that holds them until the ledger does."""
@@ -96,42 +92,75 @@ class Snapshots:
         for leftover in (_DRAFT, f"{_DRAFT}.lock", "index.lock"):
             _remove(copies.path(leftover))
         if not os.path.exists(copies.path("index")):
+            copies.create()
+            state["is_restarted"] = True
+            self._save(state)  # this snapshot may fail too
             self._start()
+        try:
+            touched = self._touched()
+        except UserError:
+            _remove(copies.path("index"))  # git may not read it, or it is far behind a new branch
+            raise
+        changes = self._compare(touched, state)
+        if state.pop("is_restarted", False):
+            return [each._replace(doubt=RESTARTED) for each in changes if not self._is_old(each)]
+        if any(os.path.basename(each.path) == ".gitignore" for each in changes):
+            changes = self._follow_ignore_rules(changes)
+        return moves.split(changes, copies, state.get("reflog_size", 0))
+
+    def _compare(self, touched: list[str], state: dict[str, Any]) -> list[Change]:
+        """Leaves the new versions in a draft of the index."""
+        copies = self._copies
         named, state["named"] = state["named"], {}
-        paths = [*{*self._touched(), *named}]
-        if len(paths) > MAX_CHANGED:
-            raise UserError(f"more than {MAX_CHANGED:,} files are new or changed")
-        to_copy = self._choose(paths, named, state)
-        if state["named"] == named and len(paths) == len(named):
+        files = [*{*touched, *named}]
+        to_copy = self._choose(files, named, state)
+        if state["named"] == named and len(files) == len(named):
             return []
-        with suppress(FileNotFoundError):
-            shutil.copy2(copies.path("index"), copies.path(_DRAFT))
-        self._update(["--force-remove"], [*{*paths} - {*to_copy}])
+        shutil.copy2(copies.path("index"), copies.path(_DRAFT))
+        self._update(["--force-remove"], [*{*files} - {*to_copy}])
         self._update(["--add", "--replace", "--remove"], to_copy)
         earliest = min(state["at"], time.time())
-        written = {path: _written_at(copies.top, path, earliest) for path in paths}
-        now = time.time()
+        written = {path: _written_at(copies.top, path, earliest) for path in files}
+        now, head = time.time(), copies.repository.head
         before, after = _both(
-            lambda: self._with_sizes(self.versions("index", paths)),
-            lambda: self.versions(_DRAFT, paths),
+            lambda: self._with_sizes(self.versions("index", files)),
+            lambda: self.versions(_DRAFT, files),
         )
         old, new = {**before, **named}, {**after, **state["named"]}
-        return [
-            Change(path, *versions, earliest, min(written[path], now), now, copies.repository.head)
-            for path in sorted(paths)
-            for versions in [(old.get(path, ""), new.get(path, ""))]
-            if versions[0].split(" ")[:2] != versions[1].split(" ")[:2]
-        ]
+        found = (
+            Change(p, old.get(p, ""), new.get(p, ""), earliest, min(written[p], now), now, head)
+            for p in sorted(files)
+        )
+        return [each for each in found if not is_same(each.old, each.new)]
+
+    def _follow_ignore_rules(self, changes: list[Change]) -> list[Change]:
+        """A file that is no longer ignored is new only to us. One that now is leaves our index."""
+        copies, like = self._copies, changes[0]._replace(old="", new="", doubt=IGNORED)
+        listed = copies.run("ls-files", "-cz", "--ignored", "--exclude-standard", index=_DRAFT)
+        matches = [path for path in os.fsdecode(listed).split("\0")[:-1] if "\n" not in path]
+        committed = copies.describe(f"{like.head or 'HEAD'}:{path}" for path in matches)
+        ignored = [path for path, found in zip(matches, committed) if not found]
+        self._update(["--force-remove"], ignored)
+        moved = {id_of(each.old) for each in changes if not each.new}  # a move keeps a file's time
+        kept = [c for c in changes if c.old or id_of(c.new) in moved or not self._is_old(c)]
+        return [*kept, *(like._replace(path=path) for path in ignored)]
+
+    def _is_old(self, change: Change) -> bool:
+        """Whether the file was last written before the last snapshot."""
+        with suppress(OSError):
+            return os.lstat(os.path.join(self._copies.top, change.path)).st_ctime < change.earliest
+        return False
 
     def _start(self) -> None:
         copies, theirs = self._copies, self._copies.repository.folder
-        copies.create()
         for path in [*glob.glob(glob.escape(theirs) + "/sharedindex.*"), f"{theirs}/index"]:
             if os.path.isfile(path):
                 # With its time, by which git knows the entries that are too fresh to trust.
                 draft = shutil.copy2(path, copies.path(_DRAFT))
                 os.chmod(draft, 0o600)
                 os.replace(draft, copies.path(os.path.basename(path)))
+        if not os.path.exists(copies.path("index")):  # else we would start again after a commit
+            copies.run("read-tree", "--empty")
 
     def _touched(self) -> list[str]:
         """Submodules and nested repositories are left out, since git would obey their config."""
@@ -144,13 +173,19 @@ class Snapshots:
         if tracked.count(b"\0") > _MANY:  # as in a copied folder, where only the times differ
             run("update-index", "-q", "--unmerged", "--ignore-submodules", "--refresh", worst=1)
             tracked = run(*compare)
-        listed = tracked + others
-        return [path for path in os.fsdecode(listed).split("\0")[:-1] if not path.endswith("/")]
+        listed = os.fsdecode(tracked + others).split("\0")[:-1]
+        ours = os.path.relpath(os.path.realpath(paths.state()), self._copies.top) + "/"
+        touched = [path for path in listed if not path.endswith("/") and not path.startswith(ours)]
+        if len(touched) > MAX_CHANGED:
+            raise UserError(f"more than {MAX_CHANGED:,} files are new or changed")
+        return touched
 
-    def _choose(self, paths: list[str], named: dict[str, str], state: dict[str, Any]) -> list[str]:
+    def _choose(self, files: list[str], named: dict[str, str], state: dict[str, Any]) -> list[str]:
         """The files to copy. Any other file that exists gets a stamp in `state`."""
         chosen, top = [], self._copies.top
-        for path in paths:
+        # Data that lay about before the first turn must leave room for the agents' work.
+        limit = MAX_COPIED if state["at"] else MAX_COPIED // 2
+        for path in sorted(files, key=lambda path: path.count("/")):
             file = os.path.join(top, path)
             try:
                 found = os.lstat(file)
@@ -161,7 +196,7 @@ class Snapshots:
                 continue  # a folder has taken its place, or a link has taken its folder's
             stamp = f"{NOT_COPIED} {found.st_size}:{found.st_mtime_ns}"
             is_plain = stat.S_ISREG(found.st_mode) and os.access(file, os.R_OK)
-            fits = found.st_size <= min(MAX_FILE, MAX_COPIED - state["copied"])
+            fits = found.st_size <= min(MAX_FILE, limit - state["copied"])
             if (is_plain or stat.S_ISLNK(found.st_mode)) and fits and named.get(path) != stamp:
                 chosen.append(path)
                 state["copied"] += found.st_size
@@ -169,14 +204,14 @@ class Snapshots:
                 state["named"][path] = stamp
         return chosen
 
-    def _update(self, flags: list[str], paths: list[str]) -> None:
-        if paths:
-            listed = os.fsencode("".join(f"{path}\0" for path in paths))
+    def _update(self, flags: list[str], files: list[str]) -> None:
+        if files:
+            listed = os.fsencode("".join(f"{path}\0" for path in files))
             self._copies.run("update-index", *flags, "-z", "--stdin", index=_DRAFT, stdin=listed)
 
-    def versions(self, index: str, paths: list[str]) -> dict[str, str]:
-        """Of those paths that the index has."""
-        wanted = set(map(os.fsencode, paths))
+    def versions(self, index: str, files: list[str]) -> dict[str, str]:
+        """Of those files that the index has."""
+        wanted = set(map(os.fsencode, files))
         listed = self._copies.run("ls-files", "--stage", "-z", index=index).split(b"\0")
         entries = (entry.partition(b"\t") for entry in listed)  # `MODE ID STAGE`, and the path
         return {

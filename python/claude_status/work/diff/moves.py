@@ -1,0 +1,91 @@
+"""Tells what git itself brought into the files, by a switch, a pull, a merge or a rebase.
+
+Those lines are other people's work, though the agent ran the command. The reflog names each move.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+
+from claude_status.core.errors import UserError
+from claude_status.work.diff.copies import BY_GIT, Change, Copies, is_same
+
+_MAX_READ, _MAX_MOVES = 1 << 20, 20
+# `rebase (continue)` commits what was done about a conflict, so it is no move.
+_MOVE = re.compile(
+    r"^(\w+) (\w+) [^\t\n]*\t(?:checkout|pull|merge|rebase)\b(?![^:\n]*\(continue\))", re.MULTILINE
+)
+_DIFFERENCE = re.compile(r":(\d+) (\d+) (\w+) (\w+) \w+\0([^\0]*)\0")  # in `diff-tree -z`
+
+
+def reflog_size(copies: Copies) -> int:
+    return os.path.getsize(_reflog(copies)) if os.path.isfile(_reflog(copies)) else 0
+
+
+def split(changes: list[Change], copies: Copies, since: int) -> list[Change]:
+    """Cuts each change into git's parts and the rest. `since` is an earlier size of the reflog."""
+    brought = defaultdict(list)
+    for move in _moves(copies, since) if changes else ():
+        for path, old, new in _differences(copies, *move):
+            brought[path].append((old, new))
+    if not brought:
+        return changes
+    parts = {change: list(_parts(change, brought[change.path])) for change in changes}
+    mixed = {change for change in changes if len(parts[change]) > 1}
+    contents = copies.read(change.new for change in mixed)
+    for change in mixed:
+        # The commits may hold this file in another form, which would differ in every line.
+        if contents[change.new].lack or b"\r\n" in contents[change.new].data:
+            parts[change] = [change._replace(doubt=BY_GIT)]
+    return [part for change in changes for part in parts[change]]
+
+
+def _parts(change: Change, brought: list[tuple[str, str]]) -> Iterator[Change]:
+    if change.doubt or not brought:
+        yield change
+        return
+    version = change.old
+    for old, new in brought:
+        if is_same(version, new):
+            continue  # the last snapshot saw this move
+        if not is_same(version, old):
+            yield change._replace(old=version, new=old)
+            version = old
+        yield change._replace(old=version, new=new, doubt=BY_GIT)
+        version = new
+    if not is_same(version, change.new):
+        yield change._replace(old=version)
+
+
+def _moves(copies: Copies, since: int) -> list[tuple[str, str]]:
+    """From which commit to which. Moves that follow each other, as in a rebase, count as one."""
+    if reflog_size(copies) <= since:
+        return []
+    with open(_reflog(copies), "rb") as stream:
+        stream.seek(since)
+        entries = _MOVE.findall(stream.read(_MAX_READ).decode(errors="replace"))
+    moves: list[tuple[str, str]] = []
+    for old, new in entries:
+        start = moves.pop()[0] if moves and moves[-1][1] == old else old
+        moves.append((start, new))
+    return [(old, new) for old, new in moves if old != new][-_MAX_MOVES:]
+
+
+def _differences(copies: Copies, old: str, new: str) -> Iterator[tuple[str, str, str]]:
+    """Each path that differs between two commits, with its versions."""
+    with suppress(UserError):  # a commit may have gone
+        listed = os.fsdecode(copies.run_on_objects("diff-tree", "-r", "-z", old, new, "--"))
+        for old_mode, new_mode, old_id, new_id, path in _DIFFERENCE.findall(listed):
+            yield path, _version(old_mode, old_id), _version(new_mode, new_id)
+
+
+def _version(mode: str, id: str) -> str:
+    return f"{mode} {id}" if int(mode) else ""
+
+
+def _reflog(copies: Copies) -> str:
+    return os.path.join(copies.repository.folder, "logs", "HEAD")
