@@ -97,6 +97,16 @@ def test_a_conversation_that_is_resumed_keeps_its_changes(rig, tmux, monkeypatch
     assert len({key for job in rig.jobs for key in job["conversations"]}) == 1
 
 
+def test_a_turn_that_died_unseen_does_not_claim_the_time_since(rig, tmux, monkeypatch):
+    monkeypatch.setattr(rig.features.recorder, "remembers", lambda *name: True)
+    agent = tmux.agent("api").reach("running")
+    rig.restart_tracker()
+    agent.kill()
+    rig.wait(30)
+    [span] = only(rig.jobs[-1])["spans"]
+    assert span["start"] == span["end"] < span["until"]
+
+
 def test_copies_that_nobody_knows_of_are_deleted(rig):
     os.makedirs(paths.state("changes", "lost"))
     rig.restart_tracker()

@@ -294,9 +294,8 @@ class FollowUps(Feature):
             self._entries[entry.id] = entry
             if entry.stage is Stage.SENT:
                 _delete(entry.id)
-                for old in [e for e in self._entries.values() if e.stage is Stage.SENT][
-                    :-_MAX_SENT
-                ]:
+                sent = [each for each in self._entries.values() if each.stage is Stage.SENT]
+                for old in sent[:-_MAX_SENT]:
                     del self._entries[old.id]
             self._changed(entry.agent)
 

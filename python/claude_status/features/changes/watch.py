@@ -24,6 +24,7 @@ from claude_status.tracker.interface import AgentView, Feature, Tracking
 _UNKNOWN = {"changes": None, "overlaps": None, "overlap_files": None}
 _SCREEN_LAG = 2.0  # without hooks, we may hear this late that a turn has started
 _SECOND_LOOK = 2.0  # for a log that lags
+_FIRST_SWEEP = 10.0  # by then a new tracker has found the agents that died before it ran
 _COMMIT_LAG = 1.0  # how old a reading of the checkout may be, while two agents share a file
 
 
@@ -38,7 +39,7 @@ class ChangeWatch(Feature):
         self._staged_at: dict[str, float] = {}  # by top, while it has shared files
         self._looked_twice: set[str] = set()
         self._switches: list[str] = []
-        self._is_changed = False
+        self._is_changed, self._started_at = False, tracker.loop.time()
         tracker.loop.later(0, self._go_on)
 
     def _go_on(self) -> None:
@@ -157,6 +158,10 @@ class ChangeWatch(Feature):
     def _leave(self, id: str, at: float) -> Watched | None:
         self._calls.pop(id, None)
         if watched := self._all.get(self._keys.pop(id, "")):
+            for span in watched["spans"][-1:]:
+                # It may have died long ago, as at a reboot, so only its edit calls count.
+                if span["start"] < self._started_at and at < self._started_at + _FIRST_SWEEP:
+                    span["end"] = span["end"] or span["start"]
             self._follow(watched, Facts(), at)
             watched["id"], self._is_changed = "", True
             self.tracker.show_on_row(id, **_UNKNOWN)
