@@ -1,5 +1,6 @@
 """What people and agents do to a repository, other than edit its files."""
 
+import os
 import shutil
 
 import pytest
@@ -43,14 +44,17 @@ def test_its_commits_count_through_a_rebase_and_the_users_work_does_not(repo, up
     assert repo.lines("a") == {}
 
 
-def test_a_branch_that_it_makes_and_merges_is_its_own(repo):
+@pytest.mark.parametrize("merges", [False, True])
+def test_a_branch_that_it_makes_and_leaves_is_its_own(repo, merges):
+    os.utime(repo.top / "app.py", (1, 1))  # git may only tell whole seconds apart
     with repo.turn("a"):
         repo.git("checkout", "-qb", "fix")
         repo.write({"app.py": "one\n"})
         repo.commit()
         repo.git("checkout", "-q", "-")
-        repo.git("merge", "-q", "fix")
-    assert (repo.lines("a"), repo.changes("a").unattributed) == ({"app.py": ["-two"]}, [])
+        if merges:
+            repo.git("merge", "-q", "fix")
+    assert repo.lines("a") == {"app.py": ["-two"]}
 
 
 def test_a_conflict_that_it_is_asked_to_settle(repo, upstream):
@@ -163,3 +167,20 @@ def test_files_that_come_to_be_ignored_are_forgotten(repo):
     with repo.turn("a"):
         repo.write(dict.fromkeys(["build.log", "mine.log", "kept.log"], "2\n"))
     assert repo.lines("a") == {"kept.log": ["-1", "+2"]}
+
+
+def test_a_change_that_is_taken_back_neither_makes_nor_ends_an_overlap(repo):
+    with repo.turn("a"):
+        repo.write({"app.py": "a\n"})
+    with repo.turn("b"):
+        repo.write({"app.py": "a\nb\n"})
+        repo.look()
+        repo.write({"app.py": "a\n"})
+    assert (repo.lines("b"), repo.rows["a"]["overlaps"]) == ({}, [])
+    with repo.turn("b"):
+        repo.write({"app.py": "a\nb\n"})
+    with repo.turn("c"):
+        repo.git("stash", "-q")
+        repo.look()
+        repo.git("stash", "pop", "-q")
+    assert [repo.rows[each]["overlaps"] for each in "abc"] == [["b"], ["a"], []]

@@ -19,6 +19,7 @@ _MAX_READ, _MAX_MOVES = 1 << 20, 20
 _MOVE = re.compile(
     r"^(\w+) (\w+) [^\t\n]*\t(?:checkout|pull|merge|rebase)\b(?![^:\n]*\(continue\))", re.MULTILINE
 )
+_COMMIT = re.compile(r"^\w+ (\w+) [^\t\n]*\tcommit", re.MULTILINE)
 _DIFFERENCE = re.compile(r":(\d+) (\d+) (\w+) (\w+) \w+\0([^\0]*)\0")  # in `diff-tree -z`
 
 
@@ -28,12 +29,15 @@ def reflog_size(copies: Copies) -> int:
 
 def split(changes: list[Change], copies: Copies, since: int) -> list[Change]:
     """Cuts each change into git's parts and the rest. `since` is an earlier size of the reflog."""
-    brought = defaultdict(list)
-    for move in _moves(copies, since) if changes else ():
-        for path, old, new in _differences(copies, *move):
-            brought[path].append((old, new))
-    if not brought:
+    if not changes or reflog_size(copies) <= since:
         return changes
+    with open(_reflog(copies), "rb") as stream:
+        stream.seek(since)
+        entries = stream.read(_MAX_READ).decode(errors="replace")
+    brought, just_committed = defaultdict(list), set(_COMMIT.findall(entries))
+    for start, end in _moves(entries):
+        for path, old, new in _differences(copies, start, end):
+            brought[path].append((old, new, start in just_committed))
     parts = {change: list(_parts(change, brought[change.path])) for change in changes}
     mixed = {change for change in changes if len(parts[change]) > 1}
     contents = copies.read(change.new for change in mixed)
@@ -44,32 +48,24 @@ def split(changes: list[Change], copies: Copies, since: int) -> list[Change]:
     return [part for change in changes for part in parts[change]]
 
 
-def _parts(change: Change, brought: list[tuple[str, str]]) -> Iterator[Change]:
-    if change.doubt or not brought:
-        yield change
-        return
+def _parts(change: Change, brought: list[tuple[str, str, bool]]) -> Iterator[Change]:
     version = change.old
-    for old, new in brought:
-        if is_same(version, new):
+    for old, new, follows_commit in () if change.doubt else brought:
+        if is_same(version, new) and not follows_commit:
             continue  # the last snapshot saw this move
         if not is_same(version, old):
             yield change._replace(old=version, new=old)
             version = old
         yield change._replace(old=version, new=new, doubt=BY_GIT)
         version = new
-    if not is_same(version, change.new):
+    if change.doubt or not is_same(version, change.new):
         yield change._replace(old=version)
 
 
-def _moves(copies: Copies, since: int) -> list[tuple[str, str]]:
+def _moves(entries: str) -> list[tuple[str, str]]:
     """From which commit to which. Moves that follow each other, as in a rebase, count as one."""
-    if reflog_size(copies) <= since:
-        return []
-    with open(_reflog(copies), "rb") as stream:
-        stream.seek(since)
-        entries = _MOVE.findall(stream.read(_MAX_READ).decode(errors="replace"))
     moves: list[tuple[str, str]] = []
-    for old, new in entries:
+    for old, new in _MOVE.findall(entries):
         start = moves.pop()[0] if moves and moves[-1][1] == old else old
         moves.append((start, new))
     return [(old, new) for old, new in moves if old != new][-_MAX_MOVES:]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
-from claude_status.work.diff.copies import Copies, id_of
+from claude_status.work.diff.copies import Copies, id_of, is_same
 from claude_status.work.diff.ledger import Ledger, Step
 from claude_status.work.diff.snapshots import Snapshots
 
@@ -31,6 +31,18 @@ def _writers(steps: Sequence[Step], live: Collection[str]) -> set[str]:
     return keys.intersection(live)
 
 
+def _standing(steps: Sequence[Step]) -> list[Step]:
+    """Without those that their own turn took back, as `git stash pop` does."""
+    kept: list[Step] = []
+    for step in steps:
+        is_paired = kept and (kept[-1].turns, kept[-1].head) == (step.turns, step.head)
+        if is_paired and is_same(kept[-1].old, step.new):
+            kept.pop()
+        else:
+            kept.append(step)
+    return kept
+
+
 def _uncommitted(copies: Copies, steps: dict[str, list[Step]]) -> dict[str, list[Step]]:
     """The steps since each file was last committed, or last put back as it was committed."""
     head = copies.repository.head
@@ -44,7 +56,7 @@ def _uncommitted(copies: Copies, steps: dict[str, list[Step]]) -> dict[str, list
         committed, found[path] = ids[f"{head}:{path}"], []
         if id_of(on_disk.get(path, "")) == committed:
             continue
-        for step in reversed(steps[path]):
+        for step in reversed(_standing(steps[path])):
             if id_of(step.new) == committed or ids[f"{step.head}:{path}"] != committed:
                 break
             found[path].append(step)

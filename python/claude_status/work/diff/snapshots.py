@@ -103,13 +103,17 @@ class Snapshots:
             raise
         changes = self._compare(touched, state)
         if state.pop("is_restarted", False):
-            return [each._replace(doubt=RESTARTED) for each in changes if not self._is_old(each)]
-        if any(os.path.basename(each.path) == ".gitignore" for each in changes):
-            changes = self._follow_ignore_rules(changes)
-        return moves.split(changes, copies, state.get("reflog_size", 0))
+            changes = [each._replace(doubt=RESTARTED) for each in changes if not self._is_old(each)]
+        else:
+            if any(os.path.basename(each.path) == ".gitignore" for each in changes):
+                changes = self._follow_ignore_rules(changes)
+            changes = moves.split(changes, copies, state.get("reflog_size", 0))
+        return [
+            each for each in changes if each.doubt == IGNORED or not is_same(each.old, each.new)
+        ]
 
     def _compare(self, touched: list[str], state: dict[str, Any]) -> list[Change]:
-        """Leaves the new versions in a draft of the index."""
+        """Gives unchanged files too, and leaves the new versions in a draft of the index."""
         copies = self._copies
         named, state["named"] = state["named"], {}
         files = [*{*touched, *named}]
@@ -127,11 +131,10 @@ class Snapshots:
             lambda: self.versions(_DRAFT, files),
         )
         old, new = {**before, **named}, {**after, **state["named"]}
-        found = (
+        return [
             Change(p, old.get(p, ""), new.get(p, ""), earliest, min(written[p], now), now, head)
             for p in sorted(files)
-        )
-        return [each for each in found if not is_same(each.old, each.new)]
+        ]
 
     def _follow_ignore_rules(self, changes: list[Change]) -> list[Change]:
         """A file that is no longer ignored is new only to us. One that now is leaves our index."""
