@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from claude_status import protocol
 from claude_status.system import push_job, web_server
 from claude_status.system.web_server import WATCH_SECONDS, Watched, page_id
 
@@ -118,3 +119,42 @@ def test_a_check_that_fails_is_reported_when_the_url_is_set(rig, tmux, service):
     tmux.set("@claude_push_url", OTHER_URL)
     assert client.messages == ["Push to @claude_push_url: cannot install"]
     assert "cannot install" in rig.log() and OTHER_URL not in rig.log()
+
+
+def test_a_death_is_held_for_the_page_that_shows_it_and_outlasts_the_tracker(rig, tmux, service):
+    tmux.agent("api").reach("running").kill()
+    [row] = rig.tracker.board()
+    watch(rig, row.id, 10)
+    rig.restart_tracker()
+    watch(rig, row.id, 10)
+    assert service.tries() == []
+    assert [push.title for push in service.tries(10)] == ["claude died mid-turn"]
+
+
+def test_the_next_tracker_tries_again_only_what_failed_and_still_stands(rig, tmux, service):
+    service.down.add(URL)
+    tmux.set("@claude_push_url", f"{OTHER_URL}, {URL}")
+    tmux.agent("api").prompt().finish("hunter2")
+    answered, parked = tmux.agent("answered").reach("done"), tmux.agent("parked").reach("done")
+    rig.wait(3)
+    answered.prompt()
+    parked.request(protocol.Park)
+    for _ in range(2):
+        rig.restart_tracker()
+    failed = len(service.tries(1))
+    stored = rig.tracker.storage("pushes").text
+    assert "hunter2" not in stored and "played" not in stored
+    service.down.clear()
+    rig.restart_tracker()
+    assert [push.body for push in service.tries(5)[failed:]] == ["main:1 api"]
+    rig.restart_tracker()
+    assert (len(service.tries(60)), len(service.tries(0, OTHER_URL))) == (failed + 1, 1)
+
+
+def test_a_sender_that_outlives_the_tracker_is_not_repeated(rig, tmux, service):
+    rig.program = lambda run: None
+    tmux.agent("api").reach("done")
+    assert len(service.tries(5)) == 1
+    rig.program = service._run
+    rig.restart_tracker()
+    assert len(service.tries(60)) == 1

@@ -13,6 +13,7 @@ from claude_status.features.push.pusher import RETRY_PAUSES, Push
 from claude_status.system import push_job
 from claude_status.system.loop import Loop
 from claude_status.tmux.options import Settings
+from claude_status.tracker.store import Storage
 
 
 class DeadService(Loop):
@@ -46,9 +47,10 @@ def rig(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     rig = SimpleNamespace(loop=DeadService(), is_away=True, is_news=True, complaints=[])
     settings = Settings({"@claude_push_url": "ntfy://127.0.0.1/topic"})
+    storage = Storage(None, lambda: None)
     notifier = SimpleNamespace(on_away=[])
     rig.push = Push(
-        SimpleNamespace(loop=rig.loop, servers={}, settings=settings),
+        SimpleNamespace(loop=rig.loop, servers={}, settings=settings, storage=lambda name: storage),
         notifier,
         SimpleNamespace(is_away=lambda: rig.is_away),
         SimpleNamespace(add=lambda subject, problem: rig.complaints.append(problem)),

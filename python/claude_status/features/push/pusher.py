@@ -2,6 +2,7 @@
 
 Each URL has a channel of its own, so a service that is down affects no other service. An alert
 for an agent that is open on a live page is held back until the page is hidden or its line stalls.
+What is held, or waits for its channel, is stored for the next tracker, with none of its text.
 """
 
 from __future__ import annotations
@@ -11,6 +12,7 @@ from functools import partial
 from typing import NamedTuple
 
 from claude_status.core.board import Row
+from claude_status.core.digests import one_way
 from claude_status.features.alerts.notifier import Notifier
 from claude_status.features.alerts.policy import SETTLE, Alert, IsNews, words
 from claude_status.features.away_options import all_settings
@@ -27,6 +29,7 @@ from claude_status.tracker.interface import Feature, Tracking
 RETRY_PAUSES = (5.0, 20.0, 60.0, 120.0, 300.0, 600.0, 900.0, 1800.0, 3600.0)
 _FAILURES_TO_TELL = 4
 _HOLD_PAUSE = 1.0
+_TIME_TO_RESUME = 120.0  # for a row to come back after a restart, as from another machine
 _OPTION = "@claude_push_url"
 
 
@@ -45,6 +48,9 @@ class Push(Feature):
         self._channels: dict[str, _Channel] = {}  # by URL
         self._held: dict[str, tuple[_Unsent, float]] = {}  # by row, with when the alert came
         self._next_look = Timer(self._release)
+        self._notifier, self._storage = notifier, tracker.storage("pushes")
+        self._left = self._storage.get([])  # by an earlier tracker, in the form of `store`
+        self._resume_until = tracker.loop.monotonic() + _TIME_TO_RESUME
         notifier.on_away.append(self._add)
 
     def on_rows(self) -> None:
@@ -60,6 +66,39 @@ class Push(Feature):
                     self._channels[url].use(server, push_job.label(index, len(urls)))
         for channel in before.values():
             channel.close()
+
+    def on_board(self, board: list[Row]) -> None:
+        """Takes up what an earlier tracker left, as each row comes back."""
+        if not self._left or not all_settings(self.tracker):
+            return
+        rows, left, self._left = {row.id: row for row in board}, self._left, []
+        channels = {channel.key: channel for channel in self._channels.values()}
+        for entry in left:
+            key, event, id, since, failures = entry[:5]
+            row = rows.get(_heir(event, id))
+            if not row and self.tracker.loop.monotonic() < self._resume_until:
+                self._left.append(entry)
+            elif row and (row.since == since or event == "died"):
+                each = _Unsent(Alert(event, row), self._notifier.is_news, failures)
+                if not key:
+                    self._held.setdefault(row.id, (each, self.tracker.loop.time()))
+                elif key in channels:
+                    channels[key].unsent.setdefault(row.id, each)
+        if self._left != left:
+            self._release()
+            for channel in channels.values():
+                channel.send()
+
+    def store(self) -> None:
+        """A sender that runs will outlive us, so its alerts are left out: none goes twice."""
+        waiting = [("", each) for each, _ in self._held.values()]
+        for channel in self._channels.values():
+            idle = (
+                each for id, each in channel.unsent.items() if channel.tried.get(id) is not each
+            )
+            waiting += [(channel.key, each) for each in idle]
+        entries = [(key, a.event, a.row.id, a.row.since, tries) for key, (a, _, tries) in waiting]
+        self._storage.set([*self._left, *entries] or None)
 
     def is_busy(self) -> bool:
         return bool(self._held) or any(channel.unsent for channel in self._channels.values())
@@ -79,15 +118,17 @@ class Push(Feature):
         watched, now = web_server.watched(), self.tracker.loop.time()
         due = []
         for id, (each, came_at) in list(self._held.items()):
-            if not (watched.is_open(id, now) and each.is_news(each.alert)):
+            shown_as = _heir(each.alert.event, id)
+            if not (watched.is_open(shown_as, now) and each.is_news(each.alert)):
                 del self._held[id]
-                if not watched.was_seen(id, came_at - SETTLE):
+                if not watched.was_seen(shown_as, came_at - SETTLE):
                     due.append(each)
         for url, channel in self._channels.items() if due else ():
             for each in due:
                 if url in self._urls_for(each.alert.row):
                     channel.unsent[each.alert.row.id] = each
             channel.send()
+        self.store()
         self._next_look.cancel()
         if self._held:
             self._next_look = self.tracker.loop.later(_HOLD_PAUSE, self._release)
@@ -100,12 +141,19 @@ class Push(Feature):
         return list(self._channels)
 
 
+def _heir(event: str, id: str) -> str:
+    """A death's alert has the living agent's row, but the board has one that stands in for it."""
+    return f"died:{id}" if event == "died" and "died:" not in id else id
+
+
 class _Channel:
     """Runs one sender at a time. Alerts that pile up meanwhile go as one message."""
 
     def __init__(self, push: Push, url: str) -> None:
         self._push, self._loop, self._url = push, push.tracker.loop, url
         self.unsent: dict[str, _Unsent] = {}  # by row
+        self.tried: dict[str, _Unsent] = {}  # those that the running sender has
+        self.key = one_way(url)[:12]  # the URL is a secret
         self._server: Server | None = None
         self._label = ""
         self._is_running = self._is_closed = self._is_checked = False
@@ -140,7 +188,9 @@ class _Channel:
             self._check()
         elif self.unsent:
             job = self._job([each.alert for each in self.unsent.values()])
-            self._run(job, push_job.SEND_SECONDS, partial(self._after_try, dict(self.unsent)))
+            self.tried = dict(self.unsent)
+            self._run(job, push_job.SEND_SECONDS, partial(self._after_try, self.tried))
+        self._push.store()
 
     def _check(self) -> None:
         def checked(problem: str) -> None:
@@ -181,9 +231,10 @@ class _Channel:
             self._loop.run(push_job.ARGV, ended, timeout=seconds, stdin=job.encode(), env=env)
 
         def ended(status: int | None, output: str) -> None:
-            self._is_running = False
+            self._is_running, self.tried = False, {}
             if not self._is_closed:
                 then(push_job.problem(status, output))
+                self._push.store()
 
         self._is_running = True
         with_environment(self._server, start)  # for the user's proxy, and their uv
