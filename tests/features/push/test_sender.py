@@ -3,12 +3,14 @@
 import io
 import logging
 import os
+import re
 import sys
 
 import pytest
+from apprise import NotifyBase
 from apprise.plugins import discord, slack
 
-from claude_status.features.push import sender
+from claude_status.features.push import sender, services
 from claude_status.system import push_job
 from claude_status.system.push_job import Job
 from support.push_service import SECRET, PushService
@@ -74,6 +76,21 @@ def test_discord_still_mentions_whom_the_url_names(send, service):
     [push] = service.pushes
     assert push["content"].endswith("<@345>")
     assert push["allowed_mentions"] == {"parse": [], "users": ["345"], "roles": []}
+
+
+@pytest.mark.parametrize("url", [SLACK, DISCORD, f"{DISCORD}?format=markdown"])
+@pytest.mark.parametrize("lost", ["_send", "use_blocks", "ping_payload", "template"])
+def test_a_push_mentions_nobody_if_apprise_loses_a_member(send, service, monkeypatch, url, lost):
+    def get(self, name):
+        if name == lost and sys._getframe(1).f_globals is vars(services):
+            raise AttributeError(name)
+        return object.__getattribute__(self, name)
+
+    monkeypatch.setattr(NotifyBase, "__getattribute__", get)
+    assert send(Job(url, "claude asks", UNRULY, LINK)) == ""
+    [push] = map(str, service.pushes)
+    assert "claude asks" in push
+    assert not re.search("<!channel>" if url == SLACK else "@everyone|<@12>", push)
 
 
 def test_mattermost_reads_no_markup_either(send, service):
