@@ -125,3 +125,10 @@ def test_profiles_that_link_to_one_file_get_our_hooks_once(account, work):
     assert len(json.loads(usual.read_text())["hooks"]["Stop"]) == 1
     account.cli("uninstall", "--yes")
     assert usual.read_text() == "{}"
+
+
+def test_a_variable_that_two_agents_read_brings_no_agent_that_is_not_there(account, work):
+    account.program("pi", "")
+    (account.home / ".zshrc").write_text("alias pw='PI_CODING_AGENT_DIR=~/.work pi'")
+    account.cli("setup", "--yes")
+    assert [file.name for file in work.rglob("*.ts")] == ["claude-status-pi.ts"]

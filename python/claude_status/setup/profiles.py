@@ -32,10 +32,13 @@ def to_set_up(named: Sequence[Target]) -> list[Target]:
     running: list[AgentReport] = []
     with suppress(UserError, OSError):
         running = client.ask(Ping(), start=False, timeout=_TIMEOUT)["agents"]
-    found = []
+    found, in_use = [], {*ledger.load().profiles, *(each["row"]["agent"] for each in running)}
     for target in named or [each for each in targets().values() if not each.extra]:
-        found += [target] if named or target.is_installed() else []
-        if not target.extra and not (named and _is_singled_out(target)):
+        is_wanted = bool(named) or target.is_installed()
+        found += [target] if is_wanted else []
+        # A variable alone is no sign of an agent, since two agents may read the same one.
+        is_known = is_wanted or target.name in in_use
+        if is_known and not target.extra and not (named and _is_singled_out(target)):
             found += of(target, running)[1:]
     return found
 
