@@ -10,7 +10,7 @@ import re
 from claude_status.answering.shown import KEYS, Shown
 from claude_status.core import typed_json
 from claude_status.core.asks import Style
-from claude_status.core.board import EVERY_AGENT, Row
+from claude_status.core.board import EVERY_AGENT, Row, by_urgency
 from claude_status.core.follow_ups import FollowUp, Stage
 from claude_status.core.reasons import Reason
 from claude_status.core.states import BADGED, State
@@ -60,7 +60,7 @@ def card(row: Row) -> Json:
         "parked": row.parked,
         "parkedAfter": row.parked_after and page_id(row.parked_after),
         "hasPane": bool(row.pane),
-        "hasGone": row.reason in _GONE,
+        "hasGone": row.has_gone,
         "canDismiss": row.reason is Reason.STILL_SCREEN
         or (row.urgency in (State.DONE, State.ERROR) and not row.is_mid_turn),
     }
@@ -70,6 +70,14 @@ def _lineage(row: Row) -> list[str]:
     """What a row has in common with the one that takes its place, after a death or a resume."""
     conversation = [f"{row.host} {row.agent} {row.session_id}"] if row.session_id else []
     return [_STAND_IN.sub("", row.id), *conversation]
+
+
+def tour(board: Board) -> list[str] | None:
+    """The order for "Next waiting", if it is not the board's."""
+    if not board.get("newest_first"):
+        return None
+    rows = by_urgency(map(Row.from_json, board["agents"]), newest_first=True)
+    return [page_id(row.id) for row in rows if row.waits]
 
 
 def notes_on(board: Board) -> list[str | Json]:

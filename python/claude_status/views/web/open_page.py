@@ -129,6 +129,7 @@ class OpenPage:
         changed = (agent for id, agent in self._agents.items() if agent != before.get(id))
         return {
             "order": list(self._agents),
+            "tour": contents.tour(board),
             "changed": [contents.card(Row.from_json(agent)) for agent in changed],
             "notes": contents.notes_on(board),
             "readOnly": self._was_read_only,

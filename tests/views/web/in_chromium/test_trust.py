@@ -144,6 +144,10 @@ def test_next_waiting_goes_round_all_and_the_board_keeps_its_place(server, phone
     for name in [*five[1:], *five[:3]]:
         page.get_by_role("link", name="Next waiting").tap()
         expect(page.locator("#agent-name")).to_have_text(name)
+    server("set", "-g", "@claude_next_order", "newest")
+    fifth = card(page, "five").get_attribute("href")
+    wait_equal(lambda: page.locator("#next").get_attribute("href"), fifth)
+    server("set", "-gu", "@claude_next_order")
 
     page.locator("#agent .back").tap()
     page.set_viewport_size(LOW)

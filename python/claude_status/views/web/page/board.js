@@ -11,12 +11,13 @@ const PARTS = ["glyph", "name", "spoken", "age", "words", "marks", "about"];
 
 let cards = new Map(); // by id, most urgent first
 const items = new Map(); // by id: the card that is drawn, its node, and the node's parts
+let tour; // the ids of those that wait, if `next` takes them in another order
 let notes = [];
 let noteTimer;
 
 export const cardOf = (id) => cards.get(id);
 
-export const waiting = () => [...cards.values()].filter((card) => card.group === "waiting");
+export const waiting = () => tour?.map(cardOf) ?? [...cards.values()].filter((card) => card.group === "waiting");
 
 // The row that has taken the place of one that is gone, as when its agent died or was resumed.
 export function heirOf(id, lineage = []) {
@@ -27,7 +28,7 @@ export function heirOf(id, lineage = []) {
 export function update(board) {
   const changed = new Map(board.changed.map((card) => [card.id, card]));
   cards = new Map(board.order.map((id) => [id, changed.get(id) ?? cards.get(id)]));
-  notes = board.notes;
+  ({ tour, notes } = board);
   afterPress(draw);
 }
 
