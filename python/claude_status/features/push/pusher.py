@@ -182,7 +182,8 @@ class _Channel:
         self.unsent = {
             id: each
             for id, each in self.unsent.items()
-            if is_away and each.is_news(each.alert) and not watched.is_open(id, now)
+            if is_away and each.is_news(each.alert)
+            if not watched.is_open(_heir(each.alert.event, id), now)
         }
         if self.unsent and not self._is_checked:  # a download must not hold a message up
             self._check()
