@@ -61,7 +61,7 @@ class Desk:
         expect(self.page.locator("#agent-name")).to_have_text(self.row.name)
 
     def _start_agent(self):
-        self.server, self.reads = calls.Calls(), []
+        self.server, self.reads, self.drops_at = calls.Calls(), [], ""
         self.calls, self.is_read_only, id = [], False, f"agent {next(self._ids)}"
         self.shown, self.outcome = Shown("", Kind.UNKNOWN), Outcome(Result.DONE)
         self.row = Row(id, "claude", State.QUESTION, Reason.PERMISSION, "", self.now(), title=id)
@@ -100,6 +100,10 @@ class Desk:
             self.send(serial=call["serial"], result=contents.reading(self.shown))
             return
         if call["call"] == "watch":
+            return
+        if call["call"] == self.drops_at:
+            self.server, self.drops_at = calls.Calls(), ""
+            self.socket.close()
             return
         if calls.lane_of(call["call"]):
             self.reads.append(call["call"])
@@ -253,7 +257,7 @@ def test_a_long_diff_comes_as_it_is_read_and_holds_still(page, desk, monkeypatch
     expect(page.locator("#diff h2")).to_have_text("201 files +8700 −0")
     assert page.locator(".diff > span").count() == diffs.PIECE_LINES
 
-    desk.server = calls.Calls()  # as after a reconnection
+    desk.drops_at = "patch"
     page.get_by_role("button", name="Fold all").tap()
     last = page.locator(".file").last
     last.locator("summary").tap()

@@ -21,6 +21,7 @@ export function reviewTab({ part, name, subject, members, draw }) {
   }
 
   function update() {
+    if (current.isLive) for (const more of cutOff.splice(0)) if (more.isConnected) nearView.observe(more);
     if (current.part !== part) {
       // Nobody is reading, so it need not hold still.
       wantsRead ||= readAt !== progress() || current.card?.group === "working";
@@ -58,13 +59,14 @@ export function reviewTab({ part, name, subject, members, draw }) {
   return { open, update };
 }
 
+const cutOff = []; // the buttons whose fetch went with the line
 const nearView = new IntersectionObserver(
   (entries) => entries.forEach(({ target, isIntersecting }) => isIntersecting && target.click()),
   { root: byId("pane"), rootMargin: "150% 0px" },
 );
 
 // Makes a button fetch more by itself as it nears the view. `more()` gives whether any is left.
-// After a failure it says why, and waits for a tap.
+// After a failure it says why, and waits for a tap, or for the line to come back.
 export function fetchesMore(button, more) {
   const label = button.textContent;
   button.onclick = async () => {
@@ -76,6 +78,7 @@ export function fetchesMore(button, more) {
       setText(button, label);
     } catch ({ message }) {
       setText(button, `${label}: ${message}. Try again`);
+      if (!current.isLive) cutOff.push(button);
     }
     button.disabled = false;
   };
