@@ -172,7 +172,8 @@ def hung_command_stalls(s):
 def dead_stream_stalls(s):
     s.start()
     s.send("silent")
-    s.wait(lambda: alerts(s, "stalled"), "alert", 3 * LIMIT)
+    # A hint that Claude takes off its screen after 10 s counts as output, and restarts the limit.
+    s.wait(lambda: alerts(s, "stalled"), "alert", 10 + 3 * LIMIT)
     s.release()
     s.expect("done", f"Finished {s.tag}")
 
