@@ -204,3 +204,10 @@ def test_calls_whose_logs_tell_little_are_still_attributed(repo):
         repo.log("a", "twice.txt", replacements=[Replacement("x", "", line=3)])
     assert contents(repo.apply(repo.changes("a"), before)) == contents(repo.top)
     assert repo.changes("b")[:2] == ([], [])
+
+
+def test_a_file_with_mixed_line_ends_is_replayed_as_it_is(repo):
+    repo.write({"mixed.txt": "1\r\n2\n3\n"})
+    with repo.turn("a"), repo.turn("b"):
+        repo.edit("a", "mixed.txt", "2\n", "two\nlines\n")
+    assert repo.lines("a") == {"mixed.txt": ["-2", "+two", "+lines"]}

@@ -61,7 +61,8 @@ def _play(
     for each in reversed(replacements):  # so that the line numbers of the others still hold
         old, new = _bytes(each.old), _bytes(each.new)
         # Agents log a file that has CRLF with plain line ends.
-        if b"\r\n" in data and b"\r" not in old + new:
+        has_crlf = b"\r\n" in data and (old not in data or data.count(b"\n") == data.count(b"\r\n"))
+        if has_crlf and b"\r" not in old + new:
             old, new = old.replace(b"\n", b"\r\n"), new.replace(b"\n", b"\r\n")
         if each.everywhere and old and old in data:
             data = data.replace(old, new)
