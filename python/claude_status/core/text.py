@@ -55,6 +55,11 @@ def visible(text: str) -> str:
     return _HIDDEN.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
+def visible_line(text: str) -> str:
+    """Like `visible`, for a file's name or anything else that must stay on its line."""
+    return visible(text).replace("\n", "\\n").replace("\t", "\\t")
+
+
 def squeezed(text: str) -> str:
     """Without white space, so that text compares equal however a pane has wrapped it."""
     return "".join(text.split())

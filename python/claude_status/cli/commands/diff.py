@@ -13,7 +13,7 @@ from claude_status import work
 from claude_status.client.address import add_pane_argument
 from claude_status.client.agent_address import row_of
 from claude_status.core.board import count_words
-from claude_status.core.text import visible
+from claude_status.core.text import visible, visible_line
 from claude_status.core.work import Changes, count_of
 
 _COLOURS = {"+": "32", "-": "31", "@": "36", "d": "1", "#": "33"}  # by a line's first character
@@ -37,7 +37,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _patch(changes: Changes) -> str:
     named = [f"Not shown ({each.note}): {each.path}" for each in changes.files if each.note]
-    remarks = "".join(f"# {_safe(line)}\n" for line in [*named, *_remarks(changes)])
+    remarks = "".join(f"# {visible_line(line)}\n" for line in [*named, *_remarks(changes)])
     return remarks + "".join(each.patch for each in changes.files)
 
 
@@ -48,16 +48,11 @@ def _stat(changes: Changes) -> str:
         for each in changes.files
     ]
     lines += [count_words(count_of(changes)), *_remarks(changes)]
-    return "".join(f"{_safe(line)}\n" for line in lines)
+    return "".join(f"{visible_line(line)}\n" for line in lines)
 
 
 def _remarks(changes: Changes) -> list[str]:
     return [*(f"Not attributed: {path}" for path in changes.unattributed), *changes.notes]
-
-
-def _safe(line: str) -> str:
-    """A file's name may hold a newline, and what follows must not pass for a patch."""
-    return visible(line).replace("\n", "\\n")
 
 
 def _coloured(line: str) -> str:

@@ -12,8 +12,8 @@ from rich.segment import Segment
 from rich.style import Style
 
 from claude_status.core.board import count_words
-from claude_status.core.text import visible
-from claude_status.core.work import Changes, FileDiff
+from claude_status.core.text import visible, visible_line
+from claude_status.core.work import Changes, FileDiff, count_of
 from claude_status.views import words
 from claude_status.views.dashboard.pager import Block, Entry, blank, sentence
 from claude_status.views.words import ACCENT, ADDED, BOLD, DIM, PLAIN, REMOVED, WARNING, Line
@@ -55,8 +55,10 @@ def diff(changes: Changes, shared: Sequence[str]) -> Diff:
     """`shared` are the files that another agent has changed too."""
     files = [file for file in changes.files if file.patch]
     hidden = [file for file in changes.files if not file.patch]
-    apart = _section(_NOT_SHOWN, [f"{_safe(f.path)} ({_safe(f.note) or 'empty'})" for f in hidden])
-    apart += _section(_NOT_ATTRIBUTED, [*map(_safe, changes.unattributed)])
+    apart = _section(
+        _NOT_SHOWN, [f"{visible_line(f.path)} ({visible_line(f.note) or 'empty'})" for f in hidden]
+    )
+    apart += _section(_NOT_ATTRIBUTED, [*map(visible_line, changes.unattributed)])
     blocks: list[_Item] = [sentence(note, WARNING) for note in changes.notes]
     if not changes.files:
         blocks.append(sentence("No changes of its own." if apart else "No changes.", DIM))
@@ -69,7 +71,7 @@ def diff(changes: Changes, shared: Sequence[str]) -> Diff:
         # A file has several patches if someone else changed it between the agent's edits.
         parts = [part.partition("\n@@ ") for part in file.patch.split("\ndiff --git ")]
         remarks = _remarks("\n".join(header for header, _, _ in parts))
-        remarks += [_safe(file.note)] * bool(file.note)
+        remarks += [visible_line(file.note)] * bool(file.note)
         remarks += ["shared with another agent"] * (file.path in shared)
         blocks += [blank] * bool(blocks)
         starts.append(len(blocks))
@@ -77,15 +79,10 @@ def diff(changes: Changes, shared: Sequence[str]) -> Diff:
         for _, start, hunks in parts:
             blocks += _hunks(start[1:] + hunks) if hunks else ()
         entries.append(Entry(str(index), partial(_heading, file, remarks, " ", PLAIN)))
-    added, removed = sum(f.added for f in changes.files), sum(f.removed for f in changes.files)
-    summary = count_words({"files": len(changes.files), "added": added, "removed": removed})
+    summary = count_words(count_of(changes))
     entries += [Entry("", block) for block in apart]
-    paths = [_safe(file.path) for file in files]
+    paths = [visible_line(file.path) for file in files]
     return Diff(summary, _Blocks([*blocks, *apart]), starts, paths, entries)
-
-
-def _safe(path: str) -> str:
-    return visible(path).replace("\n", "\\n").replace("\t", "\\t")
 
 
 def _section(heading: str, names: list[str]) -> list[Block]:
@@ -96,11 +93,11 @@ def _section(heading: str, names: list[str]) -> list[Block]:
 def _remarks(header: str) -> list[str]:
     lines = header.split("\n")
     found = [word for start, word in _HEADERS.items() if any(n.startswith(start) for n in lines)]
-    return found + [_safe(line) for line in lines if line.startswith(_TOLD_AS_WRITTEN)]
+    return found + [visible_line(line) for line in lines if line.startswith(_TOLD_AS_WRITTEN)]
 
 
 def _heading(file: FileDiff, remarks: list[str], lead: str, style: Style, width: int) -> list[Line]:
-    lines = words.block(_safe(file.path), width, style)
+    lines = words.block(visible_line(file.path), width, style)
     lines[0][0] = Segment(lead, style)
     counts = [Segment(f" +{file.added}", ADDED), Segment(f" −{file.removed}", REMOVED)]
     for tail in (counts, *([Segment(f" · {remark}", WARNING)] for remark in remarks)):
@@ -135,7 +132,7 @@ def _hunks(text: str) -> Iterator[_Item]:
 
 
 def _hunk_heading(number: int, function: str, width: int) -> list[Line]:
-    text = words.fit(f"line {number}  {_safe(function[:_LONGEST])}", width - 4).rstrip()
+    text = words.fit(f"line {number}  {visible_line(function[:_LONGEST])}", width - 4).rstrip()
     return [[Segment(f" ┄ {text} {'┄' * (width - cell_len(text) - 5)}", DIM)]]
 
 

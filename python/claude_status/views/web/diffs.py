@@ -13,7 +13,7 @@ from claude_status.core.board import count_words
 from claude_status.core.digests import one_way
 from claude_status.core.errors import UserError
 from claude_status.core.text import visible
-from claude_status.core.work import Changes, FileDiff
+from claude_status.core.work import Changes, FileDiff, count_of
 from claude_status.protocol import Json
 
 PIECE_LINES, PIECE_SIZE = 300, 32_000  # the size is in characters
@@ -39,9 +39,7 @@ def outline(changes: Changes) -> Json:
         room, size = room - len(first), size - sum(map(len, first))
         counts = {"added": file.added, "removed": file.removed, "length": len(lines)}
         files.append({**listed, **counts, "index": index, "digest": _digest(file), "lines": first})
-    added = sum(file.added for file in changes.files)
-    removed = sum(file.removed for file in changes.files)
-    total = count_words({"files": len(changes.files), "added": added, "removed": removed})
+    total = count_words(count_of(changes))
     return {
         "total": total if changes.files else "",
         "files": files,
