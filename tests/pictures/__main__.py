@@ -54,9 +54,10 @@ def answer_and_review(terminal):
     terminal.shoot(r"Esc back", "→", "Answer any of them from here", 1.5)
     time.sleep(READING_TIME)
     terminal.press("1")
-    terminal.shoot("─ Learning rate", "1", "The agent has your answer, and works on", 2.5)
+    caption = "The agent has your answer, and works on"
+    terminal.shoot(r"─ Learning rate[\s\S]*overloaded", "1", caption, 2.5)
     terminal.press("Down", "Down")
-    terminal.shoot("─ Login redirect", "↓", "This one has finished", 2)
+    terminal.shoot(r"─ Login redirect[\s\S]*tests pass", "↓", "This one has finished", 2)
     terminal.press("C-d")
     terminal.shoot("is_on_this_site", "Ctrl-D", "Review what it changed", 4)
     return board
