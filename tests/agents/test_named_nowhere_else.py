@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import claude_status
-from claude_status.agents import built_in
+from claude_status.agents import built_in, built_in_named
 
 PACKAGE = Path(claude_status.__file__).parent
 ALLOWED = {
@@ -75,3 +75,8 @@ def test_no_code_outside_builtin_names_an_agent():
 )
 def test_what_counts_as_naming_an_agent(source, agents):
     assert named_in(source) == agents
+
+
+def test_each_agent_is_found_by_its_own_name():
+    assert {name: built_in_named(name) for name in built_in()} == built_in()
+    assert built_in_named("_providers") is None

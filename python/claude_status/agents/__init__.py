@@ -17,11 +17,21 @@ from claude_status.agents.user.files import UserFiles
 
 @cache
 def built_in() -> dict[str, Spec]:
-    folder = os.path.join(os.path.dirname(__file__), "builtin")
-    entries = sorted(entry for entry in os.listdir(folder) if entry[0].isalpha())
-    names = [entry[:-3] if entry.endswith(".py") else f"{entry}.spec" for entry in entries]
-    found = (import_module(f"{__name__}.builtin.{name}").SPEC for name in names)
+    found = (import_module(module).SPEC for module in _modules().values())
     return {spec.name: spec for spec in found}
+
+
+def built_in_named(name: str) -> Spec | None:
+    """Imports only this one, for a command that needs no other."""
+    module = _modules().get(name)
+    return import_module(module).SPEC if module else None
+
+
+def _modules() -> dict[str, str]:
+    """By the name of each agent, which is that of its file or folder."""
+    entries = sorted(os.listdir(os.path.join(os.path.dirname(__file__), "builtin")))
+    inside = (each[:-3] if each.endswith(".py") else f"{each}.spec" for each in entries)
+    return {m.partition(".")[0]: f"{__name__}.builtin.{m}" for m in inside if m[0].isalpha()}
 
 
 @cache

@@ -71,7 +71,7 @@ def format_named(name: str) -> Lines | Folder | Database:
 
 @contextmanager
 def _opened(conversation: Conversation) -> Iterator[LineLog | FolderLog | DatabaseLog]:
-    spec = agents.built_in().get(conversation.agent)
+    spec = agents.built_in_named(conversation.agent)
     if not spec or not spec.log_format:
         label = spec.label if spec else conversation.agent
         raise UserError(f"{label} keeps no log that we can read")
