@@ -4,6 +4,9 @@ import os
 import random
 import shutil
 
+import pytest
+
+from claude_status.core.errors import UserError
 from claude_status.work.diff import patches, snapshots
 from claude_status.work.diff.copies import MAX_FILE, content_of
 from support.checkout import contents
@@ -93,3 +96,13 @@ def test_joined_steps_hold_the_agents_own_lines_and_no_others(tmp_path):
         changed = {x for x in lines if x.startswith(("+", "-")) and x[:3] not in ("+++", "---")}
         assert changed == expected.pop(file.path)
     assert not expected
+
+
+def test_a_git_that_fails_in_silence_gives_no_empty_patch(repo, monkeypatch):
+    with repo.turn("a"):
+        repo.edit("a", "app.py", "one", "ONE")
+    (repo.home / "git").write_text("#!/bin/sh\nexit 1\n")
+    (repo.home / "git").chmod(0o755)
+    monkeypatch.setenv("PATH", str(repo.home))
+    with pytest.raises(UserError, match="git failed"):
+        repo.changes("a")

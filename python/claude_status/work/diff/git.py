@@ -36,7 +36,10 @@ def repository(top: str) -> Repository:
     """Neither of these two commands reads the index or an object, so neither starts a program."""
     env = {**_without_git_variables(), "GIT_DIR": os.path.join(top, ".git")}
     where = ("rev-parse", "--git-dir", "--git-common-dir", "--verify", "--quiet", "HEAD")
-    folder, common, head, *_ = os.fsdecode(_run(where, top, env, worst=1)).split("\n")
+    answer = os.fsdecode(_run(where, top, env, worst=1)).split("\n")
+    if len(answer) < 3:
+        raise UserError("git failed to find the repository")
+    folder, common, head, *_ = answer
     asked = ("config", "-z", "--get-regexp", f"^({_HARMLESS}|{_OBJECT_FORMAT})$")
     listed = os.fsdecode(_run(asked, top, env, worst=1)).split("\0")[:-1]
     config = {name: value for name, _, value in (each.partition("\n") for each in listed)}

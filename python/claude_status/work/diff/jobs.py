@@ -33,7 +33,8 @@ _MAX_LOGGED = 5000  # files, of one conversation outside git
 
 
 def main() -> int:
-    with contained(), suppress(OSError, UserError):  # a full disk or no git is no fault of ours
+    # A full disk, a missing git or a plugin folder that is being deleted is no fault of ours.
+    with contained(), suppress(OSError, UserError, ModuleNotFoundError):
         print(json.dumps(work(json.load(sys.stdin))))
     return 0
 

@@ -7,6 +7,7 @@ import re
 import tempfile
 from collections.abc import Mapping, Sequence
 
+from claude_status.core.errors import UserError
 from claude_status.core.work import FileDiff
 from claude_status.work.diff import git
 from claude_status.work.diff.copies import Content, quoted
@@ -156,4 +157,6 @@ def _compare(pairs: Sequence[tuple[bytes, bytes]], context: int, scratch: str) -
         output = b"\n" + git.run("diff", *flags, "a", "b", cwd=folder, worst=1)
     for part in output[:-1].split(b"\ndiff --git a/")[1:]:
         bodies[int(part.partition(b" ")[0])] = part[part.index(b"\n@@") + 1 :] + b"\n"
+    if any(old != new and not body for (old, new), body in zip(pairs, bodies)):
+        raise UserError("git failed to compare the files")  # its status does not tell
     return bodies
