@@ -48,7 +48,9 @@ def check_agents(live: Sequence[AgentReport]) -> Findings:
     for target in installed:
         reports = [report for report in live if report["row"]["agent"] == target.name]
         by_files = {profile.files(): profile for profile in profiles.of(target, reports)}
-        theirs = [by_files.get(profiles.profile_of(target, r).files(), target) for r in reports]
+        used = [profiles.profile_of(target, report) for report in reports]
+        known_as = {each: by_files.get(each.files(), target) for each in set(used)}
+        theirs = [known_as[each] for each in used]
         for profile in by_files.values():
             own = [report for report, its in zip(reports, theirs) if its == profile]
             if specs()[target.name].install:
