@@ -29,7 +29,7 @@ def test_the_demo_plays_the_guide_and_leaves_nothing(sandbox):
     (sandbox.home / ".tmux.conf").write_text("set -g status off\n")
     before = set(sandbox.home.rglob("*"))
     screen = sandbox.tmux("set -g status off\nset -g prefix None", load=False).attach()
-    screen.type(f"{shlex.quote(str(ROOT / 'scripts/claude-status'))} demo; echo ended $?\n")
+    screen.type(f"{shlex.quote(str(sandbox.root / 'scripts/claude-status'))} demo; echo ended $?\n")
     screen.wait_for_text("api ❓.*web ✅.*infra 📝.*ml ⚠.*ci 🌀")
     screen.wait_for_text("Six scripted agents")
     screen.type("echo HOME=$HOME PID=$(cat ~/.local/state/*/*/tracker.pid)\n")

@@ -40,7 +40,7 @@ def page(own_tab):
 @pytest.fixture
 def expired_link(server, view, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setenv("HOME", str(server.sandbox.home))
+        patch.setattr(tokens.paths, "state", lambda *parts: server.sandbox.state.joinpath(*parts))
         earlier = time.time() - tokens.LINK_MINUTES * 60
         patch.setattr(tokens.time, "time", lambda: earlier)
         return tokens.link(view.url)
