@@ -97,6 +97,14 @@ def test_no_key_queues_behind_one_that_the_user_typed(agent):
     expect_refusal(keyboard_for(agent), "has not read the keys before")
 
 
+def test_a_chunk_that_tmux_hands_over_late_does_not_stop_the_rest(agent, monkeypatch):
+    # What the terminal holds before the first chunk, just after it, and before the second.
+    looks, has_unread = [False, False, True], keyboard._has_unread
+    monkeypatch.setattr(keyboard, "_has_unread", lambda t: looks.pop(0) if looks else has_unread(t))
+    keyboard_for(agent.read_keys()).write("x" * 5000)
+    wait_equal(agent.keys, "x" * 5000)
+
+
 def test_a_suspended_agent_and_then_one_in_the_background(agent):
     keys = keyboard_for(agent)
     agent.server("send-keys", "-t", agent.pane, "C-z")

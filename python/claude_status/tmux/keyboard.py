@@ -127,7 +127,10 @@ class Keyboard:
             paths = self._terminals(pane, as_keys)
             terminals = [stack.enter_context(_opened(path)) for path in paths]
             if not self._is_shell and any(map(_has_unread, terminals)):
-                raise UserError("it has not read the keys before this one")
+                if not is_rest:
+                    raise UserError("it has not read the keys before this one")
+                # tmux can hand the last chunk over only after we have looked for it.
+                self._wait_until_read(terminals, _BUSY_READ_TIME)
             tmux = self._tmux
             try:
                 printed = load_buffer(tmux, *buffer, guarded) if buffer else tmux.run(guarded)
