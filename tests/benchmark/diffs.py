@@ -5,6 +5,7 @@ import subprocess
 import time
 
 from benchmark import web
+from support.checkout import wait_for_snapshot
 from support.waiting import wait_for
 
 FILES, CHANGED, LINES = 50_000, 200, 100
@@ -25,8 +26,7 @@ def measure(sandbox):
         """Every tenth line changes. Returns the ms until the first snapshot, the row and `diff`."""
         began = time.time()
         agent.hook("UserPromptSubmit", cwd=str(top), prompt="go")
-        notes = sandbox.state / "changes"
-        wait_for(lambda: any(f.stat().st_mtime > began for f in notes.glob("*/*/state.json")))
+        wait_for_snapshot(sandbox, began)
         snapshot = time.time() - began
         for number, file in enumerate(files[:: FILES // changed]):
             file.write_text(_text(number, lines, mark))

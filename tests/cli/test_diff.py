@@ -9,7 +9,8 @@ import pytest
 from claude_status import work
 from claude_status.cli.commands import diff, dispatch
 from claude_status.core.work import Changes, FileDiff
-from support.waiting import wait_equal, wait_for
+from support.checkout import wait_for_snapshot
+from support.waiting import wait_equal
 
 PATCH = "diff --git a/a.py b/a.py\n--- a/a.py\n+++ b/a.py\n@@ -1 +1 @@\n-old\n+\x1b]0;x\a\udcff\n"
 FILES = [FileDiff("a.py", 1, 1, PATCH), FileDiff("logo.png", note="binary")]
@@ -51,7 +52,7 @@ def test_a_turns_changes_reach_the_row_the_command_and_another_machine(sandbox, 
     top = sandbox.home / "project"
     sandbox.run("git", "init", "-q", top)
     agent = server.agent("api").hook("UserPromptSubmit", cwd=str(top))
-    wait_for(lambda: list(sandbox.state.glob("changes/*/git/state.json")))
+    wait_for_snapshot(sandbox)
     (top / "new.txt").write_text("new\n")
     agent.hook("Stop", cwd=str(top))
     patch = server.cli("diff", "--pane", agent.pane, timeout=30).stdout

@@ -1,5 +1,6 @@
 """A real git checkout, with the tracker's jobs and the agents' logs played by hand."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -9,6 +10,7 @@ from contextlib import contextmanager
 from claude_status.core.work import Edit, Replacement
 from claude_status.work import logs
 from claude_status.work.diff import jobs
+from support.waiting import wait_for
 
 _TICK = 0.011  # a file's time comes from a clock that may be this coarse
 
@@ -126,3 +128,13 @@ def contents(folder):
         for path in folder.rglob("*")
         if ".git" not in path.parts and (path.is_symlink() or path.is_file())
     }
+
+
+def wait_for_snapshot(sandbox, after=0.0):
+    """Of the real worker, in any checkout."""
+
+    def times():
+        notes = sandbox.state.glob("changes/*/git/state.json")
+        return [json.loads(each.read_text())["at"] for each in notes]
+
+    wait_for(lambda: max(times(), default=0.0) > after)
