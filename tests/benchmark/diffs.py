@@ -5,11 +5,10 @@ import subprocess
 import time
 
 from benchmark import web
-from support.checkout import wait_for_snapshot
+from support.checkout import GIT, wait_for_snapshot
 from support.waiting import wait_for
 
 FILES, CHANGED, LINES = 50_000, 200, 100
-GIT = ("git", "-c", "user.name=T", "-c", "user.email=t@example.com", "-c", "gc.auto=0")
 
 
 def measure(sandbox):

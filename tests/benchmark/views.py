@@ -12,13 +12,13 @@ from fcntl import ioctl
 from struct import pack
 
 from benchmark.load import _cpu_seconds
+from support.checkout import GIT, wait_for_snapshot
 from support.fleet import Fleet
 from support.waiting import wait_for
 
 ROUNDS = 7
 REST = 10
 FILES, TURNS = 200, 1000
-GIT = ("git", "-c", "user.name=T", "-c", "user.email=t@example.com")
 REPLY = "## Result\n\n| Test | Outcome |\n|-|-|\n" + "| `test_one` | **passes** |\n" * 20
 
 
@@ -117,8 +117,7 @@ def _finish_some_work(server):
     agent, where = server.agent("reviewed"), {"cwd": str(top), "transcript_path": str(log)}
     began = time.time()
     agent.hook("UserPromptSubmit", prompt="go", **where)
-    snapshots = sandbox.state / "changes"
-    wait_for(lambda: any(f.stat().st_mtime > began for f in snapshots.glob("*/*/state.json")))
+    wait_for_snapshot(sandbox, began)
     write_files("changed")
     agent.hook("Stop", **where)
     wait_for(lambda: any((row["changes"] or {}).get("files") for row in sandbox.board()))

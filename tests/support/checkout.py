@@ -12,6 +12,7 @@ from claude_status.work import logs
 from claude_status.work.diff import jobs
 from support.waiting import wait_for
 
+GIT = ("git", "-c", "user.name=T", "-c", "user.email=t@example.com", "-c", "gc.auto=0")
 _TICK = 0.011  # a file's time comes from a clock that may be this coarse
 
 
@@ -35,7 +36,7 @@ class Checkout:
         return [edit for edit in self.edits.get(conversation.session_id, ()) if edit.at >= since]
 
     def git(self, *arguments, stdin=None, cwd=None):
-        command = ["git", "-c", "user.name=T", "-c", "user.email=t@example.com", *arguments]
+        command = [*GIT, *arguments]
         return subprocess.check_output(command, cwd=cwd or self.top, input=stdin).decode()
 
     def commit(self):

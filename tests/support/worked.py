@@ -4,9 +4,8 @@ import json
 import subprocess
 import time
 
-from support.waiting import wait_for
+from support.checkout import GIT, wait_for_snapshot
 
-GIT = ("git", "-c", "user.name=T", "-c", "user.email=t@example.com")
 BEFORE = """def load(path):
     with open(path) as stream:
         return parse(stream.read())
@@ -33,8 +32,7 @@ def worked(server, name, said="All done.", after=AFTER):
 
     members, began = {"cwd": str(top), "transcript_path": str(log)}, time.time()
     agent.hook("UserPromptSubmit", prompt="Add defaults", **members)
-    snapshots = sandbox.state / "changes"
-    wait_for(lambda: any(f.stat().st_mtime > began for f in snapshots.glob("*/*/state.json")))
+    wait_for_snapshot(sandbox, began)
     (top / "src/config.py").write_text(after)
     (top / "logo.png").write_bytes(b"\0\1")
     return agent.finish(said, **members).wait("done")
