@@ -1,9 +1,11 @@
 """The repository is only read, and the copies are private and go with their conversation."""
 
+import io
 import zlib
 from pathlib import Path
 
 from claude_status.system import paths
+from claude_status.work.diff import jobs
 
 
 def stamps(folder):
@@ -69,3 +71,10 @@ def test_the_copies_are_private_and_go_with_their_conversation(repo):
     repo.conversations["b"].update(id="", has_ended=True)
     repo.look()
     assert not list(folder.iterdir())
+
+
+def test_a_job_that_a_killed_tracker_cut_short_is_no_fault(monkeypatch, capsys):
+    faults = []
+    monkeypatch.setattr("claude_status.system.log.log", faults.append)
+    monkeypatch.setattr("sys.stdin", io.StringIO('{"at": 1, "to'))
+    assert (jobs.main(), faults, capsys.readouterr().out) == (0, [], "")

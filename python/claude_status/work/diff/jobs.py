@@ -33,9 +33,13 @@ _MAX_LOGGED = 5000  # files, of one conversation outside git
 
 
 def main() -> int:
+    try:
+        job = json.load(sys.stdin)
+    except ValueError:  # the tracker was killed before it had written the job
+        return 0
     # A full disk, a missing git or a plugin folder that is being deleted is no fault of ours.
     with contained(), suppress(OSError, UserError, ModuleNotFoundError):
-        print(json.dumps(work(json.load(sys.stdin))))
+        print(json.dumps(work(job)))
     return 0
 
 
