@@ -38,7 +38,7 @@ def main() -> int:
     except ValueError:  # the tracker was killed before it had written the job
         return 0
     # A full disk, a missing git or a plugin folder that is being deleted is no fault of ours.
-    with contained(), suppress(OSError, UserError, ModuleNotFoundError):
+    with contained(), suppress(OSError, UserError, ImportError):
         print(json.dumps(work(job)))
     return 0
 
