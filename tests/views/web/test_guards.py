@@ -176,6 +176,9 @@ def test_connections_are_limited_and_idle_ones_cannot_push_a_page_out(view):
                 assert "result" in await next_with(channel, "serial")
             return last
 
+    for _ in range(limits.MAX_OTHER_CONNECTIONS):  # pages that close must find no free place
+        view.get("/", Cookie=credentials[0])
+
     def crowd():
         with ExitStack() as stack:
             idle = []

@@ -83,16 +83,19 @@ class _Server:
         await runner.setup()
 
         def accept() -> web.RequestHandler:
-            """The oldest connection makes room, so a stranger cannot hold every place."""
             assert runner.server
-            self._others.append(runner.server())
-            if len(self._others) > MAX_OTHER_CONNECTIONS:
-                self._others.pop(0).force_close()
-            return self._others[-1]
+            return self._add_other(runner.server())
 
         loop = asyncio.get_running_loop()
         server = await loop.create_server(accept, sock=listener, backlog=MAX_OTHER_CONNECTIONS // 4)
         await server.serve_forever()
+
+    def _add_other(self, connection: web.RequestHandler) -> web.RequestHandler:
+        """The oldest connection makes room, so a stranger cannot hold every place."""
+        self._others.append(connection)
+        if len(self._others) > MAX_OTHER_CONNECTIONS:
+            self._others.pop(0).force_close()
+        return connection
 
     def _is_read_only(self) -> bool:
         return self._site.read_only or web_server.is_read_only()
@@ -129,5 +132,5 @@ class _Server:
                     await page.run()
             finally:
                 self._pages -= 1
-                self._others.append(request.protocol)
+                self._add_other(request.protocol)
         return channel
