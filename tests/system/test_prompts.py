@@ -113,6 +113,8 @@ def test_it_waits_for_a_person(case, tmp_path):
 @pytest.mark.parametrize("case", WORKS)
 def test_it_waits_for_no_person(case, tmp_path):
     with on_a_terminal(WORKS[case], tmp_path) as (pid, _):
+        if "sleep 99" in " ".join(WORKS[case]):  # a relay's child needs time to take its terminal
+            wait_for(lambda: "sleep" in [each.name for each in programs(TABLE, pid)])
         assert not found(TABLE, pid)
 
 

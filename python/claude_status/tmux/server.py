@@ -61,13 +61,16 @@ class Server:
         return self.gone or not self.answers or not self._is_calling
 
     def send(self, commands: list[Command], done: Done | None = None) -> None:
-        """Dropped while the server does not answer: a jump or an alert must not come late."""
+        """Dropped while the server does not answer: a jump or an alert must not come late.
+
+        `done` never runs before this returns, so it may add a server while the caller walks them.
+        """
         if self.answers and not self.gone:
             calls = batches(commands)
             self._queue += [(call, done if call is calls[-1] else None) for call in calls]
             self._proceed()
         elif done:
-            done(False, "")
+            self.loop.later(0, lambda: done(False, ""))
 
     def refresh(self, then: Callback | None = None) -> None:
         """Take a new snapshot. `then` runs afterwards, also if the server fails to answer."""

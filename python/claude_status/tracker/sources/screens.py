@@ -50,7 +50,7 @@ class Screens:
 
     def read(self, only: Callable[[Agent], bool] = bool) -> None:
         now = self.tracker.loop.monotonic()
-        for server in filter(self._captures.is_free, list(self.tracker.servers.values())):
+        for server in filter(self._captures.is_free, self.tracker.servers.values()):
             candidates = filter(only, self.tracker.agents_of(server))
             agents = [agent for agent in candidates if self._is_due(agent, server, now)]
             agents.sort(key=lambda agent: self._screens[agent].output.read_at)
