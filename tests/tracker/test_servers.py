@@ -68,9 +68,10 @@ def test_a_server_that_stops_answering_holds_nobody_up_and_is_tried_again(machin
         assert (answers, server.is_idle) == ([False, False], True)
         server.send([["list-panes"]], lambda ok, output: answers.append(ok))
         server.refresh(lambda: answers.append("refreshed"))
+        assert not answers[2:]  # the caller may be in the middle of the list of servers
         server.after_drawing(lambda: answers.append("drawn"))
         machine.wait(0.01)
-        assert answers[2:] == [False, "drawn", "refreshed"]
+        assert answers[2:] == ["drawn", False, "refreshed"]
     machine.tmux.open("%1")
     machine.wait(7)
     assert (server.answers, "%1" in server.snapshot.panes) == (True, True)
