@@ -19,11 +19,14 @@ def upstream(repo):
     repo.git("checkout", "-q", "-")
 
 
-@pytest.mark.parametrize("command", ["merge upstream", "pull -r . upstream", "checkout upstream"])
+MOVES = ["merge -q", "pull -qr .", "checkout -q", "cherry-pick", "reset -q --hard"]
+
+
+@pytest.mark.parametrize("command", MOVES)
 def test_what_git_brings_in_is_not_the_agents(repo, upstream, command):
     before = repo.copy()
     with repo.turn("a"):
-        repo.git(*command.split(), "-q")
+        repo.git(*command.split(), "upstream")
         repo.edit("a", "config.py", "= 2\n", "= 'own'\n")
     assert repo.lines("a") == {"config.py": ["-setting_2 = 2", "+setting_2 = 'own'"]}
     assert repo.changes("a").unattributed == ["config.py", "theirs.txt"]
@@ -67,6 +70,38 @@ def test_a_conflict_that_it_is_asked_to_settle(repo, upstream):
         repo.git("checkout", "-q", "--ours", "config.py")
         repo.commit()
     assert contents(repo.apply(repo.changes("a"), before)) == contents(repo.top)
+
+
+@pytest.mark.parametrize("is_seen_midway", [False, True])
+@pytest.mark.parametrize("ending", ["--continue", "--abort"])
+@pytest.mark.parametrize("command", ["merge", "cherry-pick", "rebase"])
+def test_what_comes_in_with_a_conflict_is_not_the_agents(
+    repo, upstream, monkeypatch, command, ending, is_seen_midway
+):
+    monkeypatch.setenv("GIT_EDITOR", "true")
+    repo.edit("user", "config.py", "= 1\n", "= 'mine'\n")
+    repo.commit()
+    with repo.turn("a"):
+        with pytest.raises(Exception, match="exit status 1"):
+            repo.git(command, "upstream")
+        if is_seen_midway:
+            repo.look()
+        if ending == "--continue":
+            repo.edit("a", "config.py", "=======\n", "settled = True\n")
+            repo.git("add", "config.py")
+        repo.git(command, ending)
+        repo.write({"own.txt": "own\n"})
+    settled = {"config.py": ["-=======", "+settled = True"]} if ending == "--continue" else {}
+    assert repo.lines("a") == {"own.txt": ["+own"], **settled}
+
+
+@pytest.mark.parametrize("kind", ["--soft", "--mixed"])
+def test_a_commit_that_it_takes_back_leaves_its_work_its_own(repo, kind):
+    with repo.turn("a"):
+        repo.write({"app.py": "one\n"})
+        repo.commit()
+        repo.git("reset", "-q", kind, "HEAD~")
+    assert repo.lines("a") == {"app.py": ["-two"]}
 
 
 def test_the_first_commit_of_an_empty_repository_counts(repo):

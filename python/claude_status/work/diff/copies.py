@@ -19,6 +19,7 @@ MAX_FILE = 4 << 20
 _MAX_READ = 128 << 20
 PLAIN_MODE, NOT_COPIED = "100644", "-"
 BY_GIT = "git"  # it came with other commits, so it is no agent's
+MIXED = "mixed"  # git may have written some of it, so only edit calls count
 IGNORED = "ignored"  # git ignores the file from now on, so its changes are forgotten
 RESTARTED = "restarted"  # our index was lost, so it may hold earlier work too
 # We keep each file's bytes as they are on the disk.

@@ -1,6 +1,7 @@
-"""Tells what git itself brought into the files, by a switch, a pull, a merge or a rebase.
+"""Tells what git itself brought into the files, as by a switch, a pull, a merge or a rebase.
 
 Those lines are other people's work, though the agent ran the command. The reflog names each move.
+After a reset or a conflict, it names only the files that git may have written.
 """
 
 from __future__ import annotations
@@ -8,44 +9,79 @@ from __future__ import annotations
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
 from claude_status.core.errors import UserError
-from claude_status.work.diff.copies import BY_GIT, Change, Copies, is_same
+from claude_status.work.diff.copies import BY_GIT, MIXED, Change, Copies, is_same
 
 _MAX_READ, _MAX_MOVES = 1 << 20, 20
 # `rebase (continue)` commits what was done about a conflict, so it is no move.
 _MOVE = re.compile(
-    r"^(\w+) (\w+) [^\t\n]*\t(?:checkout|pull|merge|rebase)\b(?![^:\n]*\(continue\))", re.MULTILINE
+    r"^(\w+) (\w+) [^\t\n]*\t(?:checkout|pull|merge|rebase|cherry-pick)\b(?![^:\n]*\(continue\))",
+    re.MULTILINE,
 )
 _COMMIT = re.compile(r"^\w+ (\w+) [^\t\n]*\tcommit", re.MULTILINE)
+_RESET = re.compile(r"^(\w+) (\w+) [^\t\n]*\treset:", re.MULTILINE)
+_SETTLED = re.compile(
+    r"^(\w+) (\w+) [^\t\n]*\t[^:\n]*\((?:merge|cherry-pick|continue)\):", re.MULTILINE
+)
 _DIFFERENCE = re.compile(r":(\d+) (\d+) (\w+) (\w+) \w+\0([^\0]*)\0")  # in `diff-tree -z`
 
 
-def reflog_size(copies: Copies) -> int:
-    return os.path.getsize(_reflog(copies)) if os.path.isfile(_reflog(copies)) else 0
+class Position(NamedTuple):
+    """Where the repository stood at a snapshot."""
+
+    reflog_size: int = 0
+    conflict: Sequence[str] = ()  # two commits, whose difference git has yet to finish bringing in
 
 
-def split(changes: list[Change], copies: Copies, since: int) -> list[Change]:
-    """Cuts each change into git's parts and the rest. `since` is an earlier size of the reflog."""
-    if not changes or reflog_size(copies) <= since:
+def position(copies: Copies) -> Position:
+    size = os.path.getsize(_reflog(copies)) if os.path.isfile(_reflog(copies)) else 0
+    for name in ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REBASE_HEAD"):
+        if found := re.match(r"\w+", _read(os.path.join(copies.repository.folder, name))):
+            base = copies.repository.head if name == "MERGE_HEAD" else f"{found[0]}^"
+            return Position(size, [base, found[0]])
+    return Position(size)
+
+
+def split(changes: list[Change], copies: Copies, before: Position) -> list[Change]:
+    """Cuts each change into git's parts and the rest."""
+    if not changes or (now := position(copies)) == before:
         return changes
-    with open(_reflog(copies), "rb") as stream:
-        stream.seek(since)
-        entries = stream.read(_MAX_READ).decode(errors="replace")
+    entries = _read(_reflog(copies), before.reflog_size)
+    changes = _mark_mixed(changes, copies, entries, before.conflict, now.conflict)
     brought, just_committed = defaultdict(list), set(_COMMIT.findall(entries))
     for start, end in _moves(entries):
         for path, old, new in _differences(copies, start, end):
             brought[path].append((old, new, start in just_committed))
     parts = {change: list(_parts(change, brought[change.path])) for change in changes}
-    mixed = {change for change in changes if len(parts[change]) > 1}
-    contents = copies.read(change.new for change in mixed)
-    for change in mixed:
+    cut = {change for change in changes if len(parts[change]) > 1}
+    contents = copies.read(change.new for change in cut)
+    for change in cut:
         # The commits may hold this file in another form, which would differ in every line.
         if contents[change.new].lack or b"\r\n" in contents[change.new].data:
             parts[change] = [change._replace(doubt=BY_GIT)]
     return [part for change in changes for part in parts[change]]
+
+
+def _mark_mixed(
+    changes: list[Change], copies: Copies, entries: str, before: Sequence[str], now: Sequence[str]
+) -> list[Change]:
+    """`before` and `now` are conflicts. To settle one that we had seen is the agent's own work."""
+    conflicts = _SETTLED.findall(entries)
+    if before != now and before:
+        conflicts = conflicts[1:] if conflicts else [before]  # the latter was given up
+    if before != now and now:
+        conflicts.append(now)
+    mixed = {each[0] for ends in conflicts[-_MAX_MOVES:] for each in _differences(copies, *ends)}
+    latest = {change.path: change.new for change in changes}
+    for ends in _RESET.findall(entries)[-_MAX_MOVES:]:
+        # The reflog does not say whether a reset was hard. A soft one changes no file.
+        differences = _differences(copies, *ends)
+        mixed |= {path for path, old, _ in differences if not is_same(old, latest.get(path, old))}
+    return [c._replace(doubt=c.doubt or MIXED) if c.path in mixed else c for c in changes]
 
 
 def _parts(change: Change, brought: list[tuple[str, str, bool]]) -> Iterator[Change]:
@@ -85,3 +121,11 @@ def _version(mode: str, id: str) -> str:
 
 def _reflog(copies: Copies) -> str:
     return os.path.join(copies.repository.folder, "logs", "HEAD")
+
+
+def _read(path: str, start: int = 0) -> str:
+    if os.path.isfile(path):  # a pipe would never end
+        with suppress(FileNotFoundError), open(path, "rb") as stream:
+            stream.seek(start)
+            return stream.read(_MAX_READ).decode(errors="replace")
+    return ""

@@ -57,13 +57,13 @@ class Snapshots:
     def take(self) -> None:
         with locked(self.lock_path):
             began_at, state = time.time(), self.state()
-            reflog_size = moves.reflog_size(self._copies)
+            position = moves.position(self._copies)
             changes = self._take(state)
             if changes:
                 write_private(self._copies.path(f"new-{time.time_ns()}.json"), json.dumps(changes))
             with suppress(FileNotFoundError):
                 os.replace(self._copies.path(_DRAFT), self._copies.path("index"))
-            self._save({**state, "at": began_at, "reflog_size": reflog_size})
+            self._save({**state, "at": began_at, "position": position})
 
     def unread(self) -> dict[str, list[Change]]:
         """The changes, oldest first, by the file that holds them until the ledger does."""
@@ -107,7 +107,7 @@ class Snapshots:
         else:
             if any(os.path.basename(each.path) == ".gitignore" for each in changes):
                 changes = self._follow_ignore_rules(changes)
-            changes = moves.split(changes, copies, state.get("reflog_size", 0))
+            changes = moves.split(changes, copies, moves.Position(*state.get("position", ())))
         return [
             each for each in changes if each.doubt == IGNORED or not is_same(each.old, each.new)
         ]
