@@ -1,5 +1,6 @@
 import gc
 import sys
+import time
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -64,3 +65,12 @@ def server(sandbox):
 def screen(server):
     """A real client, attached to `server`."""
     return server.attach()
+
+
+@pytest.fixture
+def in_new_york():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TZ", "EST5EDT,M3.2.0,M11.1.0")
+        time.tzset()
+        yield
+    time.tzset()

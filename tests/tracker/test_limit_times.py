@@ -1,6 +1,5 @@
 """The time of a reset, in the words of agents and their providers."""
 
-import time
 from datetime import datetime
 
 import pytest
@@ -15,13 +14,7 @@ def at(text):
 NOW = at("2026-12-30 17:00")  # noon in New York
 
 
-@pytest.fixture(autouse=True)
-def in_new_york():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("TZ", "EST5EDT,M3.2.0,M11.1.0")
-        time.tzset()
-        yield
-    time.tzset()
+pytestmark = pytest.mark.usefixtures("in_new_york")
 
 
 @pytest.mark.parametrize(

@@ -1,18 +1,10 @@
-import time
 from datetime import datetime
 
 import pytest
 
 from claude_status.views.resets import reset_words
 
-
-@pytest.fixture(autouse=True)
-def in_new_york():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("TZ", "EST5EDT,M3.2.0,M11.1.0")
-        time.tzset()
-        yield
-    time.tzset()
+pytestmark = pytest.mark.usefixtures("in_new_york")
 
 
 def at(text):

@@ -11,7 +11,7 @@ import pytest
 from claude_status import agents
 from claude_status.agents import specs
 from claude_status.restore.record import record_file as record
-from support.played_desk import StandIn
+from support.played_programs import StandIn
 from support.waiting import wait_equal, wait_for
 
 

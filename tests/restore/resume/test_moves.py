@@ -5,7 +5,7 @@ import uuid
 
 import pytest
 
-from support.played_desk import StandIn
+from support.played_programs import StandIn
 from support.waiting import wait_equal
 
 MESSAGE = '{"parentUuid":null,"type":"user"}\n'
