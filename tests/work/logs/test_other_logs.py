@@ -98,6 +98,13 @@ def test_gemini_with_a_rewind_a_compaction_and_a_failure(write, conversation):
     assert said(conversation("gemini")) == [*A_AND_B, ("Do c", "")]
 
 
+def test_geminis_own_nudge_is_no_prompt_but_the_users_is(write, conversation):
+    texts = ("Please continue.", "Please continue. Then test")
+    prompts = [{"id": text, "type": "user", "content": [{"text": text}]} for text in texts]
+    write(f"{CHAT}/session-2-one.jsonl", *gemini_turn("a"), *prompts)
+    assert said(conversation("gemini")) == [A_AND_B[0], (texts[1], "")]
+
+
 def test_gemini_edits_count_once(write, conversation):
     def message(path, status="success", **shown):
         shown = {

@@ -28,8 +28,8 @@ _INJECTED = (
     "Here is the user's editor context",
     "Here is a summary of changes in the user's editor context",
     "System: ",
-    "Please continue.",
 )
+_NUDGE = "Please continue."  # a user's prompt may begin with the same words
 
 
 def _said(entry: Json) -> Iterator[Said]:
@@ -38,7 +38,7 @@ def _said(entry: Json) -> Iterator[Said]:
         yield Words(text(entry, "content"), key=text(entry, "id"))
     elif kind == "user":
         said = typed_text(entry, "displayContent") or typed_text(entry, "content")
-        if said and not said.startswith(_INJECTED):
+        if said not in ("", _NUDGE) and not said.startswith(_INJECTED):
             yield Prompt(logged_at(entry), said)
     elif kind == "error":
         yield Failed()
