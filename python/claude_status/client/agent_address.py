@@ -7,6 +7,7 @@ from typing import cast
 from claude_status import client, protocol
 from claude_status.client.address import NoPaneHere, PaneAddress, pane_address
 from claude_status.core.board import Row
+from claude_status.core.errors import UserError
 
 
 class AgentAddress(PaneAddress, total=False):
@@ -29,5 +30,7 @@ def row_of(target: str | None) -> Row:
     address = agent_address(target)
     if "id" not in address:
         return Row.from_json(client.ask(protocol.Explain(**address))["agents"][0]["row"])
-    rows = client.ask(protocol.ListBoard(cached=True))["agents"]
-    return next(Row.from_json(row) for row in rows if row["id"] == address["id"])
+    for row in client.ask(protocol.ListBoard(cached=True))["agents"]:
+        if row["id"] == address["id"]:
+            return Row.from_json(row)
+    raise UserError("that agent has gone")
