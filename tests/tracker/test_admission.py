@@ -4,7 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from claude_status.agents import specs
 from claude_status.core import events as ev
+from claude_status.core.fields import replace
 from claude_status.tracker import admission, tracker
 from claude_status.tracker.interface import Feature
 from support.played import SERVER
@@ -39,6 +41,22 @@ def test_with_no_tmux_variables_in_a_server_that_we_learn_of_later(machine):
     machine.restart_tracker()
     machine.hook(agent, "claude", "Stop")
     assert machine.board() == [("%0", "done")]
+
+
+@pytest.mark.parametrize("is_seen_before_exec", [False, True])
+def test_a_script_that_tmux_names_like_its_shell(machine, monkeypatch, is_seen_before_exec):
+    monkeypatch.setitem(specs(), "kiro", replace(specs()["kiro"], interpreters="sh"))
+    shell, table = machine.tmux.open("%0"), machine.processes
+    machine.wait(2)
+    child = table.start(["sh"], shell)
+    table.running[shell] = table.find(shell)._replace(foreground=child)
+    if is_seen_before_exec:
+        machine.show("%0", "$ kiro-cli")
+        machine.wait(2)
+    table.commands[child] = ["sh", "/bin/kiro-cli"]
+    machine.show("%0", "Welcome")
+    machine.wait(2)
+    assert machine.board() == [("%0", "idle")]
 
 
 def test_one_that_turns_out_to_be_nested_leaves_the_board(machine):

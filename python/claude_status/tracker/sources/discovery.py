@@ -29,7 +29,7 @@ _SHELLS = ("sh", "bash", "zsh", "fish", "dash", "ksh", "tcsh", "nu")
 class _FreePane(Fields):
     pid: int
     output: Output
-    job: int = 0  # the process group that has the pane's terminal
+    job: object = None  # what has the pane's terminal
 
 
 class _Scans(Fields):
@@ -103,7 +103,12 @@ class Discovery:
                     # Not `note_reading`: a pane that prints all day must not keep us awake.
                     pane.output.read_at = self.tracker.loop.monotonic()
                     job, pane.job = pane.job, self._job_in(pane.pid)
-                    if job != pane.job:
+                    if job != pane.job:  # to tmux, a script has the same name as a shell
+                        known = {each for each in scans.commands if each[0] == pane.pid}
+                        scans.commands, scans.scanned = (
+                            scans.commands - known,
+                            scans.scanned - known,
+                        )
                         server.refresh()
 
     def scan_again(self) -> None:
@@ -112,9 +117,10 @@ class Discovery:
             scans.commands, scans.scanned = set(), set()
             server.refresh()
 
-    def _job_in(self, pane_pid: int) -> int:
+    def _job_in(self, pane_pid: int) -> object:
+        """A shell's child has the terminal a moment before it becomes the program."""
         shell = self.processes.find(pane_pid)
-        return shell.foreground if shell else 0
+        return shell and (shell.foreground, self.processes.argv(shell.foreground)[:2])
 
     def _check_panes(self, server: Server) -> None:
         if server not in self._scans:
