@@ -11,7 +11,7 @@ from pathlib import Path
 EVENTS_PER_SECOND = 200
 SENDERS = 4  # one alone cannot start 200 hooks a second on a slow machine
 SETTLE, REST = 30, 120
-WORK = 15
+WORK = 60
 
 
 def rest(fleet):
