@@ -346,6 +346,7 @@ class Jump(FromClient[Done]):
 class Ping(Request[Health]):
     op = "ping"
     only_reads = True
+    is_brief: bool = False  # at once, and with no agents
 
 
 class SendTestAlert(Request[Routes]):

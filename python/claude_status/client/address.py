@@ -61,7 +61,7 @@ def chosen_server() -> Tmux:
         return Tmux.here()
     except UserError:
         with suppress(UserError, ValueError):
-            [server] = client.ask(protocol.Ping(), start=False)["servers"]
+            [server] = client.ask(protocol.Ping(is_brief=True), start=False)["servers"]
             return Tmux(server["socket"], server["pid"])
         raise
 

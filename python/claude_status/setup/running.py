@@ -125,7 +125,7 @@ def _loading() -> Command:
 
 def _servers() -> list[Tmux]:
     try:
-        health = client.ask(protocol.Ping(), start=False, timeout=_TIMEOUT)
+        health = client.ask(protocol.Ping(is_brief=True), start=False, timeout=_TIMEOUT)
         known = [Tmux(server["socket"], server["pid"]) for server in health["servers"]]
     except (UserError, OSError):  # no tracker answers
         known = saved_state.servers()

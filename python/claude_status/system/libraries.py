@@ -51,6 +51,12 @@ def require(*modules: str, group: str = GROUPS[0]) -> None:
         raise _failure(f"{error.filename or folder}: {error.strerror}") from None
 
 
+def provide(*modules: str, group: str) -> None:
+    """As `require`, for a program that we are about to start. This saves importing them twice."""
+    if not _is_ready(environment(group)):
+        require(*modules, group=group)
+
+
 def requirements(group: str = GROUPS[0]) -> list[str]:
     """Python 3.9 has no TOML parser of its own."""
     with open(os.path.join(paths.ROOT, "pyproject.toml"), encoding="utf-8") as stream:

@@ -62,7 +62,8 @@ def run(args: argparse.Namespace) -> int:
 def _start(site: Site, settings: Settings, args: argparse.Namespace) -> None:
     if args.kept:
         threading.Thread(target=_leave_with_tracker, daemon=True).start()
-    libraries.require("aiohttp", "markdown_it", "segno", group="web")
+    fetch = libraries.provide if args.background else libraries.require
+    fetch("aiohttp", "markdown_it", "segno", group="web")
     client.connect().close()  # a tracker that cannot start is better reported here
     if args.background:
         _show_links(control.start(site))

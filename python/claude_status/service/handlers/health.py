@@ -26,15 +26,23 @@ class HealthRequests(Subject):
 
     def table(self) -> Table:
         return {
-            protocol.Ping: self._with_tmux(self._ping),
+            protocol.Ping: self._ping,
             protocol.Explain: self._with_tmux(self._explain),
             protocol.SendTestAlert: self._test_alert,
             protocol.Quit: self._quit,
         }
 
-    def _ping(self, request: protocol.Ping) -> protocol.Health:
+    def _ping(self, request: protocol.Ping, connection: Connection) -> None:
+        if request.is_brief:
+            self.sources.hooks.read()  # one may name a new server
+            connection.send(self._health(request))
+        else:
+            self._with_tmux(self._health)(request, connection)
+
+    def _health(self, request: protocol.Ping) -> protocol.Health:
         tracker = self.tracker
-        living = [row for row in tracker.board() if not row.host and not row.has_gone]
+        rows = [] if request.is_brief else tracker.board()
+        living = [row for row in rows if not row.host and not row.has_gone]
         return {
             "pid": os.getpid(),
             "root": paths.ROOT,
