@@ -125,3 +125,18 @@ def test_a_subagent_never_gives_its_id(name):
         agent.feed("hook", event, payload)
         ids.add(agent.reader.session_id)
     assert len(ids - {""}) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "prompt_hook", "interrupt"),
+    [
+        ("codex", "UserPromptSubmit", {"payload": {"type": "turn_aborted"}}),
+        ("gemini", "BeforeAgent", {"type": "info", "content": "Request cancelled."}),
+        ("copilot", "userPromptSubmitted", {"type": "abort"}),
+    ],
+)
+def test_an_interrupt_that_is_read_after_the_next_prompt_is_noted(name, prompt_hook, interrupt):
+    agent = Agent(name, has_log=True)
+    agent.hook(prompt_hook, prompt="instead")
+    assert agent.feed("log", {**interrupt, "timestamp": agent.stamp(ago=2)}) == "running"
+    assert agent.reader.interrupted_at == pytest.approx(agent.now - 2, abs=0.1)

@@ -16,7 +16,7 @@ from typing import Protocol
 from claude_status.agents import witness
 from claude_status.agents.payloads import Environment as Environment
 from claude_status.agents.payloads import Json as Json
-from claude_status.agents.payloads import describe_call, text, written_before
+from claude_status.agents.payloads import describe_call, logged_at, text, written_before
 from claude_status.agents.spec import Role, Spec
 from claude_status.core import events as ev
 from claude_status.core import typed_json
@@ -287,6 +287,10 @@ class Reader(Fields):
             yield ev.TurnEnded(message)
             if was_seen:
                 yield ev.Seen()
+
+    def note_late_interrupt(self, entry: Json) -> None:
+        """After Esc, a prompt in the agent's own queue starts before the log tells of the Esc."""
+        self.interrupted_at = logged_at(entry)
 
     def start_compaction(self) -> ev.Event:
         """For a compaction that may never report its end."""

@@ -26,8 +26,8 @@ def read(turn: Turn, entry: Json) -> Events:
     )
     is_interrupt = entry.get("type") == "user" and said.startswith("[Request interrupted")
     if written_at < turn.prompt_at:
-        if is_interrupt:  # after Esc, a prompt in Claude's own queue starts at once
-            turn.interrupted_at = written_at
+        if is_interrupt:
+            turn.note_late_interrupt(entry)
         return
     if "promptSource" in entry and written_at >= turn.hook_at:  # a queued turn has no hook
         turn.prompt_id = text(entry, "promptId")

@@ -33,7 +33,8 @@ def read(turn: Turn, entry: Json) -> Events:
             yield from turn.start(ev.Working())
             turn.started_at = logged_at(entry) or turn.now - SKEW
     elif written_before(entry, turn.started_at):
-        return
+        if kind == "turn_aborted":
+            turn.note_late_interrupt(entry)
     elif kind == "item_completed" and text(entry, "payload", "item", "type") == "Plan":
         turn.plan = brief(text(entry, "payload", "item", "text")) or "A plan"
     elif kind == "item_completed" and text(entry, "payload", "item", "type") == "AgentMessage":

@@ -3,7 +3,8 @@
 Only the log tells of an approval, an interrupt, a failed turn or the end of a compaction.
 `permissionRequest` is left out: it also fires for tools that a rule allows.
 In autopilot Copilot prompts itself after each turn, until `task_complete` or a limit that only the
-screen tells of.
+screen tells of. Esc before any output puts the prompt back in the box, and takes the turn out of
+the log again, often before we have read its `abort`.
 """
 
 from __future__ import annotations
@@ -11,7 +12,7 @@ from __future__ import annotations
 import re
 
 from claude_status.agents import witness
-from claude_status.agents.builtin.copilot import asks
+from claude_status.agents.builtin.copilot import asks, screen
 from claude_status.agents.payloads import brief, count, dig, first_text, text, written_before
 from claude_status.agents.reader import Events, Json, Reader
 from claude_status.core import events as ev
@@ -23,6 +24,8 @@ _SHELL_ID = re.compile(r"shellId: ([\w-]+)")
 # In plan mode, Copilot puts instructions of its own before a prompt.
 _PLAN_PREFACE = re.compile(r"\A\[\[PLAN\]\] (?:.*?My request: )?", re.DOTALL)
 _AUTOPILOT_PAUSE = 5.0  # seconds within which autopilot sends its next prompt
+_REDRAW = 2.0  # seconds after which a screen at rest is not merely slow to show a turn
+_BARE_TITLE = "GitHub Copilot"  # before a conversation has a name
 _WAITING = "waiting"  # stands for whatever the title says is in the background
 
 
@@ -33,6 +36,8 @@ class CopilotReader(Reader):
     failed_at: float = 0.0
     title_shows_tasks: bool | None = None  # None if the title is not Copilot's
     title_deferred: bool = False  # a turn has just ended, and the title may not have caught up
+    title_has_name: bool = False
+    left_session: str = ""  # the one that /clear has ended
     autopilot: bool = False
     task_complete: bool = False  # so autopilot stops with this turn
     between_turns: bool = False  # of autopilot
@@ -59,6 +64,8 @@ class CopilotReader(Reader):
         return ["its session log cannot be found"] if is_lost and not self.agent.has_log else []
 
     def read_hook(self, event: str, payload: Json) -> Events:
+        if event == "sessionEnd" and self.spec.session_of(payload) == self.left_session != "":
+            return  # the title has told of it
         owner = text(payload, "agentId") if "parentAgentId" in payload else ev.MAIN
         if event in ("userPromptSubmitted", "preCompact") or not self.session_id:
             self._find_log(payload)
@@ -67,7 +74,8 @@ class CopilotReader(Reader):
             return
         if event == "userPromptSubmitted":
             self.confirm_prompt(_PLAN_PREFACE.sub("", text(payload, "prompt")))
-            self.prompt_at, self.failures = self.now, 0
+            self.prompt_at, self.failures, self.left_session = self.now, 0, ""
+            self.cancel("taken back")
             self.last_words = self.last_words if self.between_turns else ""
             self.between_turns = self.task_complete = False
             typed = not text(payload, "prompt").startswith("<system_notification>")
@@ -89,13 +97,19 @@ class CopilotReader(Reader):
         elif event == "preCompact":
             yield self.start_compaction()
         elif event == "sessionEnd" and self.spec.session_of(payload) in ("", self.session_id):
-            # /clear says the same as /exit, so only the end of the process settles it.
+            # /clear says the same as /exit, so the title or the end of the process settles it.
             yield ev.Exited()  # 1.0.102 says `user_exit` after a hangup too
 
     def _end_turn(self) -> Events:
         self.between_turns = False
         self._defer_title()
         yield ev.TurnEnded(self.last_words)
+
+    def _interrupt(self) -> Events:
+        self.between_turns = False
+        self._defer_title()
+        yield ev.DialogClosed()
+        yield ev.Interrupted()
 
     def _find_log(self, payload: Json) -> None:
         if re.fullmatch(r"[\w-]+", self.spec.session_of(payload)):
@@ -170,6 +184,8 @@ class CopilotReader(Reader):
         elif kind == "user.message" and not subagent:
             self.autopilot = text(entry, "data", "agentMode") == "autopilot"
         if written_before(entry, self.prompt_at):
+            if kind == "abort" and not subagent:
+                self.note_late_interrupt(entry)
             return
         request, call = text(entry, "data", "requestId"), text(entry, "data", "toolCallId")
         if kind == "tool.execution_start":
@@ -191,10 +207,7 @@ class CopilotReader(Reader):
             if result.startswith("<command started in") and (shell := _SHELL_ID.search(result)):
                 yield ev.TaskStarted(shell[1])
         elif kind == "abort":
-            self.between_turns = False
-            self._defer_title()
-            yield ev.DialogClosed()
-            yield ev.Interrupted()
+            yield from self._interrupt()
         elif kind == "session.error":
             yield ev.TurnFailed(text(entry, "data", "message"))
         elif kind == "session.compaction_complete":
@@ -208,7 +221,13 @@ class CopilotReader(Reader):
             yield from self.add_late_words(self.last_words)  # the log is written after the hook
 
     def on_title(self, title: str) -> Events:
-        is_copilots = title.endswith("GitHub Copilot")
+        is_copilots = title.endswith(_BARE_TITLE)
+        if title == _BARE_TITLE and self.title_has_name and not self.facts.working:
+            # After /clear. In a resumed conversation that has had no prompt, it runs no hook.
+            self.left_session, self.session_id, self.log_path = self.session_id, "", ""
+            self.tokens = 0
+            yield ev.Reset()
+        self.title_has_name = is_copilots and title != _BARE_TITLE
         self.title_shows_tasks = " - Waiting for background " in title if is_copilots else None
         if self.title_shows_tasks or not self.title_deferred:
             yield from self._follow_title()
@@ -231,6 +250,9 @@ class CopilotReader(Reader):
 
     def on_sign(self, match: Match | None) -> Events:
         sign = match and match.rule.sign
+        self.cancel("taken back")
+        if match and match.rule is screen.DRAFT_AT_REST and self.facts.working:
+            self.after(_REDRAW, "taken back")
         if self.between_turns and sign is Sign.AT_REST:
             yield from self._end_turn()
         elif sign in (Sign.RETRYING, Sign.RUNNING):
@@ -250,6 +272,8 @@ class CopilotReader(Reader):
             yield from self._follow_title()
         elif name == "autopilot" and self.between_turns:
             yield from self._end_turn()
+        elif name == "taken back" and self.facts.working:
+            yield from self._interrupt()
         elif name == "recovered" and self.agent.has_log:  # or else the turn may have died unheard
             yield ev.Recovered()
         else:

@@ -23,6 +23,7 @@ _BOX = r"^─{8,}\n❯.*\n(?:(?!─{8}).*\n){0,30}─{8,}\n"
 _BUSY = rf"{_BOX}.*(?:[●○◉◎] (?:Working|Waiting for)|esc esc).*\Z"
 _PROMPT = rf"{_BOX}(?:.*· )?(?:Interactive|Plan|Autopilot) · .*\Z"
 
+DRAFT_AT_REST = ScreenRule("at rest, with a draft", Sign.AT_REST, rf"(?=^─{{8,}}\n❯.){_PROMPT}")
 RULES = (
     ScreenRule(
         "trust",
@@ -75,6 +76,7 @@ RULES = (
     ScreenRule("turn", Sign.RUNNING, _BUSY),
     ScreenRule("interrupt", Sign.INTERRUPTED, rf"^● Operation cancelled{_REST_OF_ITEM}{_PROMPT}"),
     ScreenRule("failure", Sign.FAILED, rf"^✗ (?P<detail>.*){_REST_OF_ITEM}{_PROMPT}"),
+    DRAFT_AT_REST,
     ScreenRule("at rest", Sign.AT_REST, _PROMPT),
     ScreenRule("menu", Sign.OWN_MENU, rf"esc to cancel(?:\n╰─+╯)?\Z|{_BOX}.*\Z", identifies=False),
 )

@@ -163,7 +163,10 @@ class GeminiReader(TitleReader):
         self.measure(entry)
         kind, content = entry.get("type"), text(entry, "content")
         self.title = brief(text(entry, "$set", "summary")) or self.title
+        is_interrupt = kind == "info" and content == "Request cancelled."
         if written_before(entry, self.started_at):
+            if is_interrupt:
+                self.note_late_interrupt(entry)
             return
         if kind == "user":  # a request goes out
             self.replied = False
@@ -184,7 +187,7 @@ class GeminiReader(TitleReader):
         elif kind == "error" and (self.facts.compacting or content.startswith("[API Error")):
             self.awaits_log = False
             yield ev.TurnFailed(_message_of(content))
-        elif kind == "info" and content == "Request cancelled.":
+        elif is_interrupt:
             self.awaits_log = False
             goes_on = self.facts.compacting and self.facts.working and self.compresses_by_hand
             yield ev.Interrupted()
