@@ -12,6 +12,7 @@ from claude_status.core.board import Row
 from claude_status.core.errors import UserError
 from claude_status.core.reasons import Reason
 from claude_status.core.states import BADGED, RANK, WAITING, State
+from claude_status.core.transitions import Transition
 from claude_status.features import summaries
 from claude_status.system.loop import Paced
 from claude_status.tmux import formats
@@ -20,7 +21,7 @@ from claude_status.tmux.nesting import ways_in
 from claude_status.tmux.options import Settings
 from claude_status.tmux.server import Server
 from claude_status.tmux.snapshot import PANE_OPTIONS, SESSION_OPTION, WINDOW_OPTIONS, Snapshot
-from claude_status.tracker.interface import Feature, Tracking
+from claude_status.tracker.interface import AgentView, Feature, Tracking
 
 Key = tuple[str, str]  # a pane, window or session id, and an option
 
@@ -35,10 +36,18 @@ class Badges(Feature):
     def __init__(self, tracker: Tracking) -> None:
         super().__init__(tracker)
         self._painters: dict[str, Painter] = {}  # by server
-        self._paced_badges = Paced(tracker.loop, self._draw_badges)
+        # A new state has its own pace, so that it never waits out the pause after a routine paint.
+        self._routine_paints = Paced(tracker.loop, self._draw_badges)
+        self._state_paints = Paced(tracker.loop, self._draw_badges)
+        self._has_new_state = False
+
+    def on_transition(self, agent: AgentView, transition: Transition) -> None:
+        self._has_new_state |= transition.after.state is not transition.before.state
 
     def on_rows(self) -> None:
-        self._paced_badges.ask(len(self.tracker.agents) * _PAUSE_PER_AGENT)
+        paints = self._state_paints if self._has_new_state else self._routine_paints
+        self._has_new_state = False
+        paints.ask(len(self.tracker.agents) * _PAUSE_PER_AGENT)
 
     def on_board(self, board: list[Row]) -> None:
         """One wait changes every session's summary, so summaries are drawn after the badges."""
