@@ -106,6 +106,29 @@ def test_the_screen_tells_of_a_queued_turn_that_follows_esc_with_the_file_still_
     assert show(agent, "running.text") == "running"
 
 
+@pytest.mark.parametrize(
+    ("status", "ago", "state"),
+    [("waiting", 0.05, "question"), ("waiting", 0, "idle"), ("idle", 0.05, "idle")],
+)
+def test_an_esc_that_is_logged_late_leaves_the_dialog_of_the_queued_turn_open(status, ago, state):
+    agent = claude_in_a_turn()
+    agent.wait(1)
+    agent.status_file(status)
+    agent.hook("PermissionRequest", tool_name="Bash", tool_input={"command": "make"})
+    assert log(agent, "user", "[Request interrupted by user]", ago) == state
+    assert agent.wait(1) == state
+    assert bool(agent.reader.interrupted_at) == (state == "question")
+
+
+def test_an_esc_that_is_logged_after_a_subagents_dialog_still_ends_the_turn():
+    agent = claude_in_a_turn()
+    agent.wait(1)
+    agent.status_file("waiting")
+    agent.hook("PermissionRequest", tool_name="Bash", agent_id="a1")
+    log(agent, "user", "[Request interrupted by user]", ago=0.05)
+    assert not agent.facts.working
+
+
 def test_the_file_may_rest_for_a_moment_after_the_transcript_has_begun_a_queued_turn():
     agent = claude_in_a_turn()
     agent.hook("Stop")

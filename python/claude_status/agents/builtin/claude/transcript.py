@@ -5,7 +5,14 @@ from __future__ import annotations
 import re
 
 from claude_status.agents.builtin.claude import usage
-from claude_status.agents.builtin.claude.turn import SETTLE, SUBAGENT, TEAMMATE, Turn, call_key
+from claude_status.agents.builtin.claude.turn import (
+    SETTLE,
+    SUBAGENT,
+    TEAMMATE,
+    Phase,
+    Turn,
+    call_key,
+)
 from claude_status.agents.payloads import brief, dig, logged_at, objects, text
 from claude_status.agents.reader import Events, Json, ask_key
 from claude_status.core import events as ev
@@ -25,7 +32,7 @@ def read(turn: Turn, entry: Json) -> Events:
         text(block, "text") for block in objects(entry, "message", "content")
     )
     is_interrupt = entry.get("type") == "user" and said.startswith("[Request interrupted")
-    if written_at < turn.prompt_at:
+    if written_at < turn.prompt_at or (is_interrupt and _precedes_open_dialog(turn, written_at)):
         if is_interrupt:
             turn.note_late_interrupt(entry)
         return
@@ -104,6 +111,12 @@ def _teammates_logged(turn: Turn, entry: Json, written_at: float) -> Events:
 def _is_news(turn: Turn, written_at: float) -> bool:
     """Whether a line that shows a turn at work is newer than every other signal."""
     return turn.agent.has_hooks and written_at >= turn.hook_at and turn.status in ("", "busy")
+
+
+def _precedes_open_dialog(turn: Turn, written_at: float) -> bool:
+    """After Esc, a queued turn starts with no hook, and can ask before the Esc's line is read."""
+    is_open = turn.phase == Phase.AT_DIALOG and turn.status == "waiting"
+    return is_open and written_at < turn.asked_at
 
 
 def _turn_logged(turn: Turn, entry: Json) -> Events:
