@@ -201,7 +201,9 @@ def test_a_reload_keeps_half_written_text_and_sending_forgets_it(server, phone):
 
     drafts = json.loads(page.evaluate("sessionStorage.drafts"))
     aged = {id: {**draft, "at": draft["at"] - 86_400_000} for id, draft in drafts.items()}
-    page.evaluate("text => { sessionStorage.drafts = text; }", json.dumps(aged))
+    # The aged drafts are stored as the page closes, since an open page saves its own over them.
+    store = "text => addEventListener('pagehide', () => { sessionStorage.drafts = text; })"
+    page.evaluate(store, json.dumps(aged))
     page.reload()
     expect(box).to_have_value("")
     assert "and then" not in stored(page)
